@@ -1,0 +1,3 @@
+//! The `rmake` program.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Lists the differences between two build trees.

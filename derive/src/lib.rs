@@ -1,0 +1,1 @@
+//! Derives a command's argument parser from its declaration.

@@ -1,0 +1,1 @@
+//! Configures and generates CMake projects, as a library.

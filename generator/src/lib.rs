@@ -1,0 +1,1 @@
+//! Turns a configured project into a build graph and writes it.

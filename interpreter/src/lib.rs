@@ -1,0 +1,1 @@
+//! Evaluates CMake code, with every effect behind a trait.

@@ -1,0 +1,1 @@
+//! Turns the bytes of a CMake file into tokens.

@@ -1,0 +1,1 @@
+//! The plain data that describes a configured project.

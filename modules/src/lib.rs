@@ -1,0 +1,1 @@
+//! The modules that include() and find_package() find.

@@ -1,0 +1,1 @@
+//! Turns the tokens of a CMake file into a syntax tree.

@@ -1,0 +1,1 @@
+//! CMake's regular expressions, searched in linear time.

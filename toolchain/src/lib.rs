@@ -1,0 +1,1 @@
+//! Compilers and platforms: their facts, their detection and their probes.
