@@ -1,0 +1,121 @@
+//! Cases that are projects: configured, built, tested and installed by both tools.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use compare::Snapshot;
+use libtest_mimic::Completion;
+
+use crate::process::{Sandbox, succeed};
+use crate::{Result, tools};
+
+const COMMON_ARGUMENTS: [&str; 4] = [
+    "-GNinja",
+    "-DCMAKE_BUILD_TYPE=Release",
+    "-DCMAKE_POLICY_VERSION_MINIMUM=3.5",
+    "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
+];
+
+pub struct Project {
+    source: PathBuf,
+    arguments: Vec<String>,
+    /// Debian packages that the suite does not install.
+    packages: Vec<String>,
+    uses_cuda: bool,
+}
+
+impl Project {
+    /// Reads the folder's optional `case.json`.
+    pub fn load(folder: &Path) -> Result<Self> {
+        let settings = std::fs::read_to_string(folder.join("case.json")).unwrap_or_else(|_| "{}".into());
+        let uses_cuda = settings.contains("<cuda>");
+        let settings: serde_json::Value = serde_json::from_str(&settings)?;
+        let words = |key: &str| -> Result<Vec<String>> {
+            Ok(settings.get(key).cloned().map(serde_json::from_value).transpose()?.unwrap_or_default())
+        };
+        let mut arguments = words("args")?;
+        if uses_cuda {
+            let cuda = tools::cuda()?;
+            arguments.iter_mut().for_each(|word| *word = word.replace("<cuda>", &cuda.to_string_lossy()));
+        }
+        Ok(Self { source: folder.canonicalize()?, arguments, packages: words("packages")?, uses_cuda })
+    }
+
+    pub fn check(&self, rmake: &Path) -> Result<Completion> {
+        if let Some(package) = self.packages.iter().find(|package| !is_installed(package)) {
+            return Ok(Completion::ignored_with(format!("the Debian package {package} is not installed")));
+        }
+        let sandbox = Sandbox::new()?;
+        let reference = Tree::configure(self, &tools::cmake()?, &sandbox);
+        // The toolkit at hand may lack a library or an architecture that a case asks for.
+        let (mut reference, builds) = match reference {
+            Err(_) if self.uses_cuda => return Ok(Completion::ignored_with("CMake rejects this CUDA toolkit here")),
+            Err(failure) => return Err(failure),
+            Ok(mut tree) => match tree.exercise() {
+                Err(failure) if !self.uses_cuda => return Err(failure),
+                outcome => (tree, outcome.is_ok()),
+            },
+        };
+        let expected = std::mem::take(&mut reference.snapshot);
+        let mut subject = Tree::configure(self, rmake, &sandbox)?;
+        let exercised = if builds { subject.exercise() } else { Ok(()) };
+        let mut differences = compare::differences(&expected, &subject.snapshot);
+        // nvcc's objects differ from run to run.
+        differences.retain(|difference| {
+            let differs_in_content = difference.expected.is_some() && difference.actual.is_some();
+            !(self.uses_cuda && difference.aspect == compare::Aspect::InstalledFile && differs_in_content)
+        });
+        let mut problems: Vec<String> = differences.iter().map(ToString::to_string).collect();
+        problems.extend(exercised.err().and_then(|failure| failure.message().map(str::to_owned)));
+        if builds && problems.is_empty() && reference.outcome != subject.outcome {
+            problems.push(format!("CMake: {:?}\nrmake: {:?}", reference.outcome, subject.outcome));
+        }
+        if problems.is_empty() { Ok(Completion::Completed) } else { Err(problems.join("\n").into()) }
+    }
+}
+
+fn is_installed(package: &str) -> bool {
+    let mut query = Command::new("dpkg-query");
+    query.args(["--show", "--showformat=${db:Status-Status}", package]);
+    succeed(&mut query).is_ok_and(|status| status.starts_with("installed"))
+}
+
+#[derive(Debug, Default, PartialEq)]
+struct Outcome {
+    tests_pass: bool,
+    second_build_is_idle: bool,
+}
+
+struct Tree<'a> {
+    tool: PathBuf,
+    sandbox: &'a Sandbox,
+    build: PathBuf,
+    snapshot: Snapshot,
+    outcome: Outcome,
+}
+
+impl<'a> Tree<'a> {
+    fn configure(project: &Project, tool: &Path, sandbox: &'a Sandbox) -> Result<Self> {
+        let build = sandbox.fresh("build")?;
+        let mut command = sandbox.command(tool)?;
+        command.arg("-S").arg(&project.source).arg("-B").arg(&build);
+        succeed(command.args(COMMON_ARGUMENTS).args(&project.arguments))?;
+        let snapshot = Snapshot::of_configured(&build, &tools::readers()?)?;
+        Ok(Self { tool: tool.to_owned(), sandbox, build, snapshot, outcome: Outcome::default() })
+    }
+
+    /// Builds the tree, installs it, runs its tests and builds it again.
+    fn exercise(&mut self) -> Result<()> {
+        let (readers, stage) = (tools::readers()?, self.sandbox.fresh("stage")?);
+        let tool = || self.sandbox.command(&self.tool);
+        succeed(tool()?.arg("--build").arg(&self.build))?;
+        succeed(tool()?.arg("--install").arg(&self.build).env("DESTDIR", &stage))?;
+        self.snapshot.read_tests(&self.build, &readers)?;
+        self.snapshot.read_installation(&self.build, &stage, &readers)?;
+        self.outcome = Outcome {
+            second_build_is_idle: succeed(tool()?.arg("--build").arg(&self.build))?.contains("no work to do"),
+            tests_pass: succeed(self.sandbox.command(&readers.ctest)?.current_dir(&self.build)).is_ok(),
+        };
+        Ok(())
+    }
+}
