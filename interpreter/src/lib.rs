@@ -1,1 +1,40 @@
-//! Evaluates CMake code, with every effect behind a trait.
+//! Evaluates CMake code: scopes, control flow, calls and diagnostics, with every effect behind [`Host`].
+
+extern crate self as interpreter;
+
+pub mod arguments;
+mod call;
+mod command;
+mod condition;
+mod context;
+mod error;
+mod execute;
+mod expand;
+mod files;
+mod foreach;
+pub mod host;
+mod macros;
+mod names;
+mod policy_stack;
+mod program;
+mod report;
+mod scopes;
+pub mod template;
+mod variables;
+
+pub use arguments::Arguments;
+pub use command::{Builtin, Command, Invocation};
+pub use context::{Context, Mode};
+pub use derive::Arguments;
+pub use error::{Error, Result};
+pub use execute::Flow;
+pub use host::{Host, RealHost};
+pub use report::{Action, render};
+pub use variables::Access;
+
+/// What a file that implements a command needs.
+pub mod prelude {
+    pub use model::{ByteSlice, Value, cat, list, path, put, text};
+
+    pub use crate::{Arguments, Builtin, Command, Context, Error, Result};
+}

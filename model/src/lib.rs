@@ -1,1 +1,46 @@
-//! The plain data that describes a configured project.
+//! The plain data that describes a configured project, and the text conventions of the CMake language.
+
+mod backtrace;
+mod cache;
+mod custom_command;
+mod diagnostic;
+mod directory;
+mod element_index;
+pub mod install;
+pub mod list;
+pub mod path;
+mod policy;
+mod project;
+mod properties;
+pub mod shell;
+mod snapshot;
+mod source;
+mod symbol;
+mod target;
+mod test;
+pub mod text;
+mod value;
+
+pub use backtrace::{Backtrace, Location, Traced};
+pub use bstr::ByteSlice;
+pub use cache::{Cache, CacheEntry, CacheType};
+pub use custom_command::{BuildEvent, CustomCommand};
+pub use diagnostic::{Category, Diagnostic, Severity};
+pub use directory::{Directory, DirectoryId, GeneratedFile};
+pub use policy::{Policies, Policy, PolicyStatus};
+pub use project::{CheckedGlob, Model};
+pub use properties::{Properties, PropertyDefinition, PropertyScope};
+pub use snapshot::Snapshot;
+pub use source::Source;
+pub use symbol::{Symbol, Symbols};
+pub use target::{FileSet, LinkSignature, Target, TargetId, TargetKind, Visibility};
+pub use test::Test;
+pub use value::{Piece, Value};
+
+/// The version of CMake whose behaviour rmake has.
+pub const CMAKE_VERSION: &str = "4.4.2";
+
+/// A map that keeps the order of insertion.
+pub type OrderedMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;
+/// A set that keeps the order of insertion.
+pub type OrderedSet<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;

@@ -1,0 +1,235 @@
+//! Calling commands, defining functions and macros, and the call stack.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use model::{Backtrace, ByteSlice, Category, Location, Policies, Policy, Symbol, Value, cat, list, path, text};
+
+use crate::command::Callable;
+use crate::macros::MacroFrame;
+use crate::program::{Program, is_flow_control};
+use crate::{Context, Error, Flow, Invocation, Mode, Result, names};
+
+const DEFAULT_DEPTH: usize = 1000;
+/// What the native stack holds, whatever `CMAKE_MAXIMUM_RECURSION_DEPTH` says.
+const DEEPEST: usize = 20_000;
+
+/// A function or a macro.
+pub(crate) struct Definition {
+    name: Value,
+    pub parameters: Vec<(Symbol, Value)>,
+    program: Rc<Program>,
+    body: Range<usize>,
+    policies: Policies,
+    is_macro: bool,
+    directory: Value,
+    line: Value,
+}
+
+pub(crate) struct Frame {
+    place: Place,
+    /// The command that is running, when the place is a program.
+    pub index: usize,
+    /// The frames that count toward the recursion limit, up to this one.
+    depth: usize,
+    /// The backtrace last made, and the `index` that it was made for.
+    traced: Option<(usize, Backtrace)>,
+}
+
+enum Place {
+    Program(Rc<Program>),
+    Fixed(Location),
+    /// A directory's file, whose callers a backtrace leaves out.
+    Root(Location),
+}
+
+impl Context {
+    #[inline]
+    fn push_frame(&mut self, place: Place) -> usize {
+        let depth = self.frames.last().map_or(0, |frame| frame.depth) + usize::from(matches!(place, Place::Program(_)));
+        self.frames.push(Frame { place, index: 0, depth, traced: None });
+        depth
+    }
+
+    #[inline]
+    pub(crate) fn enter_program(&mut self, program: &Rc<Program>) -> Result {
+        let depth = self.push_frame(Place::Program(program.clone()));
+        // Shallow calls skip the look-up, so a limit below this is not noticed.
+        if depth > 8 {
+            let limit = self.get("CMAKE_MAXIMUM_RECURSION_DEPTH").or_else(|| self.env("CMAKE_MAXIMUM_RECURSION_DEPTH"));
+            let limit = limit.and_then(|limit| usize::try_from(text::integer(limit)?).ok());
+            let limit = limit.unwrap_or(DEFAULT_DEPTH).min(DEEPEST);
+            if depth > limit {
+                self.frames.pop();
+                return Err(Error::message(format!("Maximum recursion depth of {limit} exceeded")).fatal());
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs `body` with one more entry on the call stack. A root entry hides those before it.
+    pub fn with_frame<T>(&mut self, location: Location, is_root: bool, body: impl FnOnce(&mut Context) -> T) -> T {
+        self.push_frame(if is_root { Place::Root(location) } else { Place::Fixed(location) });
+        let result = body(self);
+        self.frames.pop();
+        result
+    }
+
+    /// The stack of the current command.
+    pub fn backtrace(&mut self) -> Backtrace {
+        self.backtrace_of(self.frames.len())
+    }
+
+    /// The stack without the current command.
+    pub fn caller_backtrace(&mut self) -> Backtrace {
+        self.backtrace_of(self.frames.len().saturating_sub(1))
+    }
+
+    fn backtrace_of(&mut self, count: usize) -> Backtrace {
+        let frames = &mut self.frames[..count];
+        let current = |frame: &Frame| frame.traced.as_ref().filter(|(index, _)| *index == frame.index).map(|(_, trace)| trace.clone());
+        let known = frames.iter().enumerate().rev().find_map(|(position, frame)| Some((position + 1, current(frame)?)));
+        let (first, mut trace) = known.unwrap_or_default();
+        for frame in &mut frames[first..] {
+            trace = match &frame.place {
+                Place::Program(program) => trace.then(program.location(frame.index)),
+                Place::Fixed(location) => trace.then(location.clone()),
+                Place::Root(location) => Backtrace::NONE.then(location.clone()),
+            };
+            frame.traced = Some((frame.index, trace.clone()));
+        }
+        trace
+    }
+
+    #[inline]
+    pub(crate) fn invoke(&mut self, name: Symbol, call: Invocation) -> Result {
+        let callable = self.commands.get(name).ok_or_else(|| unknown(call.program.name(call.index)))?.clone();
+        if let Callable::Builtin(builtin) = callable
+            && let Some(shortcut) = builtin.shortcut
+            && let Some(result) = shortcut(self, call)
+        {
+            return result;
+        }
+        self.with_arguments(call, 0..call.arguments.len(), |cx, arguments| cx.dispatch(&callable, arguments))
+    }
+
+    /// Calls whatever command has this name now, with arguments that are taken as they are.
+    pub fn call(&mut self, name: impl AsRef<[u8]>, arguments: &[Value]) -> Result {
+        let name = name.as_ref();
+        let symbol = self.commands.intern(name);
+        let callable = self.commands.get(symbol).cloned().ok_or_else(|| unknown(name));
+        let result = callable.and_then(|callable| self.dispatch(&callable, arguments));
+        if result.map_err(|error| self.fail(name, error)).is_err() || self.is_stopped() { Err(Error::REPORTED) } else { Ok(()) }
+    }
+
+    #[inline]
+    fn dispatch(&mut self, callable: &Callable, arguments: &[Value]) -> Result {
+        let definition = match callable {
+            Callable::Builtin(builtin) if builtin.scriptable || self.mode == Mode::Project => return (builtin.run)(self, arguments),
+            Callable::Builtin(_) => return Err(Error::usage("command is not scriptable")),
+            Callable::Defined(definition) => definition,
+        };
+        if arguments.len() < definition.parameters.len() {
+            let (capital, kind) = if definition.is_macro { ("Macro", "macro") } else { ("Function", "function") };
+            return Err(Error::usage(cat!(capital, " invoked with incorrect arguments for ", kind, " named: ", definition.name)));
+        }
+        if definition.is_macro { self.call_macro(definition, arguments) } else { self.call_function(definition, arguments) }
+    }
+
+    fn run_body(&mut self, definition: &Definition, within: Option<&MacroFrame>) -> Result {
+        let mark = self.policy_stack.enter(Some((definition.policies, true)));
+        let result = self.run(&definition.program, definition.body.clone(), within, true);
+        self.leave_policies(mark);
+        result
+    }
+
+    fn call_macro(&mut self, definition: &Definition, arguments: &[Value]) -> Result {
+        let frame = MacroFrame::new(definition, arguments);
+        match frame.has_syntax.then(|| self.protect_backslashes(&definition.name, arguments)).flatten() {
+            Some(escaped) => self.run_body(definition, Some(&MacroFrame::new(definition, &escaped))),
+            None => self.run_body(definition, Some(&frame)),
+        }
+    }
+
+    /// The arguments with their backslashes doubled, where CMP0219 asks for that.
+    pub fn protect_backslashes(&mut self, command: &[u8], arguments: &[Value]) -> Option<Vec<Value>> {
+        let affected = || arguments.iter().filter(|argument| argument.contains(&b'\\'));
+        affected().next()?;
+        let doubled = |argument: &Value| Value::from(argument.replace("\\", "\\\\"));
+        if self.policies().is_unset(219) {
+            let shown = |values: Vec<Value>| list::join_with(values.iter().map(|value| cat!(" \"", value, "\"\n")), "");
+            let text = cat!(
+                Policy(219).warning(),
+                "\nCommand \"",
+                command,
+                "\" called with arguments containing backslashes.\n",
+                "Since the policy is not set, backslashes in the arguments:\n",
+                shown(affected().cloned().collect()),
+                "will be interpreted as escape sequences for compatibility.\nSet the policy to NEW to instead pass\n",
+                shown(affected().map(doubled).collect()),
+                "so that argument parsing will preserve the original values."
+            );
+            self.warn_about(Category::Policy, text);
+        }
+        self.policies().is_new(219).then(|| arguments.iter().map(doubled).collect())
+    }
+
+    fn call_function(&mut self, definition: &Definition, arguments: &[Value]) -> Result {
+        self.scopes.push();
+        self.assign(names::ARGC, Some(arguments.len().into()));
+        for (position, argument) in arguments.iter().enumerate() {
+            let name = if position < names::NUMBERED_ARGUMENTS { Symbol::from_index(position) } else { self.symbol(cat!("ARGV", position)) };
+            self.assign(name, Some(argument.clone()));
+        }
+        for ((name, _), argument) in definition.parameters.iter().zip(arguments) {
+            self.assign(*name, Some(argument.clone()));
+        }
+        self.assign(names::ARGV, Some(list::join_values(arguments)));
+        self.assign(names::ARGN, Some(list::join_values(&arguments[definition.parameters.len()..])));
+        self.assign(names::FUNCTION, Some(definition.name.clone()));
+        self.assign(names::FUNCTION_FILE, Some(definition.program.file.clone()));
+        self.assign(names::FUNCTION_DIR, Some(definition.directory.clone()));
+        self.assign(names::FUNCTION_LINE, Some(definition.line.clone()));
+        let loops = std::mem::take(&mut self.loop_depth);
+        let result = self.run_body(definition, None);
+        self.loop_depth = loops;
+        self.finish_return();
+        self.scopes.pop();
+        result
+    }
+
+    /// Ends a pending `return()`, whose variables go to the enclosing scope.
+    #[inline]
+    pub(crate) fn finish_return(&mut self) {
+        if self.flow == Flow::Return {
+            self.propagate_returned();
+            self.flow = Flow::Next;
+        }
+    }
+
+    /// Defines the function or macro that starts at `call`.
+    pub(crate) fn define_from(&mut self, program: &Rc<Program>, call: Invocation, end: usize, is_macro: bool) -> Result {
+        let mut words = Vec::new();
+        self.expand(call, 0..call.arguments.len(), &mut words)?;
+        let (name, parameters) = words.split_first().ok_or_else(Error::wrong_count)?;
+        if is_flow_control(&name.lower()) {
+            return Err(Error::message(cat!("Built-in flow control command \"", name.lower(), "\" cannot be overridden.")));
+        }
+        let line = program.tree.commands[call.index].line.into();
+        let (mut program, mut body) = (program.clone(), call.index + 1..end);
+        if call.within.is_some() {
+            program = Rc::new(Program::substituted(call, body, &mut self.commands).map_err(|_| Error::wrong_count())?);
+            body = 0..program.steps.len();
+        }
+        let parameters = parameters.iter().map(|parameter| (self.symbol(parameter), parameter.clone())).collect();
+        let (directory, policies) = (path::parent(&program.file).into(), *self.policies());
+        let definition = Definition { name: name.clone(), parameters, program, body, policies, is_macro, directory, line };
+        self.commands.define(name, Callable::Defined(Rc::new(definition)));
+        Ok(())
+    }
+}
+
+#[cold]
+fn unknown(name: &[u8]) -> Error {
+    Error::message(cat!("Unknown CMake command \"", name, "\".")).fatal()
+}

@@ -1,0 +1,323 @@
+//! The conditions of `if()`, `elseif()` and `while()`.
+//!
+//! There is no grammar: each class of operator, from the tightest, reduces the arguments in left-to-right passes.
+
+use std::cmp::Ordering;
+
+use model::{Category, Policy, Symbol, Value, cat, list, path, text};
+
+use crate::host::Permission;
+use crate::{Context, Error, Invocation, Result};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Keyword {
+    None,
+    Open,
+    Close,
+    Unary(Unary),
+    Binary(Binary),
+    Not,
+    And,
+    Or,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Unary {
+    Exists,
+    Permits(Permission),
+    IsDirectory,
+    IsSymlink,
+    IsAbsolute,
+    Command,
+    Policy,
+    Diagnostic,
+    Target,
+    Test,
+    Defined,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Binary {
+    Matches,
+    /// A comparison, with the orderings that satisfy it: less, equal, greater.
+    Compare(Order, [bool; 3]),
+    IsNewerThan,
+    InList,
+    PathEqual,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Order {
+    Number,
+    Text,
+    Version,
+}
+
+impl Keyword {
+    pub fn of(word: &[u8]) -> Keyword {
+        let comparison = |order: Order, relation: &[u8]| {
+            Keyword::Binary(Binary::Compare(order, match relation {
+                b"LESS" => [true, false, false],
+                b"LESS_EQUAL" => [true, true, false],
+                b"EQUAL" => [false, true, false],
+                b"GREATER_EQUAL" => [false, true, true],
+                b"GREATER" => [false, false, true],
+                _ => return Keyword::None,
+            }))
+        };
+        match word {
+            b"(" => Keyword::Open,
+            b")" => Keyword::Close,
+            b"NOT" => Keyword::Not,
+            b"AND" => Keyword::And,
+            b"OR" => Keyword::Or,
+            b"EXISTS" => Keyword::Unary(Unary::Exists),
+            b"IS_READABLE" => Keyword::Unary(Unary::Permits(Permission::Read)),
+            b"IS_WRITABLE" => Keyword::Unary(Unary::Permits(Permission::Write)),
+            b"IS_EXECUTABLE" => Keyword::Unary(Unary::Permits(Permission::Execute)),
+            b"IS_DIRECTORY" => Keyword::Unary(Unary::IsDirectory),
+            b"IS_SYMLINK" => Keyword::Unary(Unary::IsSymlink),
+            b"IS_ABSOLUTE" => Keyword::Unary(Unary::IsAbsolute),
+            b"COMMAND" => Keyword::Unary(Unary::Command),
+            b"POLICY" => Keyword::Unary(Unary::Policy),
+            b"DIAGNOSTIC" => Keyword::Unary(Unary::Diagnostic),
+            b"TARGET" => Keyword::Unary(Unary::Target),
+            b"TEST" => Keyword::Unary(Unary::Test),
+            b"DEFINED" => Keyword::Unary(Unary::Defined),
+            b"MATCHES" => Keyword::Binary(Binary::Matches),
+            b"IS_NEWER_THAN" => Keyword::Binary(Binary::IsNewerThan),
+            b"IN_LIST" => Keyword::Binary(Binary::InList),
+            b"PATH_EQUAL" => Keyword::Binary(Binary::PathEqual),
+            [b'S', b'T', b'R', relation @ ..] => comparison(Order::Text, relation),
+            [b'V', b'E', b'R', b'S', b'I', b'O', b'N', b'_', relation @ ..] => comparison(Order::Version, relation),
+            _ => comparison(Order::Number, word),
+        }
+    }
+
+    /// The pass that reduces this operator, as a bit.
+    fn pass(self) -> u8 {
+        match self {
+            Keyword::None | Keyword::Open | Keyword::Close => 0,
+            Keyword::Unary(_) => 1,
+            Keyword::Binary(_) => 2,
+            Keyword::Not => 4,
+            Keyword::And | Keyword::Or => 8,
+        }
+    }
+}
+
+#[derive(Clone)]
+struct Operand {
+    value: Value,
+    keyword: Keyword,
+    quoted: bool,
+    /// The value as a variable's name, when that is known without a look-up.
+    symbol: Option<Symbol>,
+}
+
+impl Operand {
+    fn new(value: Value, quoted: bool) -> Operand {
+        Operand { keyword: if quoted { Keyword::None } else { Keyword::of(&value) }, value, quoted, symbol: None }
+    }
+
+    fn result(truth: bool) -> Operand {
+        Operand::new(text::digit(truth), true)
+    }
+}
+
+type Outcome<T = bool> = std::result::Result<T, Value>;
+
+impl Context {
+    pub(crate) fn condition(&mut self, call: Invocation) -> Result<bool> {
+        let mut operands = Vec::with_capacity(call.arguments.len());
+        for (position, template) in call.arguments.iter().enumerate() {
+            let quoted = template.quoted;
+            if let Some(literal) = template.literal() {
+                let symbol = (!quoted).then(|| literal.symbol(&mut self.model.symbols));
+                operands.push(Operand { value: literal.value.clone(), keyword: literal.keyword, quoted, symbol });
+            } else if quoted {
+                operands.push(Operand::new(self.evaluate(call, position)?, true));
+            } else {
+                operands.extend(self.evaluate(call, position)?.elements().map(|value| Operand::new(value, false)));
+            }
+        }
+        self.decide(&operands).map_err(|reason| {
+            let given = list::join_with(operands.iter().map(|operand| text::quoted(&operand.value)), " ");
+            let name = call.program.name(call.index).to_ascii_lowercase();
+            let lead = if name == b"elseif" { Value::EMPTY } else { cat!(name, if name == b"if" { " " } else { "() " }) };
+            let incorrect = if name == b"while" { "incorrect " } else { "" };
+            Error::message(cat!(lead, "given ", incorrect, "arguments:\n  ", given, "\n", reason))
+        })
+    }
+
+    /// Evaluates words as the unquoted arguments of an `if()`.
+    pub fn test_condition(&mut self, words: &[Value]) -> Result<bool> {
+        let operands: Vec<_> = words.iter().map(|word| Operand::new(word.clone(), false)).collect();
+        self.decide(&operands).map_err(|reason| Error::message(cat!("The condition\n  ", list::join_with(words, " "), "\nis invalid: ", reason)))
+    }
+
+    fn decide(&mut self, operands: &[Operand]) -> Outcome {
+        let is_plain = |operand: &Operand| operand.keyword == Keyword::None;
+        match operands {
+            [only] if is_plain(only) => return Ok(self.truth(only)),
+            [Operand { keyword: Keyword::Not, .. }, only] if is_plain(only) => return Ok(!self.truth(only)),
+            [left, Operand { keyword: Keyword::Binary(operator), .. }, right]
+                if is_plain(left) && is_plain(right) && *operator != Binary::PathEqual =>
+            {
+                return self.binary(left, *operator, right);
+            }
+            _ => {}
+        }
+        let (mut stack, mut groups) = (Vec::with_capacity(operands.len()), Vec::new());
+        for operand in operands {
+            if operand.keyword == Keyword::Open {
+                groups.push(stack.len());
+            } else if let Some(start) = groups.pop_if(|_| operand.keyword == Keyword::Close) {
+                let truth = self.reduce(&mut stack, start)?;
+                stack.truncate(start);
+                stack.push(Operand::result(truth));
+            } else {
+                stack.push(operand.clone());
+            }
+        }
+        if groups.is_empty() { self.reduce(&mut stack, 0) } else { Err("mismatched parenthesis in condition".into()) }
+    }
+
+    /// Evaluates `stack[start..]`, which has no groups.
+    fn reduce(&mut self, stack: &mut Vec<Operand>, start: usize) -> Outcome {
+        let present = stack[start..].iter().fold(0, |passes, operand| passes | operand.keyword.pass());
+        for pass in [1, 2, 4, 8].into_iter().filter(|pass| present & pass != 0) {
+            loop {
+                let (mut read, mut written) = (start, start);
+                while read < stack.len() {
+                    match self.reduce_first(&stack[read..], pass)? {
+                        Some((truth, taken)) => (stack[written], read) = (Operand::result(truth), read + taken),
+                        None => {
+                            stack.swap(written, read);
+                            read += 1;
+                        }
+                    }
+                    written += 1;
+                }
+                stack.truncate(written);
+                if written == read {
+                    break;
+                }
+            }
+        }
+        match &stack[start..] {
+            [] => Ok(false),
+            [only] => Ok(self.truth(only)),
+            _ => Err("Unknown arguments specified".into()),
+        }
+    }
+
+    /// The result of the operation at the front, and the number of operands that it takes.
+    fn reduce_first(&mut self, operands: &[Operand], pass: u8) -> Outcome<Option<(bool, usize)>> {
+        let [first, second, rest @ ..] = operands else { return Ok(None) };
+        Ok(match (pass, first.keyword, second.keyword, rest.first()) {
+            (1, Keyword::Unary(operator), ..) => Some((self.unary(operator, second), 2)),
+            // What was before it has expanded to nothing.
+            (2, Keyword::Binary(Binary::Matches), ..) => Some((false, 2)),
+            (2, _, Keyword::Binary(Binary::PathEqual), Some(_)) if !self.knows_path_equal() => None,
+            (2, _, Keyword::Binary(operator), Some(third)) => Some((self.binary(first, operator, third)?, 3)),
+            (4, Keyword::Not, ..) => Some((!self.truth(second), 2)),
+            (8, _, Keyword::And, Some(third)) => Some((self.truth(first) & self.truth(third), 3)),
+            (8, _, Keyword::Or, Some(third)) => Some((self.truth(first) | self.truth(third), 3)),
+            _ => None,
+        })
+    }
+
+    fn knows_path_equal(&mut self) -> bool {
+        self.policy_or_warn(139, "PATH_EQUAL will be interpreted as an operator when the policy is set to NEW.  Since the policy is not set the OLD behavior will be used.")
+    }
+
+    #[inline]
+    fn variable(&mut self, operand: &Operand) -> Option<&Value> {
+        match operand.symbol {
+            Some(name) => self.read(name),
+            None => self.read_named(&operand.value),
+        }
+    }
+
+    /// The variable that an unquoted operand names, or else the operand itself.
+    #[inline]
+    fn resolved(&mut self, operand: &Operand) -> Value {
+        if operand.quoted { None } else { self.variable(operand) }.unwrap_or(&operand.value).clone()
+    }
+
+    #[inline]
+    fn truth(&mut self, operand: &Operand) -> bool {
+        let value = operand.value.bytes();
+        if text::is_on(value) || text::is_off(value) {
+            return text::is_on(value);
+        }
+        if let Some((number, true)) = text::leading_number(value) {
+            return number != 0.0;
+        }
+        !operand.quoted && self.variable(operand).is_some_and(|value| !text::is_off(value))
+    }
+
+    fn unary(&mut self, operator: Unary, operand: &Operand) -> bool {
+        let word = operand.value.bytes();
+        match operator {
+            Unary::Exists => self.host.permits(word, Permission::Read),
+            Unary::Permits(permission) => self.host.permits(word, permission),
+            Unary::IsDirectory => self.host.is_directory(word),
+            Unary::IsSymlink => self.host.read_link(word).is_ok(),
+            Unary::IsAbsolute => path::is_absolute(word),
+            Unary::Command => self.has_command(word),
+            Unary::Policy => Policy::parse(word).is_some(),
+            Unary::Diagnostic => Category::ALL.iter().any(|category| cat!("CMD_", category.name().replace('-', "_")).upper() == word),
+            Unary::Target => self.model.find_target(self.directory_id, word).is_some(),
+            Unary::Test => self.directory().tests.contains_key(word),
+            Unary::Defined => {
+                let braced = |prefix: &[u8]| word.strip_prefix(prefix)?.strip_suffix(b"}").filter(|name| !name.is_empty());
+                match (braced(b"ENV{"), braced(b"CACHE{")) {
+                    (Some(name), _) => self.env(name).is_some(),
+                    (_, Some(name)) => self.cached(name).is_some(),
+                    _ => self.get(word).is_some(),
+                }
+            }
+        }
+    }
+
+    fn binary(&mut self, left: &Operand, operator: Binary, right: &Operand) -> Outcome {
+        Ok(match operator {
+            Binary::Matches => {
+                let subject = self.resolved(left);
+                self.clear_matches();
+                let pattern = self.patterns.get(&right.value).map_err(|_| cat!("Regular expression \"", right.value, "\" cannot compile"))?;
+                pattern.search(&subject, 0).map(|captures| self.store_matches(&subject, &captures)).is_some()
+            }
+            Binary::Compare(order, satisfied) => {
+                let ordering = compare(order, &self.resolved(left), &self.resolved(right));
+                ordering.is_some_and(|ordering| satisfied[(ordering as i8 + 1) as usize])
+            }
+            Binary::IsNewerThan => match (self.host.metadata(&left.value), self.host.metadata(&right.value)) {
+                (Ok(left), Ok(right)) => left.modified >= right.modified,
+                _ => true,
+            },
+            Binary::InList => {
+                let wanted = self.resolved(left);
+                self.variable(right).is_some_and(|list| list.has_element(&wanted) || list.is_empty() && wanted.is_empty())
+            }
+            Binary::PathEqual => {
+                let squeezed = |path: Value| {
+                    let mut bytes = path.to_vec();
+                    bytes.dedup_by(|next, previous| *next == b'/' && *previous == b'/');
+                    bytes
+                };
+                squeezed(self.resolved(left)) == squeezed(self.resolved(right))
+            }
+        })
+    }
+}
+
+fn compare(order: Order, left: &[u8], right: &[u8]) -> Option<Ordering> {
+    match order {
+        Order::Number => text::leading_number(left)?.0.partial_cmp(&text::leading_number(right)?.0),
+        Order::Text => Some(left.cmp(right)),
+        Order::Version => Some(text::compare_versions(left, right)),
+    }
+}

@@ -1,0 +1,115 @@
+//! The state of one evaluation.
+
+use std::any::{Any, TypeId};
+use std::cell::Cell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use model::{Category, Directory, DirectoryId, Model, OrderedMap, Symbol, Value, path};
+use pattern::Patterns;
+use rustc_hash::FxHashMap;
+
+use crate::call::Frame;
+use crate::command::Commands;
+use crate::policy_stack::PolicyStack;
+use crate::program::Program;
+use crate::scopes::Scopes;
+use crate::{Access, Action, Flow, Host, names};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// `-P`: no project commands, and the first error stops.
+    Script,
+    Project,
+}
+
+pub struct Context {
+    pub model: Model,
+    pub host: Arc<dyn Host>,
+    pub mode: Mode,
+    /// The directory that is being configured. A script has one too.
+    pub directory_id: DirectoryId,
+    /// The environment as scripts have changed it. Child processes get this one.
+    pub environment: OrderedMap<Value, Value>,
+    pub patterns: Patterns,
+    /// Called at every access of any variable, once something is watched.
+    pub watcher: Option<fn(&mut Context, Symbol, Access)>,
+    /// What each [`Category`] of warning does.
+    pub actions: [Action; Category::ALL.len()],
+    /// Cache entries from the command line, and whether anything has used them.
+    pub command_line_names: OrderedMap<Symbol, Cell<bool>>,
+    /// Where evaluation goes after the current command.
+    pub flow: Flow,
+    /// Whether an error has been reported.
+    pub failed: bool,
+    pub(crate) scopes: Scopes,
+    pub(crate) policy_stack: PolicyStack,
+    pub(crate) commands: Commands,
+    pub(crate) frames: Vec<Frame>,
+    pub(crate) programs: FxHashMap<Value, Rc<Program>>,
+    /// The loops that `break()` could leave.
+    pub(crate) loop_depth: u32,
+    /// The variables of a `return(PROPAGATE)` on its way out.
+    pub(crate) propagated: Vec<Symbol>,
+    pub(crate) spare_arguments: Vec<Vec<Value>>,
+    pub(crate) spare_text: Vec<u8>,
+    states: Vec<(TypeId, Box<dyn Any>)>,
+}
+
+impl Context {
+    /// A context that knows only control flow, in a root directory with these full paths.
+    pub fn new(host: Arc<dyn Host>, mode: Mode, source_dir: Value, binary_dir: Value) -> Context {
+        let mut model = Model { symbols: names::symbols(), ..Model::default() };
+        let directory_id = model.add_directory(Directory { source_dir, binary_dir, ..Directory::default() });
+        Context {
+            model,
+            mode,
+            directory_id,
+            environment: host.environment().into_iter().collect(),
+            host,
+            patterns: Patterns::default(),
+            watcher: None,
+            actions: Category::ALL.map(Action::default_for),
+            command_line_names: OrderedMap::default(),
+            flow: Flow::Next,
+            failed: false,
+            scopes: Scopes::default(),
+            policy_stack: PolicyStack::default(),
+            commands: Commands::default(),
+            frames: Vec::new(),
+            programs: FxHashMap::default(),
+            loop_depth: 0,
+            propagated: Vec::new(),
+            spare_arguments: Vec::new(),
+            spare_text: Vec::new(),
+            states: Vec::new(),
+        }
+    }
+
+    pub fn directory(&self) -> &Directory {
+        &self.model[self.directory_id]
+    }
+
+    pub fn directory_mut(&mut self) -> &mut Directory {
+        &mut self.model[self.directory_id]
+    }
+
+    /// The full path, taking a relative one from the current source directory.
+    pub fn source_path(&self, path: &[u8]) -> Value {
+        path::absolute(path, &self.directory().source_dir)
+    }
+
+    /// The full path, taking a relative one from the current binary directory.
+    pub fn binary_path(&self, path: &[u8]) -> Value {
+        path::absolute(path, &self.directory().binary_dir)
+    }
+
+    /// What a family of commands keeps between calls: one value for each type.
+    pub fn state<T: Default + 'static>(&mut self) -> &mut T {
+        let index = self.states.iter().position(|(kind, _)| *kind == TypeId::of::<T>()).unwrap_or_else(|| {
+            self.states.push((TypeId::of::<T>(), Box::<T>::default()));
+            self.states.len() - 1
+        });
+        self.states[index].1.downcast_mut().expect("a state is stored under its own type")
+    }
+}

@@ -1,0 +1,292 @@
+//! Runs the commands of a program. Blocks are jumps, so their depth costs no native stack.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use model::{Category, Diagnostic, Location, Symbol, Value, cat};
+
+use crate::foreach::Loop;
+use crate::macros::MacroFrame;
+use crate::policy_stack::PolicyMark;
+use crate::program::{Block, Op, Program};
+use crate::{Arguments, Context, Error, Invocation, Result};
+
+/// Where evaluation goes after a command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flow {
+    Next,
+    Break,
+    Continue,
+    Return,
+    /// Nothing more runs.
+    Stop,
+}
+
+/// A block that is running, with the position of the command that closes it.
+struct Active {
+    kind: ActiveKind,
+    end: usize,
+}
+
+enum ActiveKind {
+    Foreach(Loop),
+    While,
+    Scope { variables: Option<Vec<Symbol>>, policies: Option<PolicyMark> },
+}
+
+/// Runs commands in a scope of their own.
+#[derive(Arguments)]
+#[arguments(unknown = "called with unsupported argument \"{}\"")]
+struct BlockArguments {
+    scope_for: Option<Vec<Value>>,
+    propagate: Vec<Value>,
+}
+
+impl Context {
+    #[inline]
+    pub fn is_stopped(&self) -> bool {
+        self.flow == Flow::Stop
+    }
+
+    /// Runs whole blocks of a program. In the body of a function or macro, an error outside any block ends it.
+    pub(crate) fn run(&mut self, program: &Rc<Program>, range: Range<usize>, within: Option<&MacroFrame>, is_body: bool) -> Result {
+        self.enter_program(program)?;
+        let mut active = Vec::new();
+        let (mut index, mut result) = (range.start, Ok(()));
+        while index < range.end {
+            let next = self.step(program, index, within, &mut active).unwrap_or_else(|(error, next)| {
+                let failed = self.frames.last().map_or(index, |frame| frame.index);
+                self.fail(program.name(failed), error);
+                if is_body && !program.steps[index].in_block {
+                    result = Err(Error::REPORTED);
+                    return range.end;
+                }
+                next
+            });
+            index = if self.flow == Flow::Next { next } else { self.unwind(&mut active).unwrap_or(range.end) };
+        }
+        self.frames.pop();
+        if self.is_stopped() { Err(Error::REPORTED) } else { result }
+    }
+
+    #[inline]
+    fn at<'a>(&mut self, program: &'a Program, index: usize, within: Option<&'a MacroFrame>) -> Invocation<'a> {
+        if let Some(frame) = self.frames.last_mut() {
+            frame.index = index;
+        }
+        Invocation { arguments: program.templates(index, &mut self.model.symbols), program, index, within }
+    }
+
+    /// Runs one command and returns the position of the next, also when it fails.
+    #[inline]
+    fn step(
+        &mut self,
+        program: &Rc<Program>,
+        index: usize,
+        within: Option<&MacroFrame>,
+        active: &mut Vec<Active>,
+    ) -> std::result::Result<usize, (Error, usize)> {
+        let then = |result: Result, next: usize| result.map(|()| next).map_err(|error| (error, next));
+        match program.steps[index].op {
+            Op::Invoke(name) => {
+                let call = self.at(program, index, within);
+                then(self.invoke(name, call), index + 1)
+            }
+            Op::If { .. } => self.choose_branch(program, index, within).map_err(|error| (error.fatal(), index)),
+            Op::ElseIf { next } | Op::Else { next } => Ok(next),
+            Op::Close { block: Block::While, start } => {
+                let call = self.at(program, start, within);
+                match self.condition(call) {
+                    Ok(true) => Ok(start + 1),
+                    result => {
+                        self.close(active.pop());
+                        then(result.map(drop), index + 1)
+                    }
+                }
+            }
+            Op::Close { block: Block::Foreach, start } => {
+                if let Some(Active { kind: ActiveKind::Foreach(state), .. }) = active.last_mut()
+                    && state.advance(self)
+                {
+                    return Ok(start + 1);
+                }
+                self.close(active.pop());
+                Ok(index + 1)
+            }
+            Op::Close { block: Block::Scope, .. } => {
+                self.close(active.pop());
+                Ok(index + 1)
+            }
+            Op::Close { .. } => Ok(index + 1),
+            Op::Open { block, end } => {
+                let call = self.at(program, index, within);
+                self.open(program, call, block, end, active).map_err(|error| (error.fatal(), end + 1))
+            }
+            op @ (Op::Break | Op::Continue | Op::Return) => {
+                let call = self.at(program, index, within);
+                let result = self.with_arguments(call, 0..call.arguments.len(), |cx, arguments| cx.jump(op, arguments));
+                then(result, index + 1)
+            }
+        }
+    }
+
+    fn choose_branch(&mut self, program: &Program, start: usize, within: Option<&MacroFrame>) -> Result<usize> {
+        let mut end = start;
+        while let Op::If { next } | Op::ElseIf { next } | Op::Else { next } = program.steps[end].op {
+            end = next;
+        }
+        self.check_closing(program, start, end);
+        let mut clause = start;
+        while let Op::If { next } | Op::ElseIf { next } = program.steps[clause].op {
+            let call = self.at(program, clause, within);
+            if self.condition(call)? {
+                break;
+            }
+            clause = next;
+        }
+        Ok(clause + 1)
+    }
+
+    fn open(&mut self, program: &Rc<Program>, call: Invocation, block: Block, end: usize, active: &mut Vec<Active>) -> Result<usize> {
+        self.check_closing(program, call.index, end);
+        let all = 0..call.arguments.len();
+        // A loop starts at its closing command, which decides on each round.
+        let (kind, next) = match block {
+            Block::Foreach => (ActiveKind::Foreach(self.with_arguments(call, all, Loop::new)?), end),
+            Block::While if all.is_empty() => return Err(Error::wrong_count()),
+            Block::While => (ActiveKind::While, end),
+            Block::Scope => (self.with_arguments(call, all, |cx, arguments| cx.open_scope(arguments))?, call.index + 1),
+            _ => return self.define_from(program, call, end, block == Block::Macro).map(|()| end + 1),
+        };
+        self.loop_depth += u32::from(block != Block::Scope);
+        active.push(Active { kind, end });
+        Ok(next)
+    }
+
+    fn open_scope(&mut self, arguments: &[Value]) -> Result<ActiveKind> {
+        let BlockArguments { scope_for, propagate } = BlockArguments::parse(arguments)?;
+        if scope_for.as_ref().is_some_and(Vec::is_empty) {
+            return Err(Error::message("Error after keyword \"SCOPE_FOR\":\n  missing required value\n"));
+        }
+        if let Some(scope) = scope_for.iter().flatten().find(|scope| !["VARIABLES", "POLICIES", "DIAGNOSTICS"].contains(&scope.keyword())) {
+            return Err(Error::usage(cat!("SCOPE_FOR unsupported scope \"", scope, "\"")));
+        }
+        let has = |name: &str| scope_for.as_ref().is_none_or(|scopes| scopes.iter().any(|scope| scope == name));
+        if !has("VARIABLES") && !propagate.is_empty() {
+            return Err(Error::usage("PROPAGATE cannot be specified without a new scope for VARIABLES"));
+        }
+        let variables = has("VARIABLES").then(|| {
+            self.scopes.push();
+            propagate.iter().map(|name| self.symbol(name)).collect()
+        });
+        let own = (*self.policies(), false);
+        Ok(ActiveKind::Scope { variables, policies: has("POLICIES").then(|| self.policy_stack.enter(Some(own))) })
+    }
+
+    fn close(&mut self, block: Option<Active>) {
+        match block.map(|block| block.kind) {
+            Some(ActiveKind::Foreach(state)) => {
+                self.loop_depth -= 1;
+                state.finish(self);
+            }
+            Some(ActiveKind::While) => self.loop_depth -= 1,
+            Some(ActiveKind::Scope { variables, policies }) => {
+                if let Some(variables) = variables {
+                    self.propagate(&variables);
+                    self.propagate_returned();
+                    self.scopes.pop();
+                }
+                if let Some(mark) = policies {
+                    self.leave_policies(mark);
+                }
+            }
+            None => {}
+        }
+    }
+
+    fn propagate(&mut self, names: &[Symbol]) {
+        for &name in names {
+            self.assign_in_parent(name, self.scopes.get(name).cloned());
+        }
+    }
+
+    /// Hands the variables of a pending `return(PROPAGATE)` to the enclosing scope.
+    pub(crate) fn propagate_returned(&mut self) {
+        if self.flow == Flow::Return {
+            self.propagate(&self.propagated.clone());
+        }
+    }
+
+    /// Leaves blocks until one takes the pending jump, and returns where to go on.
+    fn unwind(&mut self, active: &mut Vec<Active>) -> Option<usize> {
+        loop {
+            let &Active { ref kind, end } = active.last()?;
+            if matches!(kind, ActiveKind::Scope { .. }) || matches!(self.flow, Flow::Return | Flow::Stop) {
+                self.close(active.pop());
+            } else if std::mem::replace(&mut self.flow, Flow::Next) == Flow::Continue {
+                return Some(end);
+            } else {
+                self.close(active.pop());
+                return Some(end + 1);
+            }
+        }
+    }
+
+    fn jump(&mut self, op: Op, arguments: &[Value]) -> Result {
+        let (flow, name) = match op {
+            Op::Break => (Flow::Break, "BREAK"),
+            Op::Continue => (Flow::Continue, "CONTINUE"),
+            _ => return self.start_return(arguments),
+        };
+        if self.loop_depth == 0 {
+            let text = format!("A {name} command was found outside of a proper FOREACH or WHILE loop scope.");
+            return Err(Error::message(text).fatal());
+        }
+        if !arguments.is_empty() {
+            return Err(Error::message(format!("The {name} command does not accept any arguments.")).fatal());
+        }
+        self.flow = flow;
+        Ok(())
+    }
+
+    fn start_return(&mut self, arguments: &[Value]) -> Result {
+        self.propagated.clear();
+        if let Some((first, names)) = arguments.split_first()
+            && self.policy_or_warn(140, "return() checks its arguments when the policy is set to NEW. Since the policy is not set the OLD behavior will be used so the arguments will be ignored.")
+        {
+            if first != "PROPAGATE" {
+                return Err(Error::usage(cat!("called with unsupported argument \"", first, "\"")).fatal());
+            }
+            self.propagated = names.iter().map(|name| self.symbol(name)).collect();
+        }
+        self.flow = Flow::Return;
+        Ok(())
+    }
+
+    /// Warns when a closing command repeats arguments that the opening one does not have.
+    #[inline]
+    fn check_closing(&mut self, program: &Program, start: usize, end: usize) {
+        let (opening, closing) = (program.arguments(start), program.arguments(end));
+        if closing.is_empty() {
+            return;
+        }
+        let compared = match program.steps[start].op {
+            Op::If { .. } | Op::Open { block: Block::While, .. } => usize::MAX,
+            _ => 1,
+        };
+        let written = |argument: &parser::Argument| (argument.content.of(&program.source), argument.quoting);
+        let is_computed = |argument: &parser::Argument| compared == 1 && written(argument).0.contains(&b'$');
+        if opening.iter().take(compared).map(written).eq(closing.iter().take(compared).map(written))
+            || opening.first().into_iter().chain(closing.first()).any(is_computed)
+        {
+            return;
+        }
+        let place = |index: usize| {
+            let Location { file, line, command } = program.location(index);
+            cat!("\n  ", file, ":", line, " (", command, ")\n")
+        };
+        let text = cat!("A logical block opening on the line", place(start), "closes on the line", place(end), "with mis-matching arguments.");
+        let origin = self.caller_backtrace();
+        self.report(Diagnostic::in_category(Category::Author, &origin, text));
+    }
+}

@@ -1,0 +1,143 @@
+//! Evaluates the references in arguments.
+
+use std::ops::Range;
+
+use model::{Symbol, Value, cat, put};
+use parser::Quoting;
+
+use crate::macros::MacroFrame;
+use crate::template::{Domain, Form, Part, Template, is_name_byte};
+use crate::{Context, Error, Invocation, Result};
+
+impl Context {
+    /// Appends the arguments that some of a call's templates give.
+    #[inline]
+    pub fn expand(&mut self, call: Invocation, positions: Range<usize>, out: &mut Vec<Value>) -> Result {
+        for position in positions {
+            let template = &call.arguments[position];
+            if let Some(literal) = template.literal() {
+                out.push(literal.value.clone());
+                continue;
+            }
+            let value = self.evaluate(call, position)?;
+            if template.quoted {
+                out.push(value);
+            } else if value.contains(&b';') {
+                out.extend(value.elements());
+            } else if !value.is_empty() {
+                out.push(value);
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs `body` with the arguments that some of a call's templates give.
+    #[inline]
+    pub fn with_arguments<T>(
+        &mut self,
+        call: Invocation,
+        positions: Range<usize>,
+        body: impl FnOnce(&mut Context, &mut Vec<Value>) -> Result<T>,
+    ) -> Result<T> {
+        let mut arguments = self.spare_arguments.pop().unwrap_or_default();
+        let result = self.expand(call, positions, &mut arguments).and_then(|()| body(self, &mut arguments));
+        arguments.clear();
+        self.spare_arguments.push(arguments);
+        result
+    }
+
+    /// The text of one argument, before an unquoted one is split.
+    #[inline]
+    pub fn evaluate(&mut self, call: Invocation, position: usize) -> Result<Value> {
+        let template = &call.arguments[position];
+        let as_text = call.within.is_some_and(|frame| frame.has_syntax || template.irregular);
+        if !as_text && let Some(value) = self.evaluate_form(&template.form, call, position, call.within)? {
+            return Ok(value);
+        }
+        self.evaluate_substituted(call, position)
+    }
+
+    /// What a macro means by definition: its arguments replace their references in the text, which is then read.
+    #[cold]
+    fn evaluate_substituted(&mut self, call: Invocation, position: usize) -> Result<Value> {
+        let (text, quoting) = call.text(position);
+        let template = Template::new(&text, quoting, &mut self.model.symbols);
+        Ok(self.evaluate_form(&template.form, call, position, None)?.unwrap_or_default())
+    }
+
+    /// `None` when the macro's arguments must be put in as text.
+    #[inline]
+    fn evaluate_form(&mut self, form: &Form, call: Invocation, position: usize, within: Option<&MacroFrame>) -> Result<Option<Value>> {
+        Ok(match form {
+            Form::Literal(literal) => Some(literal.value.clone()),
+            Form::Variable(name) => Some(self.reference(*name, within).cloned().unwrap_or_default()),
+            Form::Parts(parts) => {
+                let mut text = std::mem::take(&mut self.spare_text);
+                let value = self.join_parts(parts, call, position, within, &mut text).map(|()| Value::new(&text));
+                text.clear();
+                self.spare_text = text;
+                value
+            }
+            Form::Invalid(reason) => {
+                let (file, line) = (&call.program.file, call.line(position));
+                return Err(Error::message(cat!("Syntax error in cmake code at\n  ", file, ":", line, "\n", reason)).fatal());
+            }
+        })
+    }
+
+    #[inline]
+    fn reference<'a>(&'a mut self, name: Symbol, within: Option<&'a MacroFrame>) -> Option<&'a Value> {
+        within.and_then(|frame| frame.get(name)).or_else(|| self.read(name))
+    }
+
+    fn join_parts(&mut self, parts: &[Part], call: Invocation, position: usize, within: Option<&MacroFrame>, text: &mut Vec<u8>) -> Option<()> {
+        // Where each open name starts. The innermost is apart, so that one level allocates nothing.
+        let (mut start, mut outer) = (None, Vec::new());
+        let mut has_argument = false;
+        for part in parts {
+            match part {
+                Part::Text(piece) => text.extend_from_slice(piece),
+                Part::Line => put!(*text, call.line(position)),
+                Part::Open => outer.extend(start.replace(text.len())),
+                Part::Variable(name) => {
+                    if start.is_some() && let Some(argument) = within.and_then(|frame| frame.get(*name)) {
+                        has_argument = true;
+                        argument.iter().all(|&byte| is_name_byte(byte)).then_some(())?;
+                    }
+                    text.extend_from_slice(self.reference(*name, within).unwrap_or(Value::empty()));
+                }
+                Part::Close(domain) => {
+                    let from = std::mem::replace(&mut start, outer.pop()).unwrap_or(0);
+                    let name = &text[from..];
+                    if has_argument && within.is_some_and(|frame| frame.could_replace(name)) {
+                        return None;
+                    }
+                    let value = match domain {
+                        Domain::Variable => self.read_named(name),
+                        Domain::Environment => self.env(name),
+                        Domain::Cache => self.cached(name),
+                    };
+                    text.truncate(from);
+                    text.extend_from_slice(value.unwrap_or(Value::empty()));
+                }
+            }
+        }
+        Some(())
+    }
+}
+
+impl Invocation<'_> {
+    /// One argument as written, after an enclosing macro has put its arguments in.
+    pub fn text(&self, position: usize) -> (Vec<u8>, Quoting) {
+        let argument = &self.program.arguments(self.index)[position];
+        let text = argument.text(&self.program.source).into_owned();
+        match self.within {
+            Some(frame) if argument.quoting != Quoting::Bracket => (frame.substitute(text), argument.quoting),
+            _ => (text, argument.quoting),
+        }
+    }
+
+    fn line(&self, position: usize) -> u32 {
+        self.program.arguments(self.index)[position].line
+    }
+}

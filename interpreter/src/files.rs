@@ -1,0 +1,140 @@
+//! Loading and running files, text and directories.
+
+use std::rc::Rc;
+
+use model::{Backtrace, ByteSlice, Category, Diagnostic, DirectoryId, Location, Value, cat, path};
+
+use crate::program::Program;
+use crate::{Context, Error, Flow, Result, names};
+
+/// Offsets into a file are 32 bits wide.
+const LARGEST_FILE: usize = 1 << 30;
+
+impl Context {
+    fn report_at(&mut self, location: Location, category: Option<Category>, text: impl Into<Value>) {
+        let origin = self.backtrace().then(location);
+        self.report(match category {
+            Some(category) => Diagnostic::in_category(category, &origin, text),
+            None => Diagnostic::error(&origin, text),
+        });
+    }
+
+    /// Parses a file, unless it was parsed before with the same content.
+    fn load(&mut self, file: &Value, source: &[u8]) -> Result<Rc<Program>> {
+        let at = |line: u32| Location { file: file.clone(), line, command: Value::EMPTY };
+        let is_wide = [&b"\xFE\xFF"[..], b"\xFF\xFE", b"\0\0\xFE\xFF"].iter().any(|mark| source.starts_with(mark));
+        if is_wide || source.len() > LARGEST_FILE {
+            let text = if is_wide { "File starts with a Byte-Order-Mark that is not UTF-8." } else { "File is larger than the limit of 1 GiB." };
+            self.report_at(at(0), None, text);
+            return Err(Error::REPORTED);
+        }
+        let source = source.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(source).replace("\r\n", "\n");
+        if let Some(program) = self.programs.get(file).filter(|program| program.source == source) {
+            return Ok(program.clone());
+        }
+        let tree = parser::parse(&source);
+        for problem in &tree.problems {
+            self.report_at(at(problem.line), (!problem.is_error).then_some(Category::Author), &problem.text);
+            if problem.is_error {
+                return Err(Error::REPORTED);
+            }
+        }
+        let is_clean = tree.problems.is_empty();
+        let program = Program::new(file.clone(), source, tree, &mut self.commands).map(Rc::new).map_err(|location| {
+            self.report_at(location, None, "Flow control statements are not properly nested.");
+            Error::REPORTED
+        })?;
+        if is_clean {
+            self.programs.insert(file.clone(), program.clone());
+        }
+        Ok(program)
+    }
+
+    /// Runs code under the name `file`, with the variables that name the current file left as they are.
+    /// A `return()` in it is still pending afterwards.
+    pub fn evaluate_text(&mut self, file: &Value, source: &[u8], policy_scope: bool) -> Result {
+        let program = self.load(file, source)?;
+        let mark = self.policy_stack.enter(policy_scope.then(|| (*self.policies(), false)));
+        self.with_frame(Location { file: file.clone(), ..Location::default() }, false, |cx| {
+            let result = cx.run(&program, 0..program.steps.len(), None, false);
+            cx.leave_policies(mark);
+            result
+        })
+    }
+
+    /// Runs the file at a full path as `include()` does, and makes the build configure again when it changes.
+    pub fn include_file(&mut self, file: &Value, policy_scope: bool) -> Result {
+        let source = self.read_script(file)?;
+        self.include_text(file, &source, policy_scope)
+    }
+
+    fn read_script(&mut self, file: &Value) -> Result<Vec<u8>> {
+        let source = self.host.read(file).map_err(|error| Error::message(cat!("Cannot read\n  ", file, "\n", error.to_string())))?;
+        self.directory_mut().inputs.insert(file.clone());
+        Ok(source)
+    }
+
+    /// Like [`Context::include_file`], for a file whose content is at hand.
+    pub fn include_text(&mut self, file: &Value, source: &[u8], policy_scope: bool) -> Result {
+        let names = [names::PARENT_LIST_FILE, names::LIST_FILE, names::LIST_DIR];
+        let before = names.map(|name| self.scopes.get(name).cloned());
+        for (name, value) in names.into_iter().zip([before[1].clone(), Some(file.clone()), Some(path::parent(file).into())]) {
+            self.assign(name, value);
+        }
+        let result = self.evaluate_text(file, source, policy_scope);
+        if self.flow == Flow::Return {
+            self.flow = Flow::Next;
+        }
+        for (name, value) in names.into_iter().zip(before) {
+            self.assign(name, value);
+        }
+        result
+    }
+
+    /// Sets the variables that name the current source and binary directory.
+    pub fn announce_directory(&mut self) {
+        let (source, binary) = (self.directory().source_dir.clone(), self.directory().binary_dir.clone());
+        self.set("CMAKE_CURRENT_SOURCE_DIR", source);
+        self.set("CMAKE_CURRENT_BINARY_DIR", binary);
+    }
+
+    /// Runs the `CMakeLists.txt` of a directory of the model, then `at_end` in the same scope, and records the result.
+    pub fn configure_directory(&mut self, id: DirectoryId, at_end: impl FnOnce(&mut Context)) -> Result {
+        let outer = std::mem::replace(&mut self.directory_id, id);
+        if id != DirectoryId::ROOT {
+            self.model[outer].variables = self.snapshot();
+            self.scopes.push();
+        }
+        let file = path::join(&self.directory().source_dir, "CMakeLists.txt");
+        self.announce_directory();
+        self.assign(names::PARENT_LIST_FILE, (!self.policies().is_new(198)).then(|| file.clone()));
+        self.assign(names::LIST_FILE, Some(file.clone()));
+        self.assign(names::LIST_DIR, Some(self.directory().source_dir.clone()));
+        let loops = std::mem::take(&mut self.loop_depth);
+        let mark = self.policy_stack.enter(Some((*self.policies(), false)));
+        let result = self.with_frame(Location { file: file.clone(), ..Location::default() }, true, |cx| {
+            let program = cx.read_script(&file).and_then(|source| cx.load(&file, &source));
+            let result = program.and_then(|program| cx.run(&program, 0..program.steps.len(), None, false));
+            cx.finish_return();
+            at_end(cx);
+            let (variables, policies) = (cx.snapshot(), *cx.policies());
+            let directory = cx.directory_mut();
+            (directory.variables, directory.policies, directory.finished) = (variables, policies, true);
+            cx.leave_policies(mark);
+            result
+        });
+        self.loop_depth = loops;
+        if id != DirectoryId::ROOT {
+            self.scopes.pop();
+        }
+        self.directory_id = outer;
+        result
+    }
+
+    /// Reports an error that came from outside any command.
+    pub fn report_unplaced(&mut self, error: &Error) {
+        if let Some(text) = error.text() {
+            self.report(Diagnostic::error(&Backtrace::NONE, text));
+        }
+    }
+}

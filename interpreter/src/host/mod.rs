@@ -1,0 +1,183 @@
+//! Every effect of evaluation: files, processes, the clock, the environment and output.
+//! Evaluation depends on nothing but a host's answers, so another host can replay or withhold them.
+
+mod process;
+mod real;
+
+use std::io;
+use std::time::{Duration, SystemTime};
+
+use model::{Diagnostic, OrderedMap, Value, path};
+pub use real::RealHost;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    Output,
+    Error,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Permission {
+    Read,
+    Write,
+    Execute,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    File,
+    Directory,
+    Symlink,
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Metadata {
+    pub kind: FileKind,
+    pub size: u64,
+    /// The permission bits.
+    pub mode: u32,
+    pub modified: SystemTime,
+    /// The device and the inode.
+    pub identity: (u64, u64),
+}
+
+#[derive(Clone, Debug)]
+pub struct DirectoryEntry {
+    pub name: Value,
+    /// Of the entry itself, not of what a link points to.
+    pub kind: FileKind,
+}
+
+/// Where a child's output goes.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Redirect {
+    #[default]
+    Capture,
+    Inherit,
+    Discard,
+    File(Value),
+    /// For standard error: the same place as standard output.
+    WithOutput,
+}
+
+/// Programs that run at the same time, each feeding the next.
+#[derive(Clone, Debug)]
+pub struct Process<'a> {
+    /// A program without a slash is searched on the `PATH` of `environment`.
+    pub pipeline: Vec<Vec<Value>>,
+    pub environment: &'a OrderedMap<Value, Value>,
+    pub directory: Option<Value>,
+    /// A file; `None` inherits.
+    pub input: Option<Value>,
+    pub output: Redirect,
+    pub error: Redirect,
+    pub timeout: Option<Duration>,
+}
+
+impl<'a> Process<'a> {
+    /// One program with no input, whose two streams are captured apart.
+    pub fn new(words: Vec<Value>, environment: &'a OrderedMap<Value, Value>) -> Self {
+        let (output, error, input) = (Redirect::Capture, Redirect::Capture, Some("/dev/null".into()));
+        Process { pipeline: vec![words], environment, directory: None, input, output, error, timeout: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Code(i32),
+    Signal(i32),
+    TimedOut,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Finished {
+    /// One for each program of the pipeline.
+    pub exits: Vec<Exit>,
+    pub output: Vec<u8>,
+    pub error: Vec<u8>,
+}
+
+impl Finished {
+    pub fn succeeded(&self) -> bool {
+        self.exits.last() == Some(&Exit::Code(0))
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct System {
+    pub name: Value,
+    pub release: Value,
+    pub version: Value,
+    pub machine: Value,
+    pub host_name: Value,
+    pub cores: usize,
+}
+
+/// Paths are bytes; a relative one starts from [`Host::current_directory`].
+pub trait Host: Send + Sync {
+    fn read(&self, path: &[u8]) -> io::Result<Vec<u8>>;
+    /// Writes in place, as a shell's `>` does.
+    fn write(&self, path: &[u8], content: &[u8]) -> io::Result<()>;
+    fn append(&self, path: &[u8], content: &[u8]) -> io::Result<()>;
+    /// Puts a whole new file at the path, or leaves the old one. `None` gives the usual permissions.
+    fn replace(&self, path: &[u8], content: &[u8], mode: Option<u32>) -> io::Result<()>;
+    /// Copies content and permissions.
+    fn copy(&self, from: &[u8], to: &[u8]) -> io::Result<()>;
+    /// Follows links.
+    fn metadata(&self, path: &[u8]) -> io::Result<Metadata>;
+    fn link_metadata(&self, path: &[u8]) -> io::Result<Metadata>;
+    fn permits(&self, path: &[u8], permission: Permission) -> bool;
+    /// In no particular order.
+    fn list(&self, directory: &[u8]) -> io::Result<Vec<DirectoryEntry>>;
+    fn create_directories(&self, path: &[u8]) -> io::Result<()>;
+    fn remove_file(&self, path: &[u8]) -> io::Result<()>;
+    /// Removes a directory with all in it, following no link.
+    fn remove_tree(&self, path: &[u8]) -> io::Result<()>;
+    fn rename(&self, from: &[u8], to: &[u8]) -> io::Result<()>;
+    fn symlink(&self, target: &[u8], link: &[u8]) -> io::Result<()>;
+    fn hard_link(&self, original: &[u8], link: &[u8]) -> io::Result<()>;
+    fn read_link(&self, path: &[u8]) -> io::Result<Value>;
+    fn canonicalize(&self, path: &[u8]) -> io::Result<Value>;
+    fn set_mode(&self, path: &[u8], mode: u32) -> io::Result<()>;
+    fn set_modified(&self, path: &[u8], time: SystemTime) -> io::Result<()>;
+    /// Fails only when a program cannot be started.
+    fn run(&self, process: &Process) -> io::Result<Finished>;
+    fn now(&self) -> SystemTime;
+    fn system(&self) -> System;
+    /// As it was when evaluation began.
+    fn environment(&self) -> Vec<(Value, Value)>;
+    fn current_directory(&self) -> Value;
+    fn print(&self, stream: Stream, text: &[u8]);
+
+    /// Takes a diagnostic, with its text in CMake's layout.
+    fn report(&self, _diagnostic: &Diagnostic, rendered: &[u8]) {
+        self.print(Stream::Error, rendered);
+    }
+
+    fn exists(&self, path: &[u8]) -> bool {
+        self.metadata(path).is_ok()
+    }
+
+    fn is_directory(&self, path: &[u8]) -> bool {
+        self.metadata(path).is_ok_and(|metadata| metadata.kind == FileKind::Directory)
+    }
+
+    /// Whether the path leads to something other than a directory.
+    fn is_file(&self, path: &[u8]) -> bool {
+        self.metadata(path).is_ok_and(|metadata| metadata.kind != FileKind::Directory)
+    }
+
+    /// Makes the file hold `content`, creating its directory, and leaves it untouched if it already does.
+    /// Returns whether it was written.
+    fn update(&self, path: &[u8], content: &[u8], mode: Option<u32>) -> io::Result<bool> {
+        match self.metadata(path) {
+            Ok(old) if old.size == content.len() as u64 && self.read(path).is_ok_and(|old| old == content) => {
+                return mode.filter(|&mode| mode != old.mode).map_or(Ok(()), |mode| self.set_mode(path, mode)).map(|()| false);
+            }
+            Ok(_) => {}
+            Err(_) => self.create_directories(path::parent(path))?,
+        }
+        self.replace(path, content, mode).map(|()| true)
+    }
+}

@@ -1,0 +1,160 @@
+//! The host that acts on this machine.
+
+use std::fs::{self, OpenOptions, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::time::SystemTime;
+
+use model::path::{self, from_native, to_native};
+use model::Value;
+use rustix::fs::{Access, AtFlags, CWD, Timespec, Timestamps};
+
+use super::{DirectoryEntry, FileKind, Finished, Host, Metadata, Permission, Process, Stream, System};
+
+#[derive(Default)]
+pub struct RealHost;
+
+fn kind_of(kind: fs::FileType) -> FileKind {
+    match kind {
+        _ if kind.is_file() => FileKind::File,
+        _ if kind.is_dir() => FileKind::Directory,
+        _ if kind.is_symlink() => FileKind::Symlink,
+        _ => FileKind::Other,
+    }
+}
+
+fn describe(metadata: fs::Metadata) -> io::Result<Metadata> {
+    Ok(Metadata {
+        kind: kind_of(metadata.file_type()),
+        size: metadata.len(),
+        mode: metadata.mode() & 0o7777,
+        modified: metadata.modified()?,
+        identity: (metadata.dev(), metadata.ino()),
+    })
+}
+
+impl Host for RealHost {
+    fn read(&self, path: &[u8]) -> io::Result<Vec<u8>> {
+        fs::read(to_native(path))
+    }
+
+    fn write(&self, path: &[u8], content: &[u8]) -> io::Result<()> {
+        fs::write(to_native(path), content)
+    }
+
+    fn append(&self, path: &[u8], content: &[u8]) -> io::Result<()> {
+        OpenOptions::new().append(true).create(true).open(to_native(path))?.write_all(content)
+    }
+
+    fn replace(&self, path: &[u8], content: &[u8], mode: Option<u32>) -> io::Result<()> {
+        let mut draft = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(to_native(path::parent(path)))?;
+        draft.write_all(content)?;
+        if let Some(mode) = mode {
+            draft.as_file().set_permissions(Permissions::from_mode(mode))?;
+        }
+        draft.persist(to_native(path)).map(drop).map_err(|failure| failure.error)
+    }
+
+    fn copy(&self, from: &[u8], to: &[u8]) -> io::Result<()> {
+        fs::copy(to_native(from), to_native(to)).map(drop)
+    }
+
+    fn metadata(&self, path: &[u8]) -> io::Result<Metadata> {
+        describe(fs::metadata(to_native(path))?)
+    }
+
+    fn link_metadata(&self, path: &[u8]) -> io::Result<Metadata> {
+        describe(fs::symlink_metadata(to_native(path))?)
+    }
+
+    fn permits(&self, path: &[u8], permission: Permission) -> bool {
+        rustix::fs::access(path, [Access::READ_OK, Access::WRITE_OK, Access::EXEC_OK][permission as usize]).is_ok()
+    }
+
+    fn list(&self, directory: &[u8]) -> io::Result<Vec<DirectoryEntry>> {
+        let describe = |entry: fs::DirEntry| Ok(DirectoryEntry { name: from_native(entry.file_name()), kind: kind_of(entry.file_type()?) });
+        fs::read_dir(to_native(directory))?.map(|entry| describe(entry?)).collect()
+    }
+
+    fn create_directories(&self, path: &[u8]) -> io::Result<()> {
+        fs::create_dir_all(to_native(path))
+    }
+
+    fn remove_file(&self, path: &[u8]) -> io::Result<()> {
+        fs::remove_file(to_native(path))
+    }
+
+    fn remove_tree(&self, path: &[u8]) -> io::Result<()> {
+        fs::remove_dir_all(to_native(path))
+    }
+
+    fn rename(&self, from: &[u8], to: &[u8]) -> io::Result<()> {
+        fs::rename(to_native(from), to_native(to))
+    }
+
+    fn symlink(&self, target: &[u8], link: &[u8]) -> io::Result<()> {
+        std::os::unix::fs::symlink(to_native(target), to_native(link))
+    }
+
+    fn hard_link(&self, original: &[u8], link: &[u8]) -> io::Result<()> {
+        fs::hard_link(to_native(original), to_native(link))
+    }
+
+    fn read_link(&self, path: &[u8]) -> io::Result<Value> {
+        fs::read_link(to_native(path)).map(from_native)
+    }
+
+    fn canonicalize(&self, path: &[u8]) -> io::Result<Value> {
+        fs::canonicalize(to_native(path)).map(from_native)
+    }
+
+    fn set_mode(&self, path: &[u8], mode: u32) -> io::Result<()> {
+        fs::set_permissions(to_native(path), Permissions::from_mode(mode))
+    }
+
+    fn set_modified(&self, path: &[u8], time: SystemTime) -> io::Result<()> {
+        let since = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+        let time = Timespec::try_from(since).map_err(io::Error::other)?;
+        Ok(rustix::fs::utimensat(CWD, path, &Timestamps { last_access: time, last_modification: time }, AtFlags::empty())?)
+    }
+
+    fn run(&self, process: &Process) -> io::Result<Finished> {
+        super::process::run(process)
+    }
+
+    fn now(&self) -> SystemTime {
+        SystemTime::now()
+    }
+
+    fn system(&self) -> System {
+        let names = rustix::system::uname();
+        System {
+            name: names.sysname().to_bytes().into(),
+            release: names.release().to_bytes().into(),
+            version: names.version().to_bytes().into(),
+            machine: names.machine().to_bytes().into(),
+            host_name: names.nodename().to_bytes().into(),
+            cores: std::thread::available_parallelism().map_or(1, usize::from),
+        }
+    }
+
+    fn environment(&self) -> Vec<(Value, Value)> {
+        std::env::vars_os().map(|(name, value)| (from_native(name), from_native(value))).collect()
+    }
+
+    // The shell's name for the directory keeps the links that the user went through.
+    fn current_directory(&self) -> Value {
+        let identity = |path: &[u8]| self.metadata(path).map(|metadata| metadata.identity).ok();
+        let logical = std::env::var_os("PWD").map(|name| path::normalize(&from_native(name)));
+        let logical = logical.filter(|name| name.starts_with(b"/") && identity(name) == identity(b"."));
+        logical.unwrap_or_else(|| std::env::current_dir().map(from_native).unwrap_or_default())
+    }
+
+    // A closed pipe must not stop a configure, so a failed print is ignored.
+    fn print(&self, stream: Stream, text: &[u8]) {
+        let _ = match stream {
+            Stream::Output => io::stdout().write_all(text).and_then(|()| io::stdout().flush()),
+            Stream::Error => io::stderr().write_all(text),
+        };
+    }
+}

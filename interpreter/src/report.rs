@@ -1,0 +1,154 @@
+//! Reporting diagnostics, and their layout.
+
+use model::{Backtrace, ByteSlice, Category, Diagnostic, Location, Severity, Value, cat, path, put};
+
+use crate::host::Stream;
+use crate::{Context, Error, Flow, Mode};
+
+/// What a category of warning does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Action {
+    Ignore,
+    Warn,
+    SendError,
+    FatalError,
+}
+
+impl Action {
+    pub(crate) fn default_for(category: Category) -> Action {
+        match category {
+            Category::InstallAbsoluteDestination | Category::Uninitialized => Action::Ignore,
+            _ => Action::Warn,
+        }
+    }
+}
+
+impl Context {
+    /// Prints a diagnostic, unless its category is off. An error fails the run, and evaluation goes on.
+    pub fn report(&mut self, mut diagnostic: Diagnostic) {
+        match diagnostic.category.map(|category| self.actions[category as usize]) {
+            Some(Action::Ignore) => return,
+            Some(Action::SendError) => diagnostic.severity = Severity::Error,
+            Some(Action::FatalError) => (diagnostic.severity, self.flow) = (Severity::Error, Flow::Stop),
+            Some(Action::Warn) | None => {}
+        }
+        self.failed |= diagnostic.severity == Severity::Error;
+        self.host.report(&diagnostic, &render(&diagnostic, &self.model.root().source_dir));
+    }
+
+    /// Reports an error at the current command, which goes on.
+    pub fn error(&mut self, text: impl Into<Value>) {
+        let origin = self.backtrace();
+        self.report(Diagnostic::error(&origin, text));
+    }
+
+    pub fn warn(&mut self, text: impl Into<Value>) {
+        let origin = self.backtrace();
+        self.report(Diagnostic::warning(&origin, text));
+    }
+
+    pub fn warn_about(&mut self, category: Category, text: impl Into<Value>) {
+        let origin = self.backtrace();
+        self.report(Diagnostic::in_category(category, &origin, text));
+    }
+
+    /// Prints `-- text` on standard output, as the tool's own progress. Modules call `message()` instead.
+    pub fn status(&self, text: impl AsRef<[u8]>) {
+        self.host.print(Stream::Output, &cat!("-- ", text.as_ref(), "\n"));
+    }
+
+    /// Reports the failure of the command called `name`.
+    #[cold]
+    pub(crate) fn fail(&mut self, name: &[u8], error: Error) {
+        let mut fatal = self.mode == Mode::Script;
+        if let Some(failure) = error.0 {
+            fatal |= failure.fatal;
+            self.error(if failure.after_name { cat!(name, " ", failure.text) } else { failure.text });
+        }
+        if fatal {
+            self.flow = Flow::Stop;
+        }
+    }
+}
+
+/// A diagnostic as CMake lays it out. Files under `top` are named relative to it.
+pub fn render(diagnostic: &Diagnostic, top: &[u8]) -> Vec<u8> {
+    let mut out = Vec::new();
+    let severity = ["Error", "Warning", "Debug Log"][diagnostic.severity as usize];
+    put!(out, "CMake ", severity);
+    if let Some(category) = diagnostic.category {
+        put!(out, " (", category.name(), ")");
+    }
+    let Some(origin) = &diagnostic.origin else {
+        put!(out, ": ", diagnostic.text, "\n");
+        return out;
+    };
+    if let Some(location) = origin.top() {
+        put!(out, if location.line == 0 { " in " } else { " at " }, place(location, top));
+    }
+    put!(out, ":\n");
+    write_text(&mut out, &diagnostic.text);
+    write_call_stack(&mut out, origin, top);
+    if let Some(category) = diagnostic.category.filter(|&kind| kind.parent().unwrap_or(kind) == Category::Author) {
+        let (noun, option) = if diagnostic.severity == Severity::Error { ("error", "-Wno-error=") } else { ("warning", "-Wno-") };
+        let own = if category == Category::Author { String::new() } else { format!(" or {option}{}", category.name()) };
+        let advice = format!("This {noun} is for project developers.  Use {option}author{own} to suppress it.");
+        write_paragraph(&mut out, advice.as_bytes(), "");
+    }
+    put!(out, "\n\n");
+    out
+}
+
+fn place(location: &Location, top: &[u8]) -> Value {
+    let file = path::within(&location.file, top).unwrap_or(&location.file);
+    match (location.line, location.command.is_empty()) {
+        (0, _) => file.into(),
+        (line, true) => cat!(file, ":", line),
+        (line, false) => cat!(file, ":", line, " (", location.command, ")"),
+    }
+}
+
+fn write_call_stack(out: &mut Vec<u8>, origin: &Backtrace, top: &[u8]) {
+    for (position, caller) in origin.locations().skip(1).filter(|caller| !caller.command.is_empty()).enumerate() {
+        if position == 0 {
+            put!(*out, "Call Stack (most recent call first):\n");
+        }
+        put!(*out, "  ", place(caller, top), "\n");
+    }
+}
+
+/// Lines that start with a space stay as they are; any other line is a paragraph.
+fn write_text(out: &mut Vec<u8>, text: &[u8]) {
+    let mut lines = text.lines_with_terminator().peekable();
+    while let Some(line) = lines.next() {
+        if line[0] == b' ' {
+            put!(*out, "  ", line);
+            if lines.peek().is_some_and(|next| next[0] == b' ') {
+                continue;
+            }
+        } else {
+            write_paragraph(out, line.strip_suffix(b"\n").unwrap_or(line), "  ");
+            if line.ends_with(b"\n") {
+                out.push(b'\n');
+            }
+        }
+        out.push(b'\n');
+    }
+}
+
+fn write_paragraph(out: &mut Vec<u8>, text: &[u8], indent: &str) {
+    const WIDTH: usize = 77;
+    let (mut column, mut gap) = (0, "");
+    for word in text.split(|&byte| byte == b' ').filter(|word| !word.is_empty()) {
+        if column > 0 && column + gap.len() + word.len() <= WIDTH {
+            put!(*out, gap);
+            column += gap.len();
+        } else {
+            put!(*out, if column > 0 { "\n" } else { "" }, indent);
+            column = indent.len();
+        }
+        put!(*out, word);
+        column += word.len();
+        gap = if word.ends_with(b".") { "  " } else { " " };
+    }
+}

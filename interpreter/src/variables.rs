@@ -1,0 +1,224 @@
+//! Reading and writing variables, cache entries and the environment.
+
+use model::{CacheEntry, CacheType, Category, Snapshot, Symbol, Value, cat, list, path, text};
+use pattern::Captures;
+
+use crate::{Context, names};
+
+/// What happened to a watched variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    UnknownRead,
+    Modified,
+    Removed,
+}
+
+impl Context {
+    #[inline]
+    pub fn symbol(&mut self, name: impl AsRef<[u8]>) -> Symbol {
+        self.model.symbols.intern(name.as_ref())
+    }
+
+    /// A variable, or else the cache entry. No watch fires.
+    #[inline]
+    pub fn get(&self, name: impl AsRef<[u8]>) -> Option<&Value> {
+        self.get_symbol(self.model.symbols.find(name.as_ref())?)
+    }
+
+    #[inline]
+    pub fn get_symbol(&self, name: Symbol) -> Option<&Value> {
+        self.scopes.get(name).or_else(|| self.cached_symbol(name))
+    }
+
+    fn cached_symbol(&self, name: Symbol) -> Option<&Value> {
+        let entry = self.model.cache.get(&name)?;
+        if let Some(used) = self.command_line_names.get(&name) {
+            used.set(true);
+        }
+        Some(&entry.value)
+    }
+
+    /// Like [`Context::get`], owned, and empty when there is none.
+    pub fn value(&self, name: impl AsRef<[u8]>) -> Value {
+        self.get(name).cloned().unwrap_or_default()
+    }
+
+    pub fn non_empty(&self, name: impl AsRef<[u8]>) -> Option<Value> {
+        self.get(name).filter(|value| !value.is_empty()).cloned()
+    }
+
+    /// The non-empty elements of a variable.
+    pub fn elements(&self, name: impl AsRef<[u8]>) -> Vec<Value> {
+        self.get(name).map(|value| value.elements().collect()).unwrap_or_default()
+    }
+
+    /// Whether a variable holds a true constant.
+    pub fn is_on(&self, name: impl AsRef<[u8]>) -> bool {
+        self.get(name).is_some_and(|value| text::is_on(value))
+    }
+
+    /// What `if(name)` says: the variable holds anything but a false constant.
+    pub fn is_true(&self, name: impl AsRef<[u8]>) -> bool {
+        self.get(name).is_some_and(|value| !text::is_off(value))
+    }
+
+    /// A variable, without the cache.
+    pub fn get_normal(&self, name: impl AsRef<[u8]>) -> Option<&Value> {
+        self.scopes.get(self.model.symbols.find(name.as_ref())?)
+    }
+
+    pub fn cached(&self, name: impl AsRef<[u8]>) -> Option<&Value> {
+        self.cached_symbol(self.model.symbols.find(name.as_ref())?)
+    }
+
+    /// Reads as a script does: a watch fires first.
+    #[inline]
+    pub fn read(&mut self, name: Symbol) -> Option<&Value> {
+        if self.watcher.is_some() {
+            self.notify(name, if self.get_symbol(name).is_some() { Access::Read } else { Access::UnknownRead });
+        }
+        self.get_symbol(name)
+    }
+
+    /// [`Context::read`] by name.
+    #[inline]
+    pub fn read_named(&mut self, name: &[u8]) -> Option<&Value> {
+        self.read(self.model.symbols.find(name)?)
+    }
+
+    #[inline]
+    fn notify(&mut self, name: Symbol, access: Access) {
+        if let Some(watcher) = self.watcher {
+            watcher(self, name, access);
+        }
+    }
+
+    #[inline]
+    pub fn set(&mut self, name: impl AsRef<[u8]>, value: impl Into<Value>) {
+        let name = self.symbol(name);
+        self.assign(name, Some(value.into()));
+    }
+
+    pub fn unset(&mut self, name: impl AsRef<[u8]>) {
+        if let Some(name) = self.model.symbols.find(name.as_ref()) {
+            self.assign(name, None);
+        }
+    }
+
+    /// Sets or unsets a variable in the current scope.
+    #[inline]
+    pub fn assign(&mut self, name: Symbol, value: Option<Value>) {
+        let access = if value.is_some() { Access::Modified } else { Access::Removed };
+        self.scopes.set(name, value);
+        self.notify(name, access);
+    }
+
+    /// Changes a variable in place, which makes appending amortised O(1). It starts as what a read gives.
+    #[inline]
+    pub fn modify<T>(&mut self, name: Symbol, change: impl FnOnce(&mut Value) -> T) -> T {
+        let start = self.scopes.get(name).is_none().then(|| self.cached_symbol(name).cloned()).flatten();
+        let result = change(self.scopes.get_mut(name).get_or_insert_with(|| start.unwrap_or_default()));
+        self.notify(name, Access::Modified);
+        result
+    }
+
+    /// Sets or unsets a variable in the enclosing scope.
+    pub fn assign_in_parent(&mut self, name: Symbol, value: Option<Value>) {
+        if self.scopes.set_in_parent(name, value) {
+            self.notify(name, Access::Modified);
+        } else {
+            let text = cat!("Cannot set \"", self.model.symbols.name(name), "\": current scope has no parent.");
+            self.warn_about(Category::Author, text);
+        }
+    }
+
+    /// Runs `body` in a variable scope of its own.
+    pub fn scoped<T>(&mut self, body: impl FnOnce(&mut Context) -> T) -> T {
+        self.scopes.push();
+        let result = body(self);
+        self.scopes.pop();
+        result
+    }
+
+    /// The variables of the current scope, without the cache, in no particular order.
+    pub fn variables(&self) -> impl Iterator<Item = (&Value, &Value)> {
+        self.scopes.iter().map(|(name, value)| (self.model.symbols.name(name), value))
+    }
+
+    pub fn snapshot(&mut self) -> Snapshot {
+        self.scopes.snapshot()
+    }
+
+    /// Writes a cache entry whatever it held, as `set(… CACHE … FORCE)` does.
+    pub fn force_cache(&mut self, name: impl AsRef<[u8]>, value: impl Into<Value>, kind: CacheType, help: impl Into<Value>) {
+        let name = self.symbol(name);
+        self.cached_symbol(name);
+        let entry = self.model.cache.entry(name).or_default();
+        let mut value = value.into();
+        if matches!(kind, CacheType::Path | CacheType::FilePath) {
+            value = list::join(value.elements().map(|element| path::tidy(&element)));
+        }
+        *entry = CacheEntry { value, kind, help: help.into(), properties: std::mem::take(&mut entry.properties) };
+        if !self.policies().is_new(126) {
+            self.scopes.set(name, None);
+        }
+    }
+
+    /// Writes a cache entry unless the user or an earlier run has, as `set(… CACHE …)` does.
+    pub fn default_cache(&mut self, name: impl AsRef<[u8]>, value: impl Into<Value>, kind: CacheType, help: impl Into<Value>) {
+        let value = match self.model.cache_entry(&name) {
+            None => value.into(),
+            Some(entry) if entry.kind != CacheType::Uninitialized => {
+                self.cached(name);
+                return;
+            }
+            Some(entry) if matches!(kind, CacheType::Path | CacheType::FilePath) => {
+                let base = self.host.current_directory();
+                let full = |element: Value| if text::is_off(&element) { element } else { path::absolute(&element, &base) };
+                list::join(entry.value.elements().map(full))
+            }
+            Some(entry) => entry.value.clone(),
+        };
+        self.force_cache(name, value, kind, help);
+    }
+
+    pub fn remove_cache(&mut self, name: impl AsRef<[u8]>) {
+        if let Some(name) = self.model.symbols.find(name.as_ref()) {
+            self.model.cache.swap_remove(&name);
+        }
+    }
+
+    pub fn mark_advanced(&mut self, name: impl AsRef<[u8]>) {
+        if let Some(entry) = self.model.cache_entry_mut(name) {
+            entry.properties.set("ADVANCED", "1");
+        }
+    }
+
+    pub fn env(&self, name: impl AsRef<[u8]>) -> Option<&Value> {
+        self.environment.get(name.as_ref())
+    }
+
+    /// Empties the `CMAKE_MATCH_<n>` variables of the last match.
+    pub fn clear_matches(&mut self) {
+        let Some(count) = self.get_symbol(names::MATCH_COUNT) else { return };
+        for group in 0..=text::integer(count).unwrap_or(0).clamp(0, 9) as usize {
+            if self.get_symbol(names::matched(group)).is_some_and(|value| !value.is_empty()) {
+                self.assign(names::matched(group), Some(Value::EMPTY));
+            }
+        }
+        self.assign(names::MATCH_COUNT, Some(Value::constant("0")));
+    }
+
+    /// Sets `CMAKE_MATCH_<n>` for each group that matched some of `text`.
+    pub fn store_matches(&mut self, text: &[u8], captures: &Captures) {
+        let mut count = Value::EMPTY;
+        for group in 0..10 {
+            if let Some(range) = captures.get(group).filter(|range| !range.is_empty()) {
+                self.assign(names::matched(group), Some(Value::new(&text[range])));
+                count = Value::new([b'0' + group as u8]);
+            }
+        }
+        self.assign(names::MATCH_COUNT, Some(count));
+    }
+}

@@ -1,0 +1,43 @@
+//! Where in the project's files something came from.
+
+use std::sync::Arc;
+
+use crate::Value;
+
+/// A command in a file, or the file as a whole when `line` is 0.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Location {
+    pub file: Value,
+    pub line: u32,
+    /// The command's name as written.
+    pub command: Value,
+}
+
+/// A call stack that shares its callers with other stacks.
+#[derive(Clone, Debug, Default)]
+pub struct Backtrace(Option<Arc<(Location, Backtrace)>>);
+
+impl Backtrace {
+    pub const NONE: Backtrace = Backtrace(None);
+
+    /// This stack with one more call on top.
+    pub fn then(&self, location: Location) -> Backtrace {
+        Backtrace(Some(Arc::new((location, self.clone()))))
+    }
+
+    /// The most recent call comes first.
+    pub fn locations(&self) -> impl Iterator<Item = &Location> {
+        std::iter::successors(self.0.as_deref(), |(_, caller)| caller.0.as_deref()).map(|(location, _)| location)
+    }
+
+    pub fn top(&self) -> Option<&Location> {
+        self.locations().next()
+    }
+}
+
+/// A value with its origin.
+#[derive(Clone, Debug, Default)]
+pub struct Traced<T = Value> {
+    pub value: T,
+    pub origin: Backtrace,
+}

@@ -1,0 +1,78 @@
+//! What `install()` and `export()` declare.
+
+use crate::{Backtrace, DirectoryId, TargetId, Value};
+
+/// Text in a rule may hold generator expressions.
+#[derive(Clone, Debug)]
+pub struct InstallRule {
+    pub item: Item,
+    pub options: Options,
+    pub origin: Backtrace,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub destination: Value,
+    /// Empty for a rule that runs with every component.
+    pub component: Value,
+    pub configurations: Vec<Value>,
+    pub permissions: Vec<Value>,
+    pub exclude_from_all: bool,
+    pub optional: bool,
+    /// The `MESSAGE_*` keyword for `file(INSTALL)`, if any.
+    pub message: Option<&'static str>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Item {
+    Files { files: Vec<Value>, executable: bool, rename: Option<Value> },
+    /// `filters` are further arguments of `file(INSTALL)`.
+    Directories { directories: Vec<Value>, filters: Vec<Value> },
+    Target { target: TargetId, namelink: Namelink },
+    ImportedRuntime { target: TargetId },
+    FileSet { target: TargetId, name: Value },
+    Code(Value),
+    Script(Value),
+    Export(ExportFile),
+    Subdirectory(DirectoryId),
+}
+
+/// Whether a rule installs the `libname.so` link of a versioned library.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Namelink {
+    Include,
+    Only,
+    Skip,
+}
+
+/// A file that defines imported targets for other projects.
+#[derive(Clone, Debug, Default)]
+pub struct ExportFile {
+    /// The export set; empty for `export(TARGETS)`.
+    pub set: Value,
+    pub file: Value,
+    pub namespace: Value,
+    pub old_link_interface: bool,
+}
+
+/// What `export()` writes into the build tree.
+#[derive(Clone, Debug)]
+pub struct BuildExport {
+    pub file: ExportFile,
+    pub targets: Vec<TargetId>,
+    pub directory: DirectoryId,
+    pub origin: Backtrace,
+}
+
+/// A member of an export set, with where `install(TARGETS)` puts its parts.
+#[derive(Clone, Debug)]
+pub struct ExportedTarget {
+    pub target: TargetId,
+    /// Where its main file goes.
+    pub destination: Option<Value>,
+    pub include_destinations: Vec<Value>,
+    /// The name and destination of each installed file set.
+    pub file_sets: Vec<(Value, Value)>,
+    /// The rule installs only the link, so another rule must export the library.
+    pub namelink_only: bool,
+}

@@ -1,0 +1,15 @@
+//! A test for ctest.
+
+use crate::{Backtrace, Policies, Properties, Value};
+
+#[derive(Clone, Debug, Default)]
+pub struct Test {
+    pub command: Vec<Value>,
+    /// Added without `NAME`, so that its command is taken literally.
+    pub old_style: bool,
+    pub configurations: Vec<Value>,
+    pub expands_lists: bool,
+    pub properties: Properties,
+    pub policies: Policies,
+    pub origin: Backtrace,
+}

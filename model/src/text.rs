@@ -1,0 +1,112 @@
+//! How the language reads text as a truth value, a number or a version.
+
+use std::cmp::Ordering;
+
+use crate::Value;
+
+fn is_one_of(text: &[u8], words: &[&str]) -> bool {
+    words.iter().any(|word| text.eq_ignore_ascii_case(word.as_bytes()))
+}
+
+/// Whether the text is one of the true constants.
+#[inline]
+pub fn is_on(text: &[u8]) -> bool {
+    text.len() <= 4 && is_one_of(text, &["1", "ON", "TRUE", "YES", "Y"])
+}
+
+/// Whether the text is one of the false constants. Most text is neither on nor off.
+#[inline]
+pub fn is_off(text: &[u8]) -> bool {
+    text.len() <= 6 && is_one_of(text, &["", "0", "OFF", "FALSE", "NO", "N", "IGNORE"]) || is_not_found(text)
+}
+
+#[inline]
+pub fn is_not_found(text: &[u8]) -> bool {
+    text.ends_with(b"-NOTFOUND") || text == b"NOTFOUND"
+}
+
+/// `1` or `0`.
+pub fn digit(truth: bool) -> Value {
+    Value::constant(if truth { "1" } else { "0" })
+}
+
+/// `TRUE` or `FALSE`.
+pub fn boolean(truth: bool) -> Value {
+    Value::constant(if truth { "TRUE" } else { "FALSE" })
+}
+
+/// The whole text as a decimal integer, after any leading space.
+pub fn integer(text: &[u8]) -> Option<i64> {
+    str::from_utf8(text.trim_ascii_start()).ok()?.parse().ok()
+}
+
+/// The number with which the text starts, as C reads it, and whether that was the whole text.
+pub fn leading_number(text: &[u8]) -> Option<(f64, bool)> {
+    let text = text.trim_ascii_start();
+    let sign = usize::from(matches!(text.first(), Some(b'+' | b'-')));
+    let run = |from: usize, belongs: fn(&u8) -> bool| from + text[from..].iter().take_while(|byte| belongs(byte)).count();
+    if let [b'0', b'x' | b'X', first, ..] = &text[sign..]
+        && first.is_ascii_hexdigit()
+    {
+        let end = run(sign + 2, u8::is_ascii_hexdigit);
+        let digits = text[sign + 2..end].iter().filter_map(|&digit| char::from(digit).to_digit(16));
+        let size = digits.fold(0.0, |total, digit| total * 16.0 + f64::from(digit));
+        return Some((if text[0] == b'-' { -size } else { size }, end == text.len()));
+    }
+    let mut end = run(sign, u8::is_ascii_digit);
+    if text.get(end) == Some(&b'.') {
+        end = run(end + 1, u8::is_ascii_digit);
+    }
+    if end == sign {
+        let starts_with = |word: &&str| text[sign..].get(..word.len()).is_some_and(|start| is_one_of(start, &[word]));
+        end += ["infinity", "inf", "nan"].into_iter().find(starts_with)?.len();
+    } else if matches!(text.get(end), Some(b'e' | b'E')) {
+        let digits = end + 1 + usize::from(matches!(text.get(end + 1), Some(b'+' | b'-')));
+        end = Some(run(digits, u8::is_ascii_digit)).filter(|&after| after > digits).unwrap_or(end);
+    }
+    Some((str::from_utf8(&text[..end]).ok()?.parse().ok()?, end == text.len()))
+}
+
+/// Compares dotted versions by their numbers. A missing component is 0, and other text ends a version.
+pub fn compare_versions(mut left: &[u8], mut right: &[u8]) -> Ordering {
+    fn component<'a>(version: &mut &'a [u8]) -> &'a [u8] {
+        let (digits, rest) = version.split_at(version.iter().take_while(|byte| byte.is_ascii_digit()).count());
+        *version = rest.strip_prefix(b".").unwrap_or(rest);
+        &digits[digits.iter().take_while(|&&digit| digit == b'0').count()..]
+    }
+    while [left, right].iter().any(|version| version.first().is_some_and(u8::is_ascii_digit)) {
+        let (left, right) = (component(&mut left), component(&mut right));
+        let order = left.len().cmp(&right.len()).then_with(|| left.cmp(right));
+        if order.is_ne() {
+            return order;
+        }
+    }
+    Ordering::Equal
+}
+
+/// The text with an underscore for each byte that a C identifier cannot hold, and before a leading digit.
+pub fn c_identifier(text: &[u8]) -> Value {
+    let lead = text.first().is_some_and(u8::is_ascii_digit).then_some(b'_');
+    let body = text.iter().map(|&byte| if byte.is_ascii_alphanumeric() { byte } else { b'_' });
+    lead.into_iter().chain(body).collect::<Vec<u8>>().into()
+}
+
+/// The text as a quoted argument that evaluates to itself.
+pub fn quoted(text: &[u8]) -> Value {
+    let mut out = Vec::with_capacity(text.len() + 2);
+    out.push(b'"');
+    for &byte in text {
+        if matches!(byte, b'"' | b'\\' | b'$') {
+            out.push(b'\\');
+        }
+        out.push(byte);
+    }
+    out.push(b'"');
+    out.into()
+}
+
+/// Whether the text holds a generator expression.
+pub fn has_expression(text: &[u8]) -> bool {
+    let start = memchr::memchr_iter(b'$', text).find(|&at| text.get(at + 1) == Some(&b'<'));
+    start.is_some_and(|at| text[at..].contains(&b'>'))
+}
