@@ -1,1 +1,21 @@
 //! CMake's built-in commands.
+
+pub mod find;
+pub mod languages;
+pub mod project;
+pub mod script;
+mod services;
+
+use interpreter::{Builtin, Context};
+pub use services::{Module, Services, services};
+
+/// Every command, by family.
+pub const FAMILIES: [&[Builtin]; 4] = [script::COMMANDS, find::COMMANDS, languages::COMMANDS, project::COMMANDS];
+
+/// Gives a new context its commands.
+pub fn install(cx: &mut Context, services: &'static dyn Services) {
+    services::provide(cx, services);
+    for family in FAMILIES {
+        cx.define(family);
+    }
+}

@@ -1,3 +1,52 @@
 //! The `rmake` program.
 
-fn main() {}
+mod build;
+mod configure;
+mod words;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use engine::{CMAKE_VERSION, Host, RealHost, Settings, Value};
+use model::path::from_native;
+use words::Words;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+const HELP: &str = include_str!("help.txt");
+
+/// An exit status, or why the command line is wrong.
+type Outcome = Result<i32, Value>;
+
+fn main() -> ExitCode {
+    let worker = std::thread::Builder::new().stack_size(engine::STACK_SIZE).spawn(run);
+    let status = worker.ok().and_then(|worker| worker.join().ok()).unwrap_or(1);
+    ExitCode::from(status as u8)
+}
+
+fn run() -> i32 {
+    let host: Arc<dyn Host> = Arc::new(RealHost);
+    let all: Vec<Value> = std::env::args_os().map(from_native).collect();
+    let settings =
+        Settings { program: std::env::current_exe().map(from_native).unwrap_or_default(), ..Settings::default() };
+    let print = |text: &str| {
+        host.print(engine::host::Stream::Output, text.as_bytes());
+        Ok(0)
+    };
+    let outcome = match all.get(1).map_or("--help", Value::keyword) {
+        "--help" | "-help" | "-h" | "-H" | "-usage" => print(HELP),
+        "--version" | "-version" => {
+            print(&format!("cmake version {CMAKE_VERSION}\n\nrmake {}\n", env!("CARGO_PKG_VERSION")))
+        }
+        "--build" => build::build(Words::new(&all[2..]), &*host),
+        "--install" => build::install(Words::new(&all[2..]), &host, settings),
+        _ => configure::run(&all, &host, settings),
+    };
+    outcome.unwrap_or_else(|problem| {
+        let text =
+            model::cat!("CMake Error: ", problem, "\nCMake Error: Run 'cmake --help' for all supported options.\n");
+        host.print(engine::host::Stream::Error, &text);
+        1
+    })
+}

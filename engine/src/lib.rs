@@ -1,1 +1,18 @@
-//! Configures and generates CMake projects, as a library.
+//! Configures and generates CMake projects, as a library. Output and every other effect go through a [`Host`].
+
+mod build_folder;
+mod cache_file;
+mod configure;
+mod script;
+mod session;
+mod settings;
+
+pub use build_folder::{Build, Install};
+pub use configure::Configure;
+pub use interpreter::host::{self, Host, RealHost};
+pub use model::{CMAKE_VERSION, CacheType, Value};
+pub use script::Script;
+pub use settings::{CacheEdit, Settings};
+
+/// The native stack that a thread needs to evaluate up to the deepest recursion that is allowed.
+pub const STACK_SIZE: usize = 512 << 20;

@@ -87,7 +87,9 @@ impl Context {
 
     fn backtrace_of(&mut self, count: usize) -> Backtrace {
         let frames = &mut self.frames[..count];
-        let current = |frame: &Frame| frame.traced.as_ref().filter(|(index, _)| *index == frame.index).map(|(_, trace)| trace.clone());
+        let current = |frame: &Frame| {
+            frame.traced.as_ref().filter(|(index, _)| *index == frame.index).map(|(_, trace)| trace.clone())
+        };
         let known = frames.iter().enumerate().rev().find_map(|(position, frame)| Some((position + 1, current(frame)?)));
         let (first, mut trace) = known.unwrap_or_default();
         for frame in &mut frames[first..] {
@@ -119,21 +121,37 @@ impl Context {
         let symbol = self.commands.intern(name);
         let callable = self.commands.get(symbol).cloned().ok_or_else(|| unknown(name));
         let result = callable.and_then(|callable| self.dispatch(&callable, arguments));
-        if result.map_err(|error| self.fail(name, error)).is_err() || self.is_stopped() { Err(Error::REPORTED) } else { Ok(()) }
+        if result.map_err(|error| self.fail(name, error)).is_err() || self.is_stopped() {
+            Err(Error::REPORTED)
+        } else {
+            Ok(())
+        }
     }
 
     #[inline]
     fn dispatch(&mut self, callable: &Callable, arguments: &[Value]) -> Result {
         let definition = match callable {
-            Callable::Builtin(builtin) if builtin.scriptable || self.mode == Mode::Project => return (builtin.run)(self, arguments),
+            Callable::Builtin(builtin) if builtin.scriptable || self.mode == Mode::Project => {
+                return (builtin.run)(self, arguments);
+            }
             Callable::Builtin(_) => return Err(Error::usage("command is not scriptable")),
             Callable::Defined(definition) => definition,
         };
         if arguments.len() < definition.parameters.len() {
             let (capital, kind) = if definition.is_macro { ("Macro", "macro") } else { ("Function", "function") };
-            return Err(Error::usage(cat!(capital, " invoked with incorrect arguments for ", kind, " named: ", definition.name)));
+            return Err(Error::usage(cat!(
+                capital,
+                " invoked with incorrect arguments for ",
+                kind,
+                " named: ",
+                definition.name
+            )));
         }
-        if definition.is_macro { self.call_macro(definition, arguments) } else { self.call_function(definition, arguments) }
+        if definition.is_macro {
+            self.call_macro(definition, arguments)
+        } else {
+            self.call_function(definition, arguments)
+        }
     }
 
     fn run_body(&mut self, definition: &Definition, within: Option<&MacroFrame>) -> Result {
@@ -178,7 +196,11 @@ impl Context {
         self.scopes.push();
         self.assign(names::ARGC, Some(arguments.len().into()));
         for (position, argument) in arguments.iter().enumerate() {
-            let name = if position < names::NUMBERED_ARGUMENTS { Symbol::from_index(position) } else { self.symbol(cat!("ARGV", position)) };
+            let name = if position < names::NUMBERED_ARGUMENTS {
+                Symbol::from_index(position)
+            } else {
+                self.symbol(cat!("ARGV", position))
+            };
             self.assign(name, Some(argument.clone()));
         }
         for ((name, _), argument) in definition.parameters.iter().zip(arguments) {
@@ -208,12 +230,22 @@ impl Context {
     }
 
     /// Defines the function or macro that starts at `call`.
-    pub(crate) fn define_from(&mut self, program: &Rc<Program>, call: Invocation, end: usize, is_macro: bool) -> Result {
+    pub(crate) fn define_from(
+        &mut self,
+        program: &Rc<Program>,
+        call: Invocation,
+        end: usize,
+        is_macro: bool,
+    ) -> Result {
         let mut words = Vec::new();
         self.expand(call, 0..call.arguments.len(), &mut words)?;
         let (name, parameters) = words.split_first().ok_or_else(Error::wrong_count)?;
         if is_flow_control(&name.lower()) {
-            return Err(Error::message(cat!("Built-in flow control command \"", name.lower(), "\" cannot be overridden.")));
+            return Err(Error::message(cat!(
+                "Built-in flow control command \"",
+                name.lower(),
+                "\" cannot be overridden."
+            )));
         }
         let line = program.tree.commands[call.index].line.into();
         let (mut program, mut body) = (program.clone(), call.index + 1..end);
@@ -223,7 +255,8 @@ impl Context {
         }
         let parameters = parameters.iter().map(|parameter| (self.symbol(parameter), parameter.clone())).collect();
         let (directory, policies) = (path::parent(&program.file).into(), *self.policies());
-        let definition = Definition { name: name.clone(), parameters, program, body, policies, is_macro, directory, line };
+        let definition =
+            Definition { name: name.clone(), parameters, program, body, policies, is_macro, directory, line };
         self.commands.define(name, Callable::Defined(Rc::new(definition)));
         Ok(())
     }

@@ -38,7 +38,11 @@ impl Builtin {
     }
 
     /// For a command with sub-commands, or with nothing but positional arguments.
-    pub const fn function(name: &'static str, help: &'static str, run: fn(&mut Context, &[Value]) -> Result) -> Builtin {
+    pub const fn function(
+        name: &'static str,
+        help: &'static str,
+        run: fn(&mut Context, &[Value]) -> Result,
+    ) -> Builtin {
         Builtin { name, help, slots: &[], scriptable: true, run, shortcut: None }
     }
 

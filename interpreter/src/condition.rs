@@ -56,14 +56,17 @@ pub(crate) enum Order {
 impl Keyword {
     pub fn of(word: &[u8]) -> Keyword {
         let comparison = |order: Order, relation: &[u8]| {
-            Keyword::Binary(Binary::Compare(order, match relation {
-                b"LESS" => [true, false, false],
-                b"LESS_EQUAL" => [true, true, false],
-                b"EQUAL" => [false, true, false],
-                b"GREATER_EQUAL" => [false, true, true],
-                b"GREATER" => [false, false, true],
-                _ => return Keyword::None,
-            }))
+            Keyword::Binary(Binary::Compare(
+                order,
+                match relation {
+                    b"LESS" => [true, false, false],
+                    b"LESS_EQUAL" => [true, true, false],
+                    b"EQUAL" => [false, true, false],
+                    b"GREATER_EQUAL" => [false, true, true],
+                    b"GREATER" => [false, false, true],
+                    _ => return Keyword::None,
+                },
+            ))
         };
         match word {
             b"(" => Keyword::Open,
@@ -144,7 +147,8 @@ impl Context {
         self.decide(&operands).map_err(|reason| {
             let given = list::join_with(operands.iter().map(|operand| text::quoted(&operand.value)), " ");
             let name = call.program.name(call.index).to_ascii_lowercase();
-            let lead = if name == b"elseif" { Value::EMPTY } else { cat!(name, if name == b"if" { " " } else { "() " }) };
+            let lead =
+                if name == b"elseif" { Value::EMPTY } else { cat!(name, if name == b"if" { " " } else { "() " }) };
             let incorrect = if name == b"while" { "incorrect " } else { "" };
             Error::message(cat!(lead, "given ", incorrect, "arguments:\n  ", given, "\n", reason))
         })
@@ -153,7 +157,9 @@ impl Context {
     /// Evaluates words as the unquoted arguments of an `if()`.
     pub fn test_condition(&mut self, words: &[Value]) -> Result<bool> {
         let operands: Vec<_> = words.iter().map(|word| Operand::new(word.clone(), false)).collect();
-        self.decide(&operands).map_err(|reason| Error::message(cat!("The condition\n  ", list::join_with(words, " "), "\nis invalid: ", reason)))
+        self.decide(&operands).map_err(|reason| {
+            Error::message(cat!("The condition\n  ", list::join_with(words, " "), "\nis invalid: ", reason))
+        })
     }
 
     fn decide(&mut self, operands: &[Operand]) -> Outcome {
@@ -268,11 +274,14 @@ impl Context {
             Unary::IsAbsolute => path::is_absolute(word),
             Unary::Command => self.has_command(word),
             Unary::Policy => Policy::parse(word).is_some(),
-            Unary::Diagnostic => Category::ALL.iter().any(|category| cat!("CMD_", category.name().replace('-', "_")).upper() == word),
+            Unary::Diagnostic => {
+                Category::ALL.iter().any(|category| cat!("CMD_", category.name().replace('-', "_")).upper() == word)
+            }
             Unary::Target => self.model.find_target(self.directory_id, word).is_some(),
             Unary::Test => self.directory().tests.contains_key(word),
             Unary::Defined => {
-                let braced = |prefix: &[u8]| word.strip_prefix(prefix)?.strip_suffix(b"}").filter(|name| !name.is_empty());
+                let braced =
+                    |prefix: &[u8]| word.strip_prefix(prefix)?.strip_suffix(b"}").filter(|name| !name.is_empty());
                 match (braced(b"ENV{"), braced(b"CACHE{")) {
                     (Some(name), _) => self.env(name).is_some(),
                     (_, Some(name)) => self.cached(name).is_some(),
@@ -287,7 +296,10 @@ impl Context {
             Binary::Matches => {
                 let subject = self.resolved(left);
                 self.clear_matches();
-                let pattern = self.patterns.get(&right.value).map_err(|_| cat!("Regular expression \"", right.value, "\" cannot compile"))?;
+                let pattern = self
+                    .patterns
+                    .get(&right.value)
+                    .map_err(|_| cat!("Regular expression \"", right.value, "\" cannot compile"))?;
                 pattern.search(&subject, 0).map(|captures| self.store_matches(&subject, &captures)).is_some()
             }
             Binary::Compare(order, satisfied) => {
@@ -300,7 +312,8 @@ impl Context {
             },
             Binary::InList => {
                 let wanted = self.resolved(left);
-                self.variable(right).is_some_and(|list| list.has_element(&wanted) || list.is_empty() && wanted.is_empty())
+                self.variable(right)
+                    .is_some_and(|list| list.has_element(&wanted) || list.is_empty() && wanted.is_empty())
             }
             Binary::PathEqual => {
                 let squeezed = |path: Value| {

@@ -49,7 +49,13 @@ impl Context {
     }
 
     /// Runs whole blocks of a program. In the body of a function or macro, an error outside any block ends it.
-    pub(crate) fn run(&mut self, program: &Rc<Program>, range: Range<usize>, within: Option<&MacroFrame>, is_body: bool) -> Result {
+    pub(crate) fn run(
+        &mut self,
+        program: &Rc<Program>,
+        range: Range<usize>,
+        within: Option<&MacroFrame>,
+        is_body: bool,
+    ) -> Result {
         self.enter_program(program)?;
         let mut active = Vec::new();
         let (mut index, mut result) = (range.start, Ok(()));
@@ -147,7 +153,14 @@ impl Context {
         Ok(clause + 1)
     }
 
-    fn open(&mut self, program: &Rc<Program>, call: Invocation, block: Block, end: usize, active: &mut Vec<Active>) -> Result<usize> {
+    fn open(
+        &mut self,
+        program: &Rc<Program>,
+        call: Invocation,
+        block: Block,
+        end: usize,
+        active: &mut Vec<Active>,
+    ) -> Result<usize> {
         self.check_closing(program, call.index, end);
         let all = 0..call.arguments.len();
         // A loop starts at its closing command, which decides on each round.
@@ -168,7 +181,11 @@ impl Context {
         if scope_for.as_ref().is_some_and(Vec::is_empty) {
             return Err(Error::message("Error after keyword \"SCOPE_FOR\":\n  missing required value\n"));
         }
-        if let Some(scope) = scope_for.iter().flatten().find(|scope| !["VARIABLES", "POLICIES", "DIAGNOSTICS"].contains(&scope.keyword())) {
+        if let Some(scope) = scope_for
+            .iter()
+            .flatten()
+            .find(|scope| !["VARIABLES", "POLICIES", "DIAGNOSTICS"].contains(&scope.keyword()))
+        {
             return Err(Error::usage(cat!("SCOPE_FOR unsupported scope \"", scope, "\"")));
         }
         let has = |name: &str| scope_for.as_ref().is_none_or(|scopes| scopes.iter().any(|scope| scope == name));
@@ -285,7 +302,13 @@ impl Context {
             let Location { file, line, command } = program.location(index);
             cat!("\n  ", file, ":", line, " (", command, ")\n")
         };
-        let text = cat!("A logical block opening on the line", place(start), "closes on the line", place(end), "with mis-matching arguments.");
+        let text = cat!(
+            "A logical block opening on the line",
+            place(start),
+            "closes on the line",
+            place(end),
+            "with mis-matching arguments."
+        );
         let origin = self.caller_backtrace();
         self.report(Diagnostic::in_category(Category::Author, &origin, text));
     }

@@ -67,7 +67,13 @@ impl Context {
 
     /// `None` when the macro's arguments must be put in as text.
     #[inline]
-    fn evaluate_form(&mut self, form: &Form, call: Invocation, position: usize, within: Option<&MacroFrame>) -> Result<Option<Value>> {
+    fn evaluate_form(
+        &mut self,
+        form: &Form,
+        call: Invocation,
+        position: usize,
+        within: Option<&MacroFrame>,
+    ) -> Result<Option<Value>> {
         Ok(match form {
             Form::Literal(literal) => Some(literal.value.clone()),
             Form::Variable(name) => Some(self.reference(*name, within).cloned().unwrap_or_default()),
@@ -80,7 +86,9 @@ impl Context {
             }
             Form::Invalid(reason) => {
                 let (file, line) = (&call.program.file, call.line(position));
-                return Err(Error::message(cat!("Syntax error in cmake code at\n  ", file, ":", line, "\n", reason)).fatal());
+                return Err(
+                    Error::message(cat!("Syntax error in cmake code at\n  ", file, ":", line, "\n", reason)).fatal()
+                );
             }
         })
     }
@@ -90,7 +98,14 @@ impl Context {
         within.and_then(|frame| frame.get(name)).or_else(|| self.read(name))
     }
 
-    fn join_parts(&mut self, parts: &[Part], call: Invocation, position: usize, within: Option<&MacroFrame>, text: &mut Vec<u8>) -> Option<()> {
+    fn join_parts(
+        &mut self,
+        parts: &[Part],
+        call: Invocation,
+        position: usize,
+        within: Option<&MacroFrame>,
+        text: &mut Vec<u8>,
+    ) -> Option<()> {
         // Where each open name starts. The innermost is apart, so that one level allocates nothing.
         let (mut start, mut outer) = (None, Vec::new());
         let mut has_argument = false;
@@ -100,7 +115,9 @@ impl Context {
                 Part::Line => put!(*text, call.line(position)),
                 Part::Open => outer.extend(start.replace(text.len())),
                 Part::Variable(name) => {
-                    if start.is_some() && let Some(argument) = within.and_then(|frame| frame.get(*name)) {
+                    if start.is_some()
+                        && let Some(argument) = within.and_then(|frame| frame.get(*name))
+                    {
                         has_argument = true;
                         argument.iter().all(|&byte| is_name_byte(byte)).then_some(())?;
                     }

@@ -24,7 +24,11 @@ impl Context {
         let at = |line: u32| Location { file: file.clone(), line, command: Value::EMPTY };
         let is_wide = [&b"\xFE\xFF"[..], b"\xFF\xFE", b"\0\0\xFE\xFF"].iter().any(|mark| source.starts_with(mark));
         if is_wide || source.len() > LARGEST_FILE {
-            let text = if is_wide { "File starts with a Byte-Order-Mark that is not UTF-8." } else { "File is larger than the limit of 1 GiB." };
+            let text = if is_wide {
+                "File starts with a Byte-Order-Mark that is not UTF-8."
+            } else {
+                "File is larger than the limit of 1 GiB."
+            };
             self.report_at(at(0), None, text);
             return Err(Error::REPORTED);
         }
@@ -40,10 +44,11 @@ impl Context {
             }
         }
         let is_clean = tree.problems.is_empty();
-        let program = Program::new(file.clone(), source, tree, &mut self.commands).map(Rc::new).map_err(|location| {
-            self.report_at(location, None, "Flow control statements are not properly nested.");
-            Error::REPORTED
-        })?;
+        let program =
+            Program::new(file.clone(), source, tree, &mut self.commands).map(Rc::new).map_err(|location| {
+                self.report_at(location, None, "Flow control statements are not properly nested.");
+                Error::REPORTED
+            })?;
         if is_clean {
             self.programs.insert(file.clone(), program.clone());
         }
@@ -69,7 +74,10 @@ impl Context {
     }
 
     fn read_script(&mut self, file: &Value) -> Result<Vec<u8>> {
-        let source = self.host.read(file).map_err(|error| Error::message(cat!("Cannot read\n  ", file, "\n", error.to_string())))?;
+        let source = self
+            .host
+            .read(file)
+            .map_err(|error| Error::message(cat!("Cannot read\n  ", file, "\n", error.to_string())))?;
         self.directory_mut().inputs.insert(file.clone());
         Ok(source)
     }
@@ -78,7 +86,9 @@ impl Context {
     pub fn include_text(&mut self, file: &Value, source: &[u8], policy_scope: bool) -> Result {
         let names = [names::PARENT_LIST_FILE, names::LIST_FILE, names::LIST_DIR];
         let before = names.map(|name| self.scopes.get(name).cloned());
-        for (name, value) in names.into_iter().zip([before[1].clone(), Some(file.clone()), Some(path::parent(file).into())]) {
+        for (name, value) in
+            names.into_iter().zip([before[1].clone(), Some(file.clone()), Some(path::parent(file).into())])
+        {
             self.assign(name, value);
         }
         let result = self.evaluate_text(file, source, policy_scope);
@@ -98,8 +108,14 @@ impl Context {
         self.set("CMAKE_CURRENT_BINARY_DIR", binary);
     }
 
-    /// Runs the `CMakeLists.txt` of a directory of the model, then `at_end` in the same scope, and records the result.
-    pub fn configure_directory(&mut self, id: DirectoryId, at_end: impl FnOnce(&mut Context)) -> Result {
+    /// Runs the `CMakeLists.txt` of a directory of the model, and records the result.
+    /// `before` and `after` run in its scope; `before` can ask whether the file calls a command.
+    pub fn configure_directory(
+        &mut self,
+        id: DirectoryId,
+        before: impl FnOnce(&mut Context, &dyn Fn(&str) -> bool) -> Result,
+        after: impl FnOnce(&mut Context),
+    ) -> Result {
         let outer = std::mem::replace(&mut self.directory_id, id);
         if id != DirectoryId::ROOT {
             self.model[outer].variables = self.snapshot();
@@ -114,9 +130,13 @@ impl Context {
         let mark = self.policy_stack.enter(Some((*self.policies(), false)));
         let result = self.with_frame(Location { file: file.clone(), ..Location::default() }, true, |cx| {
             let program = cx.read_script(&file).and_then(|source| cx.load(&file, &source));
-            let result = program.and_then(|program| cx.run(&program, 0..program.steps.len(), None, false));
+            let result = program.and_then(|program| {
+                let all = 0..program.steps.len();
+                before(cx, &|name| all.clone().any(|index| program.name(index).eq_ignore_ascii_case(name.as_bytes())))?;
+                cx.run(&program, all, None, false)
+            });
             cx.finish_return();
-            at_end(cx);
+            after(cx);
             let (variables, policies) = (cx.snapshot(), *cx.policies());
             let directory = cx.directory_mut();
             (directory.variables, directory.policies, directory.finished) = (variables, policies, true);

@@ -13,7 +13,11 @@ pub(crate) struct Loop {
 enum Items {
     List(std::vec::IntoIter<Value>),
     /// Never built as a list.
-    Range { next: i64, stop: i64, step: i64 },
+    Range {
+        next: i64,
+        stop: i64,
+        step: i64,
+    },
     Zipped(Vec<std::vec::IntoIter<Value>>),
 }
 
@@ -77,9 +81,17 @@ fn range(bounds: &[Value]) -> Result<Items> {
         [start, stop, step] => (number(start)?, number(stop)?, number(step)?),
         _ => (0, 0, 0),
     };
-    let step = if step != 0 { step } else if start > stop { -1 } else { 1 };
+    let step = if step != 0 {
+        step
+    } else if start > stop {
+        -1
+    } else {
+        1
+    };
     if (stop - start).signum() == -step.signum() {
-        return Err(Error::usage(format!("called with incorrect range specification: start {start}, stop {stop}, step {step}")));
+        return Err(Error::usage(format!(
+            "called with incorrect range specification: start {start}, stop {stop}, step {step}"
+        )));
     }
     Ok(Items::Range { next: start, stop, step })
 }
@@ -87,7 +99,8 @@ fn range(bounds: &[Value]) -> Result<Items> {
 fn from_lists(cx: &mut Context, names: &[Value], arguments: &[Value]) -> Result<(Vec<Value>, Items)> {
     let (mut section, mut items, mut zipped) = ("", Vec::new(), Vec::new());
     for argument in arguments {
-        let mut elements = || cx.read_named(argument).map(|list| list.all_elements().collect::<Vec<_>>()).unwrap_or_default();
+        let mut elements =
+            || cx.read_named(argument).map(|list| list.all_elements().collect::<Vec<_>>()).unwrap_or_default();
         match (section, argument.keyword()) {
             ("ZIP_LISTS", "LISTS" | "ITEMS") | ("LISTS" | "ITEMS" | "ZIP_LISTS", "ZIP_LISTS") => {
                 return Err(Error::message("ZIP_LISTS can not be used with LISTS or ITEMS"));
@@ -106,7 +119,9 @@ fn from_lists(cx: &mut Context, names: &[Value], arguments: &[Value]) -> Result<
         _ if section != "ZIP_LISTS" => return Ok((names.to_vec(), Items::List(items.into_iter()))),
         [prefix] => (0..zipped.len()).map(|position| cat!(prefix, "_", position)).collect(),
         _ if names.len() == zipped.len() => names.to_vec(),
-        _ => return Err(Error::message(format!("Expected {} list variables, but given {}", names.len(), zipped.len()))),
+        _ => {
+            return Err(Error::message(format!("Expected {} list variables, but given {}", names.len(), zipped.len())));
+        }
     };
     Ok((names, Items::Zipped(zipped)))
 }

@@ -44,7 +44,8 @@ impl<'a> MacroFrame<'a> {
 
     /// Whether a later replacement might match a reference with this name.
     pub fn could_replace(&self, name: &[u8]) -> bool {
-        let is_automatic = name.strip_prefix(b"ARG").is_some_and(|rest| matches!(rest.first(), Some(b'C' | b'N' | b'V')));
+        let is_automatic =
+            name.strip_prefix(b"ARG").is_some_and(|rest| matches!(rest.first(), Some(b'C' | b'N' | b'V')));
         is_automatic || self.definition.parameters.iter().any(|(_, parameter)| parameter == name)
     }
 

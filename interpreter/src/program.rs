@@ -15,11 +15,23 @@ use crate::template::Template;
 pub(crate) enum Op {
     Invoke(Symbol),
     /// `next` is the following clause of the same `if`.
-    If { next: usize },
-    ElseIf { next: usize },
-    Else { next: usize },
-    Open { block: Block, end: usize },
-    Close { block: Block, start: usize },
+    If {
+        next: usize,
+    },
+    ElseIf {
+        next: usize,
+    },
+    Else {
+        next: usize,
+    },
+    Open {
+        block: Block,
+        end: usize,
+    },
+    Close {
+        block: Block,
+        start: usize,
+    },
     Break,
     Continue,
     Return,
@@ -109,7 +121,9 @@ impl Program {
     }
 
     fn link(&mut self, from: usize, to: usize) {
-        if let Op::If { next } | Op::ElseIf { next } | Op::Else { next } | Op::Open { end: next, .. } = &mut self.steps[from].op {
+        if let Op::If { next } | Op::ElseIf { next } | Op::Else { next } | Op::Open { end: next, .. } =
+            &mut self.steps[from].op
+        {
             *next = to;
         }
     }
@@ -124,7 +138,8 @@ impl Program {
         for index in range {
             let first = tree.arguments.len() as u32;
             for (position, argument) in call.program.arguments(index).iter().enumerate() {
-                tree.arguments.push(Argument { content: add(&Invocation { index, ..call }.text(position).0), ..*argument });
+                tree.arguments
+                    .push(Argument { content: add(&Invocation { index, ..call }.text(position).0), ..*argument });
             }
             let (name, arguments) = (add(call.program.name(index)), first..tree.arguments.len() as u32);
             tree.commands.push(parser::Command { name, arguments, ..call.program.tree.commands[index] });

@@ -90,7 +90,8 @@ pub fn render(diagnostic: &Diagnostic, top: &[u8]) -> Vec<u8> {
     write_text(&mut out, &diagnostic.text);
     write_call_stack(&mut out, origin, top);
     if let Some(category) = diagnostic.category.filter(|&kind| kind.parent().unwrap_or(kind) == Category::Author) {
-        let (noun, option) = if diagnostic.severity == Severity::Error { ("error", "-Wno-error=") } else { ("warning", "-Wno-") };
+        let (noun, option) =
+            if diagnostic.severity == Severity::Error { ("error", "-Wno-error=") } else { ("warning", "-Wno-") };
         let own = if category == Category::Author { String::new() } else { format!(" or {option}{}", category.name()) };
         let advice = format!("This {noun} is for project developers.  Use {option}author{own} to suppress it.");
         write_paragraph(&mut out, advice.as_bytes(), "");

@@ -94,7 +94,10 @@ impl Scopes {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Symbol, &Value)> {
-        self.slots.iter().enumerate().filter_map(|(index, slot)| Some((Symbol::from_index(index), slot.value.as_ref()?)))
+        self.slots
+            .iter()
+            .enumerate()
+            .filter_map(|(index, slot)| Some((Symbol::from_index(index), slot.value.as_ref()?)))
     }
 
     /// Costs the pages that changed since the last snapshot.

@@ -141,7 +141,9 @@ impl Scanner<'_> {
             b"" => Domain::Variable,
             b"ENV" => Domain::Environment,
             b"CACHE" => Domain::Cache,
-            _ => return Err(cat!("Syntax $", word, "{} is not supported.  Only ${}, $ENV{}, and $CACHE{} are allowed.")),
+            _ => {
+                return Err(cat!("Syntax $", word, "{} is not supported.  Only ${}, $ENV{}, and $CACHE{} are allowed."));
+            }
         });
         self.flush();
         self.parts.push(Part::Open);

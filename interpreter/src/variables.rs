@@ -151,7 +151,13 @@ impl Context {
     }
 
     /// Writes a cache entry whatever it held, as `set(… CACHE … FORCE)` does.
-    pub fn force_cache(&mut self, name: impl AsRef<[u8]>, value: impl Into<Value>, kind: CacheType, help: impl Into<Value>) {
+    pub fn force_cache(
+        &mut self,
+        name: impl AsRef<[u8]>,
+        value: impl Into<Value>,
+        kind: CacheType,
+        help: impl Into<Value>,
+    ) {
         let name = self.symbol(name);
         self.cached_symbol(name);
         let entry = self.model.cache.entry(name).or_default();
@@ -166,7 +172,13 @@ impl Context {
     }
 
     /// Writes a cache entry unless the user or an earlier run has, as `set(… CACHE …)` does.
-    pub fn default_cache(&mut self, name: impl AsRef<[u8]>, value: impl Into<Value>, kind: CacheType, help: impl Into<Value>) {
+    pub fn default_cache(
+        &mut self,
+        name: impl AsRef<[u8]>,
+        value: impl Into<Value>,
+        kind: CacheType,
+        help: impl Into<Value>,
+    ) {
         let value = match self.model.cache_entry(&name) {
             None => value.into(),
             Some(entry) if entry.kind != CacheType::Uninitialized => {
@@ -175,7 +187,8 @@ impl Context {
             }
             Some(entry) if matches!(kind, CacheType::Path | CacheType::FilePath) => {
                 let base = self.host.current_directory();
-                let full = |element: Value| if text::is_off(&element) { element } else { path::absolute(&element, &base) };
+                let full =
+                    |element: Value| if text::is_off(&element) { element } else { path::absolute(&element, &base) };
                 list::join(entry.value.elements().map(full))
             }
             Some(entry) => entry.value.clone(),

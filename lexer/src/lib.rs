@@ -184,7 +184,10 @@ mod tests {
 
     #[test]
     fn legacy_quotes_stay_in_one_unquoted_argument() {
-        assert_eq!(lex(r#"A=""${X}"" -I"a b"$(C)"#), [(Kind::Unquoted, r#"A=""${X}"""#), (Kind::Unquoted, r#"-I"a b"$(C)"#)]);
+        assert_eq!(
+            lex(r#"A=""${X}"" -I"a b"$(C)"#),
+            [(Kind::Unquoted, r#"A=""${X}"""#), (Kind::Unquoted, r#"-I"a b"$(C)"#)]
+        );
     }
 
     #[test]

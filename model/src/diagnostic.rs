@@ -35,8 +35,15 @@ impl Category {
 
     /// The name that follows `-W`.
     pub fn name(self) -> &'static str {
-        ["author", "deprecated", "experimental", "install-absolute-destination", "policy", "uninitialized", "unused-cli"]
-            [self as usize]
+        [
+            "author",
+            "deprecated",
+            "experimental",
+            "install-absolute-destination",
+            "policy",
+            "uninitialized",
+            "unused-cli",
+        ][self as usize]
     }
 
     pub fn parent(self) -> Option<Category> {

@@ -1,7 +1,9 @@
 //! One `CMakeLists.txt` and what it declares.
 
 use crate::install::InstallRule;
-use crate::{Backtrace, CustomCommand, OrderedMap, OrderedSet, Policies, Properties, Snapshot, Source, TargetId, Test, Value};
+use crate::{
+    Backtrace, CustomCommand, OrderedMap, OrderedSet, Policies, Properties, Snapshot, Source, TargetId, Test, Value,
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct DirectoryId(pub(crate) u32);

@@ -25,12 +25,27 @@ pub struct Options {
 
 #[derive(Clone, Debug)]
 pub enum Item {
-    Files { files: Vec<Value>, executable: bool, rename: Option<Value> },
+    Files {
+        files: Vec<Value>,
+        executable: bool,
+        rename: Option<Value>,
+    },
     /// `filters` are further arguments of `file(INSTALL)`.
-    Directories { directories: Vec<Value>, filters: Vec<Value> },
-    Target { target: TargetId, namelink: Namelink },
-    ImportedRuntime { target: TargetId },
-    FileSet { target: TargetId, name: Value },
+    Directories {
+        directories: Vec<Value>,
+        filters: Vec<Value>,
+    },
+    Target {
+        target: TargetId,
+        namelink: Namelink,
+    },
+    ImportedRuntime {
+        target: TargetId,
+    },
+    FileSet {
+        target: TargetId,
+        name: Value,
+    },
     Code(Value),
     Script(Value),
     Export(ExportFile),

@@ -105,7 +105,8 @@ mod tests {
 
     #[test]
     fn normalizing_keeps_only_the_leading_parents_of_a_relative_path() {
-        let cases = [("/a/./b//../c/", "/a/c"), ("/../a", "/a"), ("a/../../b/../c", "../c"), ("/a/..", "/"), ("a/..", "")];
+        let cases =
+            [("/a/./b//../c/", "/a/c"), ("/../a", "/a"), ("a/../../b/../c", "../c"), ("/a/..", "/"), ("a/..", "")];
         for (path, normal) in cases {
             assert_eq!(normalize(path.as_bytes()), normal);
         }

@@ -40,7 +40,8 @@ impl Policy {
     }
 
     pub fn parse(name: &[u8]) -> Option<Policy> {
-        let digits = name.strip_prefix(b"CMP").filter(|digits| digits.len() == 4 && digits.iter().all(u8::is_ascii_digit))?;
+        let digits =
+            name.strip_prefix(b"CMP").filter(|digits| digits.len() == 4 && digits.iter().all(u8::is_ascii_digit))?;
         Some(Policy(str::from_utf8(digits).ok()?.parse().ok()?)).filter(|&policy| policy <= Policy::LAST)
     }
 

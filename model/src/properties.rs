@@ -88,7 +88,10 @@ impl Properties {
         let value = property.map_or(&[][..], |property| &property.value);
         let origins = property.map_or(&[][..], |property| &property.origins);
         let end = move |next: usize| origins.get(next).map_or(value.len(), |(start, _)| start.saturating_sub(1));
-        let traced = origins.iter().enumerate().map(move |(at, (start, origin))| (&value[*start..end(at + 1).max(*start)], origin));
+        let traced = origins
+            .iter()
+            .enumerate()
+            .map(move |(at, (start, origin))| (&value[*start..end(at + 1).max(*start)], origin));
         std::iter::once((&value[..end(0)], &UNKNOWN)).chain(traced).filter(|(entry, _)| !entry.is_empty())
     }
 

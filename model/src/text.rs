@@ -44,7 +44,8 @@ pub fn integer(text: &[u8]) -> Option<i64> {
 pub fn leading_number(text: &[u8]) -> Option<(f64, bool)> {
     let text = text.trim_ascii_start();
     let sign = usize::from(matches!(text.first(), Some(b'+' | b'-')));
-    let run = |from: usize, belongs: fn(&u8) -> bool| from + text[from..].iter().take_while(|byte| belongs(byte)).count();
+    let run =
+        |from: usize, belongs: fn(&u8) -> bool| from + text[from..].iter().take_while(|byte| belongs(byte)).count();
     if let [b'0', b'x' | b'X', first, ..] = &text[sign..]
         && first.is_ascii_hexdigit()
     {

@@ -18,7 +18,12 @@ pub enum Terminal {
 impl Terminal {
     pub fn token(self) -> Token {
         use Terminal::*;
-        let (Name(token) | Open(token) | Argument(token) | Close(token) | BracketComment(token) | Newline(token)
+        let (Name(token)
+        | Open(token)
+        | Argument(token)
+        | Close(token)
+        | BracketComment(token)
+        | Newline(token)
         | Stray(token)) = self;
         token
     }

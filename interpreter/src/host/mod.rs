@@ -173,7 +173,10 @@ pub trait Host: Send + Sync {
     fn update(&self, path: &[u8], content: &[u8], mode: Option<u32>) -> io::Result<bool> {
         match self.metadata(path) {
             Ok(old) if old.size == content.len() as u64 && self.read(path).is_ok_and(|old| old == content) => {
-                return mode.filter(|&mode| mode != old.mode).map_or(Ok(()), |mode| self.set_mode(path, mode)).map(|()| false);
+                return mode
+                    .filter(|&mode| mode != old.mode)
+                    .map_or(Ok(()), |mode| self.set_mode(path, mode))
+                    .map(|()| false);
             }
             Ok(_) => {}
             Err(_) => self.create_directories(path::parent(path))?,

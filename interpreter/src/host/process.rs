@@ -7,8 +7,8 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use model::path::{self, to_native};
 use model::Value;
+use model::path::{self, to_native};
 use rustix::event::{PollFd, PollFlags, Timespec};
 
 use super::{Exit, Finished, Host, Permission, Process, RealHost, Redirect};
@@ -36,7 +36,8 @@ fn open(redirect: &Redirect, own: impl AsFd) -> io::Result<(OwnedFd, Option<Pipe
 }
 
 fn start(process: &Process, children: &mut Vec<Child>) -> io::Result<[Option<PipeReader>; 2]> {
-    let mut input = process.input.as_ref().map_or(Ok(Stdio::inherit()), |file| File::open(to_native(file)).map(Stdio::from))?;
+    let mut input =
+        process.input.as_ref().map_or(Ok(Stdio::inherit()), |file| File::open(to_native(file)).map(Stdio::from))?;
     let (output, output_reader) = open(&process.output, io::stdout())?;
     let (error, error_reader) = match &process.error {
         Redirect::WithOutput => open(&process.error, &output)?,
@@ -70,10 +71,12 @@ fn locate(name: &Value, process: &Process) -> Value {
 
 /// Reads the captured streams until they end or the deadline passes.
 fn collect(readers: [Option<PipeReader>; 2], texts: [&mut Vec<u8>; 2], deadline: Option<Instant>) -> io::Result<()> {
-    let mut streams: Vec<_> = readers.into_iter().zip(texts).filter_map(|(reader, text)| Some((reader?, text))).collect();
+    let mut streams: Vec<_> =
+        readers.into_iter().zip(texts).filter_map(|(reader, text)| Some((reader?, text))).collect();
     let mut chunk = [0; 16 * 1024];
     while !streams.is_empty() && deadline.is_none_or(|deadline| Instant::now() < deadline) {
-        let left = deadline.and_then(|deadline| Timespec::try_from(deadline.saturating_duration_since(Instant::now())).ok());
+        let left =
+            deadline.and_then(|deadline| Timespec::try_from(deadline.saturating_duration_since(Instant::now())).ok());
         let mut waiting: Vec<_> = streams.iter().map(|(reader, _)| PollFd::new(reader, PollFlags::IN)).collect();
         rustix::io::retry_on_intr(|| rustix::event::poll(&mut waiting, left.as_ref()))?;
         let ready: Vec<_> = (0..waiting.len()).rev().filter(|&index| !waiting[index].revents().is_empty()).collect();

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::time::SystemTime;
 
-use model::path::{self, from_native, to_native};
 use model::Value;
+use model::path::{self, from_native, to_native};
 use rustix::fs::{Access, AtFlags, CWD, Timespec, Timestamps};
 
 use super::{DirectoryEntry, FileKind, Finished, Host, Metadata, Permission, Process, Stream, System};
@@ -47,7 +47,9 @@ impl Host for RealHost {
     }
 
     fn replace(&self, path: &[u8], content: &[u8], mode: Option<u32>) -> io::Result<()> {
-        let mut draft = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(to_native(path::parent(path)))?;
+        let mut draft = tempfile::Builder::new()
+            .permissions(Permissions::from_mode(0o666))
+            .tempfile_in(to_native(path::parent(path)))?;
         draft.write_all(content)?;
         if let Some(mode) = mode {
             draft.as_file().set_permissions(Permissions::from_mode(mode))?;
@@ -72,7 +74,9 @@ impl Host for RealHost {
     }
 
     fn list(&self, directory: &[u8]) -> io::Result<Vec<DirectoryEntry>> {
-        let describe = |entry: fs::DirEntry| Ok(DirectoryEntry { name: from_native(entry.file_name()), kind: kind_of(entry.file_type()?) });
+        let describe = |entry: fs::DirEntry| {
+            Ok(DirectoryEntry { name: from_native(entry.file_name()), kind: kind_of(entry.file_type()?) })
+        };
         fs::read_dir(to_native(directory))?.map(|entry| describe(entry?)).collect()
     }
 
@@ -115,7 +119,12 @@ impl Host for RealHost {
     fn set_modified(&self, path: &[u8], time: SystemTime) -> io::Result<()> {
         let since = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
         let time = Timespec::try_from(since).map_err(io::Error::other)?;
-        Ok(rustix::fs::utimensat(CWD, path, &Timestamps { last_access: time, last_modification: time }, AtFlags::empty())?)
+        Ok(rustix::fs::utimensat(
+            CWD,
+            path,
+            &Timestamps { last_access: time, last_modification: time },
+            AtFlags::empty(),
+        )?)
     }
 
     fn run(&self, process: &Process) -> io::Result<Finished> {

@@ -1,0 +1,5 @@
+//! Searching for files, programs, libraries and packages.
+
+use interpreter::Builtin;
+
+pub const COMMANDS: &[Builtin] = &[];

@@ -1,0 +1,5 @@
+//! Enabling languages, and trying their compilers.
+
+use interpreter::Builtin;
+
+pub const COMMANDS: &[Builtin] = &[];

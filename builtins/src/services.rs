@@ -1,0 +1,41 @@
+//! What commands need from the crates that depend on this one.
+
+use interpreter::prelude::*;
+
+/// A module that ships inside the executable.
+#[derive(Clone, Copy)]
+pub enum Module {
+    Script(&'static str),
+    /// Does in Rust what including the file would do, such as defining commands.
+    Native(fn(&mut Context) -> Result),
+}
+
+pub trait Services {
+    /// The bundled module that `include(name)` finds.
+    fn module(&self, cx: &mut Context, name: &[u8]) -> Option<Module>;
+}
+
+#[derive(Default)]
+struct Provided(Option<&'static dyn Services>);
+
+pub(crate) fn provide(cx: &mut Context, services: &'static dyn Services) {
+    cx.state::<Provided>().0 = Some(services);
+}
+
+pub fn services(cx: &mut Context) -> &'static dyn Services {
+    cx.state::<Provided>().0.expect("commands are installed together with their services")
+}
+
+impl Module {
+    /// Runs the module as the file `${CMAKE_ROOT}/Modules/<name>.cmake`.
+    pub fn run(self, cx: &mut Context, name: &[u8], policy_scope: bool) -> Result {
+        match self {
+            Module::Native(run) => run(cx),
+            Module::Script(text) => cx.include_text(&Module::path(cx, name), text.as_bytes(), policy_scope),
+        }
+    }
+
+    pub fn path(cx: &Context, name: &[u8]) -> Value {
+        cat!(cx.value("CMAKE_ROOT"), "/Modules/", name, ".cmake")
+    }
+}

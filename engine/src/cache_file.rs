@@ -1,0 +1,117 @@
+//! Reading and writing `CMakeCache.txt`.
+
+use model::{ByteSlice, CacheEntry, CacheType, Model, Value, cat, put};
+
+/// The properties of an entry that are stored as internal entries called `<name>-<property>`.
+const STORED_PROPERTIES: [&str; 3] = ["ADVANCED", "MODIFIED", "STRINGS"];
+
+/// Splits `name:type=value` or `name=value`. The name may stand in double quotes, and the value in single ones.
+pub fn parse_entry(line: &[u8]) -> Option<(&[u8], CacheType, &[u8])> {
+    let (name, rest) = match line.strip_prefix(b"\"").and_then(|rest| rest.split_once_str("\"")) {
+        Some(quoted) => quoted,
+        None => line.split_at(line.find_byteset(":=")?),
+    };
+    let (kind, value) = rest.split_once_str("=")?;
+    let kind = match kind {
+        [] => CacheType::Uninitialized,
+        _ => CacheType::parse(kind.strip_prefix(b":")?).unwrap_or(CacheType::String),
+    };
+    let kept = value.rfind_not_byteset("\r\t ").map_or(0, |last| last + 1);
+    let value = match &value[..kept] {
+        [b'\'', inner @ .., b'\''] => inner,
+        value => value,
+    };
+    Some((name, kind, value))
+}
+
+/// Adds the entries of a cache file to the model, or gives the number and text of a line that is no entry.
+pub fn read<'a>(model: &mut Model, text: &'a [u8]) -> Result<(), (usize, &'a [u8])> {
+    let mut help = Vec::new();
+    for (index, line) in text.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(text).lines().enumerate() {
+        let line = line.trim_ascii_start();
+        if let Some(comment) = line.strip_prefix(b"//") {
+            match comment.strip_prefix(b"\\n") {
+                Some(rest) => put!(help, "\n", rest),
+                None => put!(help, comment),
+            }
+        } else if !line.is_empty() && !line.starts_with(b"#") {
+            let (name, kind, value) = parse_entry(line).ok_or((index + 1, line))?;
+            let stored = name
+                .rsplit_once_str("-")
+                .filter(|(_, suffix)| STORED_PROPERTIES.iter().any(|known| known.as_bytes() == *suffix));
+            if let Some((owner, property)) = stored.filter(|_| kind == CacheType::Internal) {
+                if let Some(entry) = model.cache_entry_mut(owner) {
+                    entry.properties.set(property, value);
+                }
+            } else {
+                let entry = CacheEntry { value: value.into(), kind, help: Value::new(&help), ..CacheEntry::default() };
+                model.cache.insert(model.symbols.intern(name), entry);
+            }
+            help.clear();
+        }
+    }
+    Ok(())
+}
+
+pub fn write(model: &Model) -> Vec<u8> {
+    let mut entries: Vec<_> = model.cache.iter().map(|(&name, entry)| (model.symbols.name(name), entry)).collect();
+    entries.sort_unstable_by_key(|&(name, _)| name);
+    let mut out = Vec::with_capacity(entries.len() * 160);
+    put!(out, "# This is the CMakeCache file.\n# For build in directory: ", model.root().binary_dir, "\n");
+    put!(out, "# Each entry is KEY:TYPE=VALUE. Edit a value and build again to change a setting.\n");
+    put!(out, "\n########################\n# EXTERNAL cache entries\n########################\n\n");
+    for (name, entry) in entries.iter().filter(|(_, entry)| entry.kind != CacheType::Internal) {
+        write_entry(&mut out, name, entry.kind, &entry.value, &entry.help);
+        out.push(b'\n');
+    }
+    put!(out, "\n########################\n# INTERNAL cache entries\n########################\n\n");
+    for (name, entry) in entries {
+        if entry.kind == CacheType::Internal {
+            write_entry(&mut out, name, entry.kind, &entry.value, &entry.help);
+        }
+        for property in STORED_PROPERTIES {
+            if let Some(value) = entry.properties.get(property) {
+                let help = cat!(property, " property for variable: ", name);
+                write_entry(&mut out, &cat!(name, "-", property), CacheType::Internal, value, &help);
+            }
+        }
+    }
+    out
+}
+
+fn write_entry(out: &mut Vec<u8>, name: &[u8], kind: CacheType, value: &[u8], help: &[u8]) {
+    for (index, mut line) in help.split_str("\n").enumerate().filter(|_| !help.is_empty()) {
+        put!(*out, if index == 0 { "//" } else { "//\\n" });
+        while let Some(space) = line.get(60..).and_then(|rest| rest.find_byte(b' ')) {
+            put!(*out, line[..60 + space], "\n//");
+            line = &line[60 + space..];
+        }
+        put!(*out, line, "\n");
+    }
+    let name_quote = if name.contains(&b':') || name.starts_with(b"//") { "\"" } else { "" };
+    // A line holds one entry, so a value ends at its first newline.
+    let value = &value[..value.find_byte(b'\n').unwrap_or(value.len())];
+    let is_fragile = matches!(value, [.., b' ' | b'\t'] | [b'\'', .., b'\'']);
+    let value_quote = if is_fragile { "'" } else { "" };
+    put!(*out, name_quote, name, name_quote, ":", kind.name(), "=", value_quote, value, value_quote, "\n");
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entry_survives_writing_and_reading() {
+        let mut model = Model::default();
+        model.add_directory(model::Directory::default());
+        let help = Value::from("word ".repeat(30) + "\nsecond line");
+        let mut entry =
+            CacheEntry { value: "a=b ".into(), kind: CacheType::String, help: help.clone(), ..CacheEntry::default() };
+        entry.properties.set("ADVANCED", "1");
+        model.cache.insert(model.symbols.intern(b"odd:name"), entry);
+        let mut again = Model::default();
+        read(&mut again, &write(&model).replace("\n", "\r\n")).unwrap();
+        let entry = again.cache_entry("odd:name").unwrap();
+        assert_eq!((&entry.value, &entry.help, entry.properties.is_on("ADVANCED")), (&"a=b ".into(), &help, true));
+    }
+}

@@ -1,0 +1,188 @@
+//! Configuring a project and generating its build.
+
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use interpreter::prelude::*;
+use interpreter::{Host, Mode};
+use model::{Backtrace, CMAKE_VERSION, CacheType, Category, Diagnostic, DirectoryId};
+
+use crate::build_folder::{self, CACHE_FILE};
+use crate::session::{self, set_internal};
+use crate::{Settings, cache_file};
+
+const GENERATOR: &str = "Ninja";
+
+#[derive(Clone, Debug, Default)]
+pub struct Configure {
+    /// `None` takes the one that the build folder was made for, or else the current directory.
+    pub source_dir: Option<Value>,
+    /// `None` is the current directory.
+    pub binary_dir: Option<Value>,
+    pub generator: Option<Value>,
+    /// Forgets what an earlier run left in the cache.
+    pub fresh: bool,
+    pub settings: Settings,
+}
+
+impl Configure {
+    /// Returns whether the build files were written.
+    pub fn run(&self, host: Arc<dyn Host>) -> bool {
+        let mut cx = match self.prepare(host.clone()) {
+            Ok(cx) => cx,
+            Err(error) => return build_folder::refuse(&*host, &error),
+        };
+        let start = cx.host.now();
+        if let Err(error) = builtins::project::configure_root(&mut cx) {
+            cx.report_unplaced(&error);
+        }
+        save_cache(&mut cx);
+        if cx.failed {
+            cx.status("Configuring incomplete, errors occurred!");
+            return false;
+        }
+        let start = finish_stage(&cx, "Configuring", start);
+        for diagnostic in generator::generate(&cx.model, &*cx.host) {
+            cx.report(diagnostic);
+        }
+        finish_stage(&cx, "Generating", start);
+        if cx.failed {
+            let text = b"CMake Generate step failed.  Build files cannot be regenerated correctly.\n";
+            cx.host.print(interpreter::host::Stream::Error, text);
+            return false;
+        }
+        warn_about_unused_definitions(&mut cx);
+        cx.status(cat!("Build files have been written to: ", cx.model.root().binary_dir));
+        !cx.failed
+    }
+
+    /// A context with the cache loaded, once the folders and the generator are known to be right.
+    fn prepare(&self, host: Arc<dyn Host>) -> Result<Context> {
+        let here = host.current_directory();
+        let binary_dir = path::absolute(self.binary_dir.as_ref().unwrap_or(&here), &here);
+        let mut cx = session::start(host, Mode::Project, here.clone(), binary_dir.clone());
+        build_folder::load_cache(&*cx.host, &binary_dir, &mut cx.model)
+            .or_else(|error| if self.fresh { Ok(false) } else { Err(error) })?;
+        let home = cx.non_empty("CMAKE_HOME_DIRECTORY");
+        let source_dir = path::absolute(self.source_dir.as_ref().or(home.as_ref()).unwrap_or(&here), &here);
+        check_source_dir(&*cx.host, &source_dir)?;
+        cx.directory_mut().source_dir = source_dir.clone();
+        cx.set("CMAKE_SOURCE_DIR", &source_dir);
+        cx.announce_directory();
+        let private = path::join(&binary_dir, "CMakeFiles");
+        if self.fresh {
+            cx.model.cache.clear();
+            // A folder that is not there is as good as one removed.
+            let _ = cx.host.remove_tree(&private);
+        }
+        check_origin(&cx, &source_dir, &binary_dir)?;
+        self.check_generator(&cx)?;
+        let redirects = path::join(&private, "pkgRedirects");
+        let _ = cx.host.remove_tree(&redirects);
+        let cannot_create = |error: std::io::Error| {
+            Error::message(cat!("Unable to create the directory ", redirects, ": ", error.to_string()))
+        };
+        cx.host.create_directories(&redirects).map_err(cannot_create)?;
+        session::apply(&mut cx, &self.settings)?;
+        cx.force_cache("CMAKE_FIND_PACKAGE_REDIRECTS_DIR", redirects, CacheType::Static, "Value Computed by CMake.");
+        set_internal(
+            &mut cx,
+            "CMAKE_HOME_DIRECTORY",
+            source_dir,
+            "Source directory with the top level CMakeLists.txt file for this project",
+        );
+        for (name, value, help) in [
+            ("CMAKE_GENERATOR", GENERATOR, "Name of generator."),
+            ("CMAKE_EXTRA_GENERATOR", "", "Name of external makefile project generator."),
+            ("CMAKE_GENERATOR_INSTANCE", "", "Generator instance identifier."),
+            ("CMAKE_GENERATOR_PLATFORM", "", "Name of generator platform."),
+            ("CMAKE_GENERATOR_TOOLSET", "", "Name of generator toolset."),
+            ("CMAKE_LIST_FILE_NAME", "CMakeLists.txt", "Name of CMakeLists files to read"),
+        ] {
+            set_internal(&mut cx, name, value, help);
+        }
+        Ok(cx)
+    }
+
+    fn check_generator(&self, cx: &Context) -> Result {
+        let wanted = self
+            .generator
+            .clone()
+            .or_else(|| cx.non_empty("CMAKE_GENERATOR"))
+            .or_else(|| cx.env("CMAKE_GENERATOR").cloned());
+        match wanted.filter(|name| !name.is_empty() && name != GENERATOR) {
+            Some(name) => Err(Error::message(cat!(
+                "Could not create named generator ",
+                name,
+                "\nrmake implements only \"",
+                GENERATOR,
+                "\"."
+            ))),
+            None => Ok(()),
+        }
+    }
+}
+
+fn check_source_dir(host: &dyn Host, directory: &Value) -> Result {
+    let problem = match () {
+        () if host.exists(&path::join(directory, "CMakeLists.txt")) => return Ok(()),
+        () if host.is_directory(directory) => "does not appear to contain CMakeLists.txt",
+        () if host.exists(directory) => "is a file, not a directory",
+        () => "does not exist",
+    };
+    let advice = "Specify --help for usage, or press the help button on the CMake GUI.";
+    Err(Error::message(cat!("The source directory \"", directory, "\" ", problem, ".\n", advice)))
+}
+
+/// Refuses a cache that was made for other folders, since its paths would lead the build astray.
+fn check_origin(cx: &Context, source_dir: &Value, binary_dir: &Value) -> Result {
+    let identity = |directory: &Value| cx.host.metadata(directory).map(|metadata| metadata.identity).ok();
+    let other = |name: &str, own: &Value| cx.non_empty(name).filter(|recorded| identity(recorded) != identity(own));
+    if let Some(recorded) = other("CMAKE_CACHEFILE_DIR", binary_dir) {
+        return Err(Error::message(format!(
+            "The current CMakeCache.txt directory {binary_dir}/{CACHE_FILE} is different than the directory {recorded} \
+             where CMakeCache.txt was created. This may result in binaries being created in the wrong place. \
+             If you are not sure, reedit the CMakeCache.txt"
+        )));
+    }
+    other("CMAKE_HOME_DIRECTORY", source_dir).map_or(Ok(()), |recorded| {
+        Err(Error::message(format!(
+            "The source \"{source_dir}/CMakeLists.txt\" does not match the source \"{recorded}/CMakeLists.txt\" \
+             used to generate cache.  Re-run cmake with a different source directory."
+        )))
+    })
+}
+
+fn save_cache(cx: &mut Context) {
+    let (binary_dir, directories) = (cx.model[DirectoryId::ROOT].binary_dir.clone(), cx.model.directories.len());
+    set_internal(cx, "CMAKE_CACHEFILE_DIR", &binary_dir, "This is the directory where this CMakeCache.txt was created");
+    set_internal(cx, "CMAKE_NUMBER_OF_MAKEFILES", directories, "number of local generators");
+    let parts = ["CMAKE_CACHE_MAJOR_VERSION", "CMAKE_CACHE_MINOR_VERSION", "CMAKE_CACHE_PATCH_VERSION"];
+    for (name, number) in parts.into_iter().zip(CMAKE_VERSION.split('.')) {
+        set_internal(cx, name, number, "Version of cmake used to create the current loaded cache");
+    }
+    let file = path::join(&binary_dir, CACHE_FILE);
+    if let Err(error) = cx.host.update(&file, &cache_file::write(&cx.model), None) {
+        cx.report(Diagnostic::bare_error(cat!("Unable to write the cache file ", file, ": ", error.to_string())));
+    }
+}
+
+fn finish_stage(cx: &Context, stage: &str, start: SystemTime) -> SystemTime {
+    let now = cx.host.now();
+    cx.status(format!("{stage} done ({:.1}s)", now.duration_since(start).unwrap_or_default().as_secs_f64()));
+    now
+}
+
+fn warn_about_unused_definitions(cx: &mut Context) {
+    let unused =
+        cx.command_line_names.iter().filter(|(_, used)| !used.get()).map(|(&name, _)| cx.model.symbols.name(name));
+    // The generator reads the tool's own settings without leaving a mark.
+    let mut unused: Vec<_> =
+        unused.filter(|name| !name.starts_with(b"CMAKE_")).map(|name| cat!("\n  ", name)).collect();
+    unused.sort();
+    if !unused.is_empty() {
+        let text =
+            cat!("Manually-specified variables were not used by the project:", list::join_with(unused, ""), "\n");
+        cx.report(Diagnostic::in_category(Category::UnusedCli, &Backtrace::NONE, text));
+    }
+}

@@ -1,0 +1,36 @@
+//! Running a script, as `-P` does.
+
+use std::sync::Arc;
+
+use interpreter::{Host, Mode};
+use model::{Value, cat, path};
+
+use crate::{Settings, session};
+
+#[derive(Clone, Debug, Default)]
+pub struct Script {
+    pub file: Value,
+    /// The whole command line, for `CMAKE_ARGV<n>`.
+    pub command_line: Vec<Value>,
+    pub settings: Settings,
+}
+
+impl Script {
+    /// Returns the exit status.
+    pub fn run(&self, host: Arc<dyn Host>) -> i32 {
+        let directory = host.current_directory();
+        let file = path::absolute(&self.file, &directory);
+        let mut cx = session::start(host, Mode::Script, directory.clone(), directory);
+        cx.set("CMAKE_SCRIPT_MODE_FILE", &file);
+        cx.set("CMAKE_ARGC", self.command_line.len());
+        for (position, word) in self.command_line.iter().enumerate() {
+            cx.set(cat!("CMAKE_ARGV", position), word);
+        }
+        if let Err(error) =
+            session::apply(&mut cx, &self.settings).and_then(|()| session::run_file(&mut cx, &file, &self.file))
+        {
+            cx.report_unplaced(&error);
+        }
+        i32::from(cx.failed)
+    }
+}

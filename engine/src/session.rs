@@ -1,0 +1,101 @@
+//! The start of an evaluation: commands, the first variables, and the user's cache edits.
+
+use std::sync::Arc;
+
+use builtins::{Module, Services};
+use interpreter::prelude::*;
+use interpreter::{Host, Mode};
+use model::{CMAKE_VERSION, CacheType, Diagnostic};
+
+use crate::{CacheEdit, Settings};
+
+struct Bundled;
+
+impl Services for Bundled {
+    fn module(&self, _: &mut Context, name: &[u8]) -> Option<Module> {
+        modules::find(name)
+    }
+}
+
+pub fn start(host: Arc<dyn Host>, mode: Mode, source_dir: Value, binary_dir: Value) -> Context {
+    let mut cx = Context::new(host, mode, source_dir.clone(), binary_dir.clone());
+    builtins::install(&mut cx, &Bundled);
+    let parts = ["CMAKE_MAJOR_VERSION", "CMAKE_MINOR_VERSION", "CMAKE_PATCH_VERSION", "CMAKE_TWEAK_VERSION"];
+    let constants = [
+        ("CMAKE_VERSION", CMAKE_VERSION),
+        ("CMAKE_FILES_DIRECTORY", "/CMakeFiles"),
+        ("CMAKE_HOST_EXECUTABLE_SUFFIX", ""),
+        ("CMAKE_HOST_SYSTEM_NAME", "Linux"),
+        ("CMAKE_HOST_LINUX", "1"),
+        ("CMAKE_HOST_UNIX", "1"),
+        ("LINUX", "1"),
+        ("UNIX", "1"),
+    ];
+    for (name, value) in parts.into_iter().zip(CMAKE_VERSION.split('.').chain(["0"])).chain(constants) {
+        cx.set(name, value);
+    }
+    cx.set("CMAKE_SOURCE_DIR", source_dir);
+    cx.set("CMAKE_BINARY_DIR", binary_dir);
+    cx.announce_directory();
+    cx
+}
+
+pub fn set_internal(cx: &mut Context, name: &str, value: impl Into<Value>, help: &'static str) {
+    cx.force_cache(name, value, CacheType::Internal, Value::constant(help));
+}
+
+/// Names the tool's programs in the cache, and applies the user's edits.
+pub fn apply(cx: &mut Context, settings: &Settings) -> Result {
+    let beside = |name: &str| path::join(path::parent(&settings.program), name);
+    let root = modules::root(&*cx.host, &settings.program);
+    set_internal(cx, "CMAKE_COMMAND", &settings.program, "Path to CMake executable.");
+    set_internal(cx, "CMAKE_CTEST_COMMAND", beside("rtest"), "Path to ctest program executable.");
+    set_internal(cx, "CMAKE_CPACK_COMMAND", beside("rpack"), "Path to cpack program executable.");
+    set_internal(cx, "CMAKE_ROOT", root, "Path to CMake installation.");
+    settings.cache_edits.iter().try_for_each(|edit| apply_edit(cx, edit))
+}
+
+fn apply_edit(cx: &mut Context, edit: &CacheEdit) -> Result {
+    match edit {
+        CacheEdit::Define { name, kind, value } => {
+            let before = cx.model.cache_entry(name).map(|entry| entry.value.clone());
+            cx.force_cache(name, value, *kind, "No help, variable specified on the command line.");
+            if before.as_ref() != Some(value) {
+                let symbol = cx.symbol(name);
+                cx.command_line_names.insert(symbol, false.into());
+            }
+        }
+        CacheEdit::Remove(pattern) => {
+            let pattern = glob::Pattern::new(&pattern.to_str_lossy())
+                .map_err(|error| Error::message(cat!("-U ", pattern, ": ", error.msg)))?;
+            let symbols = &cx.model.symbols;
+            cx.model.cache.retain(|&name, entry| {
+                entry.kind == CacheType::Static || !pattern.matches(&symbols.name(name).to_str_lossy())
+            });
+        }
+        CacheEdit::Preload(file) => {
+            cx.host.print(interpreter::host::Stream::Output, &cat!("loading initial cache file ", file, "\n"));
+            let full = path::absolute(file, &cx.host.current_directory());
+            let mode = std::mem::replace(&mut cx.mode, Mode::Script);
+            let result = cx.scoped(|cx| run_file(cx, &full, file));
+            cx.mode = mode;
+            result?;
+        }
+    }
+    Ok(())
+}
+
+/// Runs a file that the user named as `given`.
+pub fn run_file(cx: &mut Context, file: &Value, given: &[u8]) -> Result {
+    let result = match cx.host.read(file) {
+        Ok(source) => cx.include_text(file, &source, false),
+        Err(_) => {
+            cx.report(Diagnostic::bare_error(cat!("Not a file: ", file)));
+            Err(Error::REPORTED)
+        }
+    };
+    if result.is_err() && !cx.is_stopped() {
+        cx.report(Diagnostic::bare_error(cat!("Error processing file: ", given)));
+    }
+    result
+}

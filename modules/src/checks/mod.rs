@@ -1,0 +1,5 @@
+//! Modules that ask the compiler a question.
+
+use builtins::Module;
+
+pub const MODULES: &[(&str, Module)] = &[];

@@ -1,0 +1,5 @@
+//! Modules for GPU toolkits.
+
+use builtins::Module;
+
+pub const MODULES: &[(&str, Module)] = &[];
