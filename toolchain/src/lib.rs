@@ -1,1 +1,19 @@
-//! Compilers and platforms: their facts, their detection and their probes.
+//! Compilers and platforms as tables, their detection, and the running of probes.
+
+mod compilers;
+pub mod cuda;
+mod facts;
+pub mod identify;
+pub mod implicit;
+mod language;
+pub mod linker;
+pub mod platform;
+pub mod probe;
+mod rows;
+pub mod rules;
+mod standards;
+
+pub use compilers::Compiler;
+pub use facts::Facts;
+pub use language::{Family, Language, UNIMPLEMENTED_LANGUAGES};
+pub use rows::{Row, Scope, Seeder, at_least};

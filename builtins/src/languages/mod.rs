@@ -1,5 +1,108 @@
-//! Enabling languages, and trying their compilers.
+//! Projects, their languages, and the probes that try a compiler out.
 
-use interpreter::Builtin;
+mod binutils;
+mod cuda;
+mod enable;
+mod hip;
+mod identify;
+mod information;
+mod locate;
+mod project;
+mod system;
 
-pub const COMMANDS: &[Builtin] = &[];
+use interpreter::prelude::*;
+
+pub use cuda::{describe_nvcc, find_nvcc};
+pub use system::{seed_platform, seed_unix_paths};
+
+pub const COMMANDS: &[Builtin] = &[
+    Builtin::of::<enable::EnableLanguage>("enable_language").project_only(),
+    Builtin::of::<project::Project>("project").project_only(),
+];
+
+/// The global property that lists the cache entries, each with its value, whose change needs a fresh cache.
+pub const CHANGED_VARIABLES: &str = "__CMAKE_DELETE_CACHE_CHANGE_VARS_";
+
+/// Calls a command with words and lists of words, as a module written in CMake would.
+#[macro_export]
+macro_rules! invoke {
+    ($cx:expr, $command:expr $(, $words:expr)* $(,)?) => {{
+        let mut arguments = Vec::new();
+        $($crate::languages::Words::add_to(&$words, &mut arguments);)*
+        $cx.call($command, &arguments)
+    }};
+}
+
+/// One argument or several, for [`invoke!`].
+pub trait Words {
+    fn add_to(&self, arguments: &mut Vec<Value>);
+}
+
+macro_rules! one_word {
+    ($($kind:ty),*) => {$(
+        impl Words for $kind {
+            fn add_to(&self, arguments: &mut Vec<Value>) {
+                arguments.push(Value::new(self));
+            }
+        }
+    )*};
+}
+one_word!(str, String, Value);
+
+impl<T: Words + ?Sized> Words for &T {
+    fn add_to(&self, arguments: &mut Vec<Value>) {
+        (**self).add_to(arguments);
+    }
+}
+
+impl<T: Words> Words for [T] {
+    fn add_to(&self, arguments: &mut Vec<Value>) {
+        self.iter().for_each(|word| word.add_to(arguments));
+    }
+}
+
+impl<T: Words, const N: usize> Words for [T; N] {
+    fn add_to(&self, arguments: &mut Vec<Value>) {
+        self[..].add_to(arguments);
+    }
+}
+
+impl<T: Words> Words for Vec<T> {
+    fn add_to(&self, arguments: &mut Vec<Value>) {
+        self[..].add_to(arguments);
+    }
+}
+
+impl<T: Words> Words for Option<T> {
+    fn add_to(&self, arguments: &mut Vec<Value>) {
+        self.as_slice().add_to(arguments);
+    }
+}
+
+/// A variable's value, if `if(name)` holds.
+pub fn true_value(cx: &Context, name: impl AsRef<[u8]>) -> Option<Value> {
+    cx.get(name).filter(|value| !text::is_off(value)).cloned()
+}
+
+/// A non-empty environment variable.
+pub fn environment_value(cx: &Context, name: impl AsRef<[u8]>) -> Option<Value> {
+    cx.env(name).filter(|value| !value.is_empty()).cloned()
+}
+
+/// Whether this is the project of a `try_compile()`.
+fn in_probe(cx: &Context) -> bool {
+    cx.model.properties.is_on("IN_TRY_COMPILE")
+}
+
+/// Runs the project's own version of a module, from `CMAKE_MODULE_PATH`. Returns whether it has one.
+fn include_override(cx: &mut Context, module: &[u8]) -> Result<bool> {
+    let folders = cx.elements("CMAKE_MODULE_PATH");
+    let mut files = folders.iter().map(|folder| cx.source_path(&cat!(folder, "/", module, ".cmake")));
+    let Some(file) = files.find(|file| cx.host.is_file(file)) else { return Ok(false) };
+    cx.include_file(&file, true).map(|()| true)
+}
+
+fn write_file(cx: &Context, file: &[u8], content: &[u8]) -> Result {
+    let written = cx.host.update(file, content, None);
+    written.map(drop).map_err(|error| Error::message(cat!("Cannot write\n  ", file, "\n", error.to_string())).fatal())
+}

@@ -1,0 +1,110 @@
+//! Seeds the flag and rule variables of a language whose compiler is known.
+
+use interpreter::prelude::*;
+use model::CacheType;
+use toolchain::platform::Platform;
+use toolchain::{Compiler, Family, Language, Seeder, rules};
+
+use super::system::BUILD_TYPE_HELP;
+use super::{cuda, environment_value, include_override, true_value};
+use crate::invoke;
+
+pub(super) fn seed(cx: &mut Context, language: &Language) -> Result {
+    Seeder::new(cx, language.name).apply(language.facts);
+    cx.set(language.variable("OUTPUT_EXTENSION"), if cx.is_true("UNIX") { ".o" } else { ".obj" });
+    if language.family == Family::Cuda {
+        cuda::seed_toolkit_flags(cx);
+    }
+    if language.name == "ASM_NASM" && !cx.is_true("CMAKE_ASM_NASM_OBJECT_FORMAT") {
+        let is_narrow =
+            ["C", "CXX"].into_iter().find_map(|other| cx.non_empty(cat!("CMAKE_", other, "_SIZEOF_DATA_PTR")));
+        let is_wide = is_narrow.map_or_else(|| cx.value("CMAKE_SYSTEM_PROCESSOR").ends_with(b"64"), |size| size == "8");
+        cx.set("CMAKE_ASM_NASM_OBJECT_FORMAT", if is_wide { "elf64" } else { "elf" });
+    }
+    seed_compiler(cx, language)?;
+    for variable in ["CMAKE_USER_MAKE_RULES_OVERRIDE".into(), cat!("CMAKE_USER_MAKE_RULES_OVERRIDE_", language.name)] {
+        if let Some(file) = true_value(cx, &variable) {
+            invoke!(cx, "include", file, "RESULT_VARIABLE", variable)?;
+        }
+    }
+    offer_flags(cx, language);
+    let mut seeder = Seeder::new(cx, language.name);
+    seeder.apply(rules::FROM_C);
+    seeder.apply(rules::COMMAND_LINES);
+    Ok(())
+}
+
+fn seed_compiler(cx: &mut Context, language: &Language) -> Result {
+    let (id, system) = (cx.value(language.variable("COMPILER_ID")), cx.value("CMAKE_SYSTEM_NAME"));
+    let pair = cat!(id, "-", language.name);
+    if !id.is_empty() && !include_override(cx, &cat!("Compiler/", pair))? {
+        let unknown = || Error::unimplemented(cat!("the ", id, " compiler for ", language.name));
+        Compiler::find(&id, language.name).ok_or_else(unknown)?.seed(&mut Seeder::new(cx, language.name));
+    }
+    include_override(cx, &cat!("Platform/", system, "-", pair, "-", cx.value("CMAKE_SYSTEM_PROCESSOR")))?;
+    if !include_override(cx, &cat!("Platform/", system, "-", pair))?
+        && let Some(platform) = Platform::named(&system).filter(|_| !id.is_empty() && language.name != "ASM_NASM")
+    {
+        Seeder::new(cx, language.name).apply(platform.for_gnu_drivers);
+    }
+    Ok(())
+}
+
+/// Puts the flag variables in the cache, starting from the environment and their `_INIT` variables.
+fn offer_flags(cx: &mut Context, language: &Language) {
+    let (flags, initial) = (language.variable("FLAGS"), language.variable("FLAGS_INIT"));
+    cx.set(&initial, cat!(cx.env(language.flags_variable).unwrap_or(Value::empty()), " ", cx.value(&initial)));
+    if language.family != Family::Assembly && !cx.is_true("CMAKE_NO_BUILD_TYPE") {
+        cx.default_cache("CMAKE_BUILD_TYPE", cx.value("CMAKE_BUILD_TYPE_INIT"), CacheType::String, BUILD_TYPE_HELP);
+    }
+    offer_per_configuration(cx, &flags, &format!("Flags used by the {} compiler", language.name));
+    if language.family == Family::Assembly {
+        return;
+    }
+    let from_environment = cx.env("LDFLAGS").cloned().unwrap_or_default();
+    for (kind, help) in [
+        ("EXE", "Flags used by the linker"),
+        ("SHARED", "Flags used by the linker during the creation of shared libraries"),
+        ("MODULE", "Flags used by the linker during the creation of modules"),
+        ("STATIC", "Flags used by the archiver during the creation of static libraries"),
+    ] {
+        let initial = format!("CMAKE_{kind}_LINKER_FLAGS_INIT");
+        if kind != "STATIC" {
+            cx.set(&initial, cat!(cx.value(&initial), " ", from_environment));
+        }
+        offer_per_configuration(cx, &format!("CMAKE_{kind}_LINKER_FLAGS"), help);
+    }
+    let libraries = language.variable("STANDARD_LIBRARIES");
+    if let Some(initial) = true_value(cx, cat!(libraries, "_INIT")) {
+        cx.default_cache(
+            &libraries,
+            initial,
+            CacheType::String,
+            cat!("Libraries linked by default with ", language.name, "."),
+        );
+        cx.mark_advanced(libraries);
+    }
+    for launcher in ["COMPILER_LAUNCHER", "LINKER_LAUNCHER"].map(|suffix| language.variable(suffix)) {
+        if let Some(program) = environment_value(cx, &launcher).filter(|_| !cx.is_true(&launcher)) {
+            cx.default_cache(launcher, program, CacheType::String, cat!("Launcher for ", language.name, "."));
+        }
+    }
+    cx.set("CMAKE_BUILD_TOOL", cx.value("CMAKE_MAKE_PROGRAM"));
+}
+
+fn offer_per_configuration(cx: &mut Context, variable: &str, help: &str) {
+    let mut configurations = vec![Value::EMPTY];
+    if !cx.is_true("CMAKE_NOT_USING_CONFIG_FLAGS") {
+        configurations.extend(["DEBUG", "MINSIZEREL", "RELEASE", "RELWITHDEBINFO"].map(Value::from));
+        configurations.extend(cx.non_empty("CMAKE_BUILD_TYPE").map(|name| name.to_ascii_uppercase().into()));
+    }
+    for configuration in configurations {
+        let (name, help) = if configuration.is_empty() {
+            (cat!(variable), cat!(help, " during all build types."))
+        } else {
+            (cat!(variable, "_", configuration), cat!(help, " during ", configuration, " builds."))
+        };
+        cx.default_cache(&name, cx.value(cat!(name, "_INIT")).trim_ascii(), CacheType::String, help);
+        cx.mark_advanced(name);
+    }
+}

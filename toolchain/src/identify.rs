@@ -1,0 +1,145 @@
+//! Recognises a compiler by the macros that it predefines, or an assembler by its banner.
+
+use model::{ByteSlice, Value, cat, list, shell};
+
+use crate::rows::Seeder;
+use crate::standards::level_of;
+
+/// The output of `-E -dM`.
+pub struct Macros<'a>(pub &'a [u8]);
+
+/// A compiler's id, the macro that gives it away, and the macros of its version. Imitators come before the original.
+const SIGNATURES: &[(&str, &str, &[&str])] = &[
+    ("IntelLLVM", "__INTEL_LLVM_COMPILER", &[]),
+    ("Intel", "__INTEL_COMPILER", &[]),
+    ("NVHPC", "__NVCOMPILER", &["__NVCOMPILER_MAJOR__", "__NVCOMPILER_MINOR__", "__NVCOMPILER_PATCHLEVEL__"]),
+    ("CrayClang", "__cray__", &["__cray_major__", "__cray_minor__", "__cray_patchlevel__"]),
+    ("FujitsuClang", "__CLANG_FUJITSU", &["__FCC_major__", "__FCC_minor__", "__FCC_patchlevel__"]),
+    ("IBMClang", "__open_xl__", &["__open_xl_version__", "__open_xl_release__", "__open_xl_modification__"]),
+    ("XLClang", "__ibmxl__", &["__ibmxl_version__", "__ibmxl_release__", "__ibmxl_modification__"]),
+    ("AppleClang", "__apple_build_version__", CLANG_VERSION),
+    ("ARMClang", "__ARMCOMPILER_VERSION", &[]),
+    ("LCC", "__LCC__", &[]),
+    ("TinyCC", "__TINYC__", &[]),
+    ("LLVMFlang", "__flang__", &["__flang_major__", "__flang_minor__", "__flang_patchlevel__"]),
+    ("Clang", "__clang__", CLANG_VERSION),
+    ("GNU", "__GNUC__", GNU_VERSION),
+];
+const CLANG_VERSION: &[&str] = &["__clang_major__", "__clang_minor__", "__clang_patchlevel__"];
+const GNU_VERSION: &[&str] = &["__GNUC__", "__GNUC_MINOR__", "__GNUC_PATCHLEVEL__"];
+
+const SYSTEMS: &[(&str, &str)] =
+    &[("__linux__", "Linux"), ("__MINGW32__", "MinGW"), ("__APPLE__", "Darwin"), ("__FreeBSD__", "FreeBSD")];
+
+const ARCHITECTURES: &[(&str, &str)] = &[
+    ("__x86_64__", "x86_64"),
+    ("__i386__", "i386"),
+    ("__aarch64__", "aarch64"),
+    ("__ARM_ARCH_7A__", "armv7"),
+    ("__s390x__", "s390x"),
+    ("__loongarch64", "loongarch64"),
+];
+
+impl Macros<'_> {
+    pub fn get(&self, name: &str) -> Option<&[u8]> {
+        let start = format!("#define {name} ");
+        self.0[self.0.find(&start)? + start.len()..].lines().next().map(<[u8]>::trim_ascii)
+    }
+
+    fn number(&self, name: &str) -> Option<u64> {
+        str::from_utf8(self.get(name)?).ok()?.trim_end_matches('L').parse().ok()
+    }
+
+    fn joined(&self, names: &[&str]) -> Value {
+        list::join_with(names.iter().map_while(|name| self.get(name)), ".")
+    }
+
+    fn first_defined(&self, table: &[(&str, &'static str)]) -> &'static str {
+        table.iter().find(|(name, _)| self.get(name).is_some()).map_or("", |(_, meaning)| meaning)
+    }
+
+    /// The id and the version of the compiler.
+    pub fn compiler(&self) -> Option<(&'static str, Value)> {
+        let (id, signature, version) = SIGNATURES.iter().find(|(_, name, _)| self.get(name).is_some())?;
+        let version = match self.number(signature) {
+            Some(date) if *id == "IntelLLVM" && date < 1_000_000 => {
+                cat!(date / 100, ".", date / 10 % 10, ".", date % 10)
+            }
+            Some(date) if *id == "IntelLLVM" => cat!(date / 10000, ".", date / 100 % 100, ".", date % 100),
+            _ => self.joined(version),
+        };
+        Some((id, version))
+    }
+
+    fn architecture(&self) -> Value {
+        if let Some(bits) = self.get("__riscv_xlen") {
+            cat!("riscv", bits)
+        } else if self.get("__powerpc64__").is_some() {
+            cat!("ppc64", if self.get("__LITTLE_ENDIAN__").is_some() { "le" } else { "" })
+        } else {
+            self.first_defined(ARCHITECTURES).into()
+        }
+    }
+
+    /// States what the macros say about the compiler itself. An unknown one gets empty values.
+    pub fn describe_compiler(&self, facts: &mut Seeder) {
+        let (id, version) = self.compiler().unwrap_or_default();
+        let imitates_gnu = id == "IntelLLVM";
+        facts.set("CMAKE_{L}_COMPILER_ID", id);
+        facts.set("CMAKE_{L}_COMPILER_VERSION", version);
+        facts.set("CMAKE_{L}_COMPILER_FRONTEND_VARIANT", if id.is_empty() { "" } else { "GNU" });
+        facts.set("CMAKE_{L}_SIMULATE_ID", if imitates_gnu { "GNU" } else { "" });
+        facts.set("CMAKE_{L}_SIMULATE_VERSION", if imitates_gnu { self.joined(GNU_VERSION) } else { Value::EMPTY });
+    }
+
+    /// States what they say about its target and its defaults.
+    pub fn describe_target(&self, facts: &mut Seeder) {
+        facts.set("CMAKE_{L}_PLATFORM_ID", self.first_defined(SYSTEMS));
+        facts.set("CMAKE_{L}_COMPILER_ARCHITECTURE_ID", self.architecture());
+        facts.set("CMAKE_{L}_SIZEOF_DATA_PTR", self.get("__SIZEOF_POINTER__").unwrap_or_default());
+        let date = self.number("__cplusplus").or_else(|| self.number("__STDC_VERSION__")).unwrap_or(0);
+        if let Some(level) = level_of(facts.language, date).filter(|_| self.compiler().is_some()) {
+            let extensions = if self.get("__STRICT_ANSI__").is_some() { "OFF" } else { "ON" };
+            facts.set("CMAKE_{L}_STANDARD_COMPUTED_DEFAULT", level);
+            facts.set("CMAKE_{L}_EXTENSIONS_COMPUTED_DEFAULT", extensions);
+        }
+    }
+}
+
+/// The word after an option on the command lines that a driver prints under `-v`.
+pub fn driver_option(log: &[u8], option: &str) -> Option<Value> {
+    let words = shell::split(log.lines().find(|line| line.starts_with(b" ") && line.contains_str(option))?);
+    words.into_iter().skip_while(|word| word != option).nth(1)
+}
+
+/// The id of an assembler, and the words in the output of `--version` that give it away.
+pub fn assembler(banner: &[u8]) -> Option<(&'static str, &'static str)> {
+    const BANNERS: &[(&str, &str)] = &[
+        ("GNU", "GNU assembler"),
+        ("GNU", "GCC"),
+        ("GNU", "Free Software Foundation"),
+        ("AppleClang", "Apple clang version"),
+        ("Clang", "clang version"),
+        ("IntelLLVM", "Intel(R) oneAPI"),
+        ("NASM", "NASM version"),
+        ("YASM", "yasm"),
+    ];
+    BANNERS.iter().copied().find(|(_, words)| banner.contains_str(words))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_imitator_is_not_taken_for_the_original() {
+        let gnu = "#define __GNUC_MINOR__ 2\n#define __GNUC__ 4\n#define __GNUC_PATCHLEVEL__ 1\n";
+        let clang = format!("{gnu}#define __clang__ 1\n#define __clang_major__ 21\n#define __clang_minor__ 1\n");
+        let intel = format!("{clang}#define __INTEL_LLVM_COMPILER 20250302\n");
+        let named = |macros: &str| Macros(macros.as_bytes()).compiler().map(|(id, version)| format!("{id} {version}"));
+        assert_eq!(named(gnu).unwrap(), "GNU 4.2.1");
+        assert_eq!(named(&clang).unwrap(), "Clang 21.1");
+        assert_eq!(named(&intel).unwrap(), "IntelLLVM 2025.3.2");
+        assert_eq!(named("broken"), None);
+    }
+}
