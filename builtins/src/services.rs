@@ -8,6 +8,8 @@ pub enum Module {
     Script(&'static str),
     /// Does in Rust what including the file would do, such as defining commands.
     Native(fn(&mut Context) -> Result),
+    /// Like `Native`, for one function that serves many modules and is told which.
+    Named(fn(&mut Context, &[u8]) -> Result),
 }
 
 pub trait Services {
@@ -31,6 +33,7 @@ impl Module {
     pub fn run(self, cx: &mut Context, name: &[u8], policy_scope: bool) -> Result {
         match self {
             Module::Native(run) => run(cx),
+            Module::Named(run) => run(cx, name),
             Module::Script(text) => cx.include_text(&Module::path(cx, name), text.as_bytes(), policy_scope),
         }
     }

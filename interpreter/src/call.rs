@@ -21,7 +21,7 @@ pub(crate) struct Definition {
     program: Rc<Program>,
     body: Range<usize>,
     policies: Policies,
-    is_macro: bool,
+    pub is_macro: bool,
     directory: Value,
     line: Value,
 }

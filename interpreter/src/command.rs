@@ -129,6 +129,12 @@ impl Context {
             || self.commands.names.find(&name).is_some_and(|name| self.commands.get(name).is_some())
     }
 
+    /// Whether `function()` defined the command.
+    pub fn is_function(&self, name: &[u8]) -> bool {
+        let callable = self.commands.names.find(&name.to_ascii_lowercase()).and_then(|name| self.commands.get(name));
+        matches!(callable, Some(Callable::Defined(definition)) if !definition.is_macro)
+    }
+
     /// The lower-case names of all commands, sorted.
     pub fn command_names(&self) -> Vec<Value> {
         let mut names: Vec<Value> = self.commands.names.iter().map(|(_, name)| name.clone()).collect();

@@ -1,5 +1,53 @@
-//! Searching for files, programs, libraries and packages.
+//! The commands that search the machine: `find_file`, `find_library`, `find_path`, `find_program`, `find_package`.
 
-use interpreter::Builtin;
+mod item;
+mod library;
+mod locations;
+pub mod package;
 
-pub const COMMANDS: &[Builtin] = &[];
+use interpreter::prelude::*;
+
+pub use item::every_program;
+use item::{FindItem, Kind};
+pub use library::word_size_suffix;
+
+pub const COMMANDS: &[Builtin] = &[
+    declared::<FindItem>("find_file", |cx, arguments| item::find(cx, Kind::File, arguments)),
+    declared::<FindItem>("find_library", |cx, arguments| item::find(cx, Kind::Library, arguments)),
+    declared::<FindItem>("find_path", |cx, arguments| item::find(cx, Kind::Path, arguments)),
+    declared::<FindItem>("find_program", |cx, arguments| item::find(cx, Kind::Program, arguments)),
+    package::COMMAND,
+];
+
+/// A command that needs its arguments as they were given, beside what the declaration `A` makes of them.
+pub const fn declared<A: Arguments>(name: &'static str, run: fn(&mut Context, &[Value]) -> Result) -> Builtin {
+    let mut command = Builtin::function(name, A::HELP, run);
+    command.slots = A::SLOTS;
+    command
+}
+
+/// Accepts the views of the Windows registry, which mean nothing elsewhere.
+fn check_registry_view(view: Option<&Value>) -> Result {
+    match view.map(Value::keyword) {
+        None | Some("32" | "64" | "32_64" | "64_32" | "HOST" | "TARGET" | "BOTH") => Ok(()),
+        Some("") => Err(Error::usage("missing required argument for REGISTRY_VIEW")),
+        Some(view) => Err(Error::usage(cat!("given invalid value for REGISTRY_VIEW: ", view))),
+    }
+}
+
+/// Prints the account of a search that `CMAKE_FIND_DEBUG_MODE` or `--debug-find` asks for.
+fn log(cx: &mut Context, text: impl Into<Value>) {
+    let origin = cx.backtrace();
+    cx.report(model::Diagnostic { severity: model::Severity::Log, ..model::Diagnostic::error(&origin, text) });
+}
+
+/// Which searches explain themselves, as the command line has it.
+#[derive(Default)]
+pub struct Debugging {
+    /// `--debug-find`, or the inside of a package that is being debugged.
+    pub everything: bool,
+    /// `--debug-find-pkg`.
+    pub packages: Vec<Value>,
+    /// `--debug-find-var`.
+    pub variables: Vec<Value>,
+}

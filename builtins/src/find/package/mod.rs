@@ -1,0 +1,254 @@
+//! `find_package`: chooses between a provider, a Find module and a package's own configuration file.
+
+mod config;
+mod layout;
+mod messages;
+mod request;
+
+use interpreter::prelude::*;
+use model::{CacheType, Category, Policy, TargetId};
+
+use super::locations::{environment_list, variable_list};
+use super::{Debugging, declared, log};
+use crate::{Module, services};
+use request::{FindPackage, Request};
+
+pub const COMMAND: Builtin = declared::<FindPackage>("find_package", find);
+
+const DEEPEST_NESTING: usize = 500;
+
+/// Bundled modules that a policy removes.
+const REMOVED_MODULES: [(&str, u16); 8] = [
+    ("Qt", 84),
+    ("Dart", 145),
+    ("CUDA", 146),
+    ("PythonInterp", 148),
+    ("PythonLibs", 148),
+    ("Boost", 167),
+    ("GCCXML", 188),
+    ("CABLE", 191),
+];
+
+/// What `cmake_language(SET_DEPENDENCY_PROVIDER)` has set.
+#[derive(Default)]
+pub struct DependencyProvider {
+    pub command: Value,
+    pub methods: Vec<Value>,
+}
+
+impl DependencyProvider {
+    /// The command that handles a method such as `FIND_PACKAGE`.
+    pub fn of(cx: &mut Context, method: &str) -> Option<Value> {
+        let provider = cx.state::<DependencyProvider>();
+        provider.methods.iter().any(|own| own == method).then(|| provider.command.clone())
+    }
+}
+
+/// The `<name>_ROOT` prefixes of each search in progress, outermost first.
+#[derive(Default)]
+struct Searches(Vec<Vec<Value>>);
+
+/// Set while a failed `UNWIND_INCLUDE` search makes the files of the enclosing package return.
+#[derive(Default)]
+pub struct Unwinding(pub bool);
+
+/// The `<name>_ROOT` prefixes in force, innermost package first.
+pub(super) fn roots(cx: &mut Context) -> Vec<Value> {
+    cx.state::<Searches>().0.iter().rev().flatten().cloned().collect()
+}
+
+/// The global property with which `FetchContent_Declare(OVERRIDE_FIND_PACKAGE)` claims a package.
+pub fn override_property(name: &Value) -> Value {
+    cat!("_FetchContent_", name.lower(), "_override_find_package")
+}
+
+fn find(cx: &mut Context, arguments: &[Value]) -> Result {
+    let mut request = Request::new(cx, arguments)?;
+    let depth = cx.state::<Searches>().0.len();
+    if cx.state::<Unwinding>().0 {
+        return Err(Error::usage("called while already in an UNWIND state"));
+    } else if request.options.unwind_include && depth == 0 {
+        return Err(Error::usage("called with UNWIND_INCLUDE in an invalid context"));
+    } else if depth == DEEPEST_NESTING {
+        return Err(Error::usage(cat!("maximum nesting depth of ", DEEPEST_NESTING, " exceeded.")));
+    }
+    if request.is_disabled(cx)? {
+        return Ok(());
+    }
+    let first_target = cx.model.targets.len();
+    let debugging = cx.state::<Debugging>();
+    let debugged_before = debugging.everything;
+    debugging.everything |= debugging.packages.contains(&request.name);
+    request.explains = debugging.everything || cx.is_on("CMAKE_FIND_DEBUG_MODE");
+
+    let outcome =
+        ask_provider(cx, &request).and_then(|provided| if provided { Ok(()) } else { search(cx, &mut request) });
+
+    cx.state::<Debugging>().everything = debugged_before;
+    if request.options.global || cx.is_on("CMAKE_FIND_PACKAGE_TARGETS_GLOBAL") {
+        promote_targets(cx, first_target);
+    }
+    let found = record_outcome(cx, &request);
+    cx.state::<Unwinding>().0 = request.options.unwind_include && !found;
+    outcome
+}
+
+fn ask_provider(cx: &mut Context, request: &Request) -> Result<bool> {
+    let provider = DependencyProvider::of(cx, "FIND_PACKAGE").filter(|_| !request.options.bypass_provider);
+    let Some(provider) = provider else { return Ok(false) };
+    cx.call(provider, &[&["FIND_PACKAGE".into()], &request.arguments[..]].concat())?;
+    Ok(cx.is_on(request.variable("FOUND")))
+}
+
+fn search(cx: &mut Context, request: &mut Request) -> Result {
+    let roots = root_prefixes(cx, &request.name);
+    cx.state::<Searches>().0.push(roots);
+    let outcome = with_variables(cx, request.interface_variables(), |cx| {
+        follow_redirection(cx, request)?;
+        if !request.uses_modules {
+            return config::find(cx, request, false).map(drop);
+        }
+        let prefers_config = request.uses_configs && cx.is_on("CMAKE_FIND_PACKAGE_PREFER_CONFIG");
+        if (prefers_config && config::find(cx, request, true)?) || run_module(cx, request)? {
+            return Ok(());
+        }
+        if request.uses_configs && cx.is_on("CMAKE_FIND_PACKAGE_WARN_NO_MODULE") {
+            messages::warn_of_no_module(cx, request);
+        }
+        config::find(cx, request, false).map(drop)
+    });
+    cx.state::<Searches>().0.pop();
+    outcome
+}
+
+/// Runs `body` with variables set, and gives them their earlier values afterwards.
+fn with_variables<T>(cx: &mut Context, variables: Vec<(Value, Value)>, body: impl FnOnce(&mut Context) -> T) -> T {
+    let mut earlier = Vec::with_capacity(variables.len());
+    for (name, value) in variables {
+        let name = cx.symbol(name);
+        earlier.push((name, cx.get_symbol(name).cloned()));
+        cx.assign(name, Some(value));
+    }
+    let result = body(cx);
+    earlier.into_iter().rev().for_each(|(name, value)| cx.assign(name, value));
+    result
+}
+
+fn root_prefixes(cx: &mut Context, name: &Value) -> Vec<Value> {
+    let (mut from_variables, mut from_environment) = (Vec::new(), Vec::new());
+    let (exact, upper) = (cat!(name, "_ROOT"), cat!(name.upper(), "_ROOT"));
+    for (variable, policy) in [(&exact, 74), (&upper, 144)] {
+        let is_new = |value: &Value, plain: Option<&Value>| !value.is_empty() && (policy == 74 || plain != Some(value));
+        let values = [
+            ("CMake", cx.get(variable).filter(|value| is_new(value, cx.get(&exact))).cloned()),
+            ("Environment", cx.env(variable).filter(|value| is_new(value, cx.env(&exact))).cloned()),
+        ];
+        if cx.policies().is_new(policy) {
+            from_variables.extend(variable_list(cx, variable));
+            from_environment.extend(environment_list(cx, variable));
+            continue;
+        }
+        if cx.policies().is_unset(policy) && values.iter().any(|(_, value)| value.is_some()) {
+            messages::warn_of_ignored_root(cx, Policy(policy), variable, values);
+        }
+        break;
+    }
+    [from_variables, from_environment].concat()
+}
+
+/// Sends the search to `CMAKE_FIND_PACKAGE_REDIRECTS_DIR` when `FetchContent` provides the package.
+fn follow_redirection(cx: &mut Context, request: &mut Request) -> Result {
+    let Some(folder) = cx.non_empty("CMAKE_FIND_PACKAGE_REDIRECTS_DIR") else { return Ok(()) };
+    for name in request.names() {
+        if cx.model.properties.is_on(override_property(&name)) {
+            cx.call("FetchContent_MakeAvailable", std::slice::from_ref(&name))?;
+        }
+        let files = [cat!(name.lower(), "-config.cmake"), cat!(name, "Config.cmake")];
+        if files.iter().any(|file| cx.host.exists(&path::join(&folder, file))) {
+            (request.uses_modules, request.uses_configs, request.options.names) = (false, true, vec![name]);
+            request.options.configs.clear();
+            store_directory(cx, request, folder);
+            break;
+        }
+    }
+    Ok(())
+}
+
+fn store_directory(cx: &mut Context, request: &Request, directory: Value) {
+    let help = cat!("The directory containing a CMake configuration file for ", request.name, ".");
+    let variable = request.variable("DIR");
+    cx.force_cache(&variable, &directory, CacheType::Path, help);
+    if cx.get_normal(&variable).is_some() {
+        cx.set(variable, directory);
+    }
+}
+
+/// Runs `Find<name>.cmake`, and returns whether there is one.
+fn run_module(cx: &mut Context, request: &Request) -> Result<bool> {
+    let name = cat!("Find", request.name);
+    let mut candidates: Vec<Value> =
+        cx.elements("CMAKE_MODULE_PATH").iter().map(|folder| cat!(path::tidy(folder), "/", name, ".cmake")).collect();
+    let own = candidates.iter().position(|file| cx.host.is_file(file));
+    // A bundled module gets the bundled modules that it was written against.
+    let asked_by_bundled = path::within(&cx.value("CMAKE_CURRENT_LIST_FILE"), &cx.value("CMAKE_ROOT")).is_some();
+    let mut bundled = if own.is_none() || asked_by_bundled { services(cx).module(cx, &name) } else { None };
+    if let Some(&(_, policy)) = REMOVED_MODULES.iter().find(|(removed, _)| request.name == *removed) {
+        if bundled.is_some() && cx.policies().is_unset(policy) {
+            cx.warn_about(Category::Policy, cat!(Policy(policy).warning(), "\n"));
+        }
+        bundled = bundled.filter(|_| !cx.policies().is_new(policy));
+    }
+    candidates.truncate(own.map_or(candidates.len(), |at| at + 1));
+    if bundled.is_some() || own.is_none() {
+        candidates.push(Module::path(cx, &name));
+    }
+    let file = if bundled.is_some() || own.is_some() { candidates.pop() } else { None };
+    if request.explains {
+        log(cx, messages::module_search(&name, &candidates, file.as_ref()));
+    }
+    let Some(file) = file else { return Ok(false) };
+    let (marker, policy_scope) = (request.variable("FIND_MODULE"), !request.options.no_policy_scope);
+    cx.set(&marker, "1");
+    let outcome = match bundled {
+        Some(module) => module.run(cx, &name, policy_scope),
+        None => cx.include_file(&path::absolute(&file, &cx.host.current_directory()), policy_scope),
+    };
+    cx.unset(&marker);
+    let found = request.variable("FOUND");
+    if request.explains && cx.get(&found).is_some() && !cx.is_true(&found) {
+        log(cx, cat!("The module is considered not found due to ", found, " being FALSE."));
+    }
+    outcome.map(|()| true)
+}
+
+/// Lets every directory see the imported targets that were made since there were `first` targets.
+fn promote_targets(cx: &mut Context, first: usize) {
+    let is_new = |id: &TargetId| id.index() >= first;
+    let local = &mut cx.directory_mut().local_targets;
+    let promoted: Vec<_> = local.iter().filter(|(_, id)| is_new(id)).map(|(name, id)| (name.clone(), *id)).collect();
+    local.retain(|_, id| !is_new(id));
+    for (name, id) in promoted {
+        cx.model[id].global = true;
+        cx.model.target_names.insert(name, id);
+    }
+}
+
+/// Keeps the global properties that `FeatureSummary` reads, and returns whether the package was found.
+fn record_outcome(cx: &mut Context, request: &Request) -> bool {
+    let name = &request.name;
+    let found = cx.is_on(request.variable("FOUND")) || cx.is_on(cat!(name.upper(), "_FOUND"));
+    let properties = &mut cx.model.properties;
+    for (property, belongs) in [("PACKAGES_FOUND", found), ("PACKAGES_NOT_FOUND", !found)] {
+        let others = properties.value(property).elements().filter(|other| other != name);
+        let names = list::join(others.chain(belongs.then(|| name.clone())));
+        properties.set(property, names);
+    }
+    let property = |fact: &str| cat!("_CMAKE_", name, "_", fact);
+    properties.set(property("TRANSITIVE_DEPENDENCY"), "FALSE");
+    properties.set(property("QUIET"), text::boolean(request.options.quiet));
+    properties.set(property("REQUIRED_VERSION"), request.version_constraint());
+    if request.required.is_some() {
+        properties.set(property("TYPE"), "REQUIRED");
+    }
+    found
+}
