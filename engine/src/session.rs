@@ -47,7 +47,7 @@ pub fn set_internal(cx: &mut Context, name: &str, value: impl Into<Value>, help:
 /// Names the tool's programs in the cache, and applies the user's edits.
 pub fn apply(cx: &mut Context, settings: &Settings) -> Result {
     let beside = |name: &str| path::join(path::parent(&settings.program), name);
-    let root = modules::root(&*cx.host, &settings.program);
+    let root = modules::root(cx);
     set_internal(cx, "CMAKE_COMMAND", &settings.program, "Path to CMake executable.");
     set_internal(cx, "CMAKE_CTEST_COMMAND", beside("rtest"), "Path to ctest program executable.");
     set_internal(cx, "CMAKE_CPACK_COMMAND", beside("rpack"), "Path to cpack program executable.");

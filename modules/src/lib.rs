@@ -1,20 +1,58 @@
 //! The modules that `include()` and `find_package()` find.
+//!
+//! A module is Rust, a row of a table in `packages`, or a script under `root/Modules`.
 
 mod checks;
+mod dependent_option;
+mod google_test;
 mod gpu;
+mod packages;
+mod pkg_config;
+mod python;
+mod root;
+mod standard_args;
+mod support;
 
 use builtins::Module;
-use interpreter::Host;
-use model::{Value, cat};
+use interpreter::prelude::*;
 
-const FAMILIES: [&[(&str, Module)]; 2] = [checks::MODULES, gpu::MODULES];
+pub use root::root;
 
-/// The bundled module with this name, such as `FindThreads`.
+const UTILITIES: &[(&str, Module)] = &[
+    ("CMakeDependentOption", Module::Native(dependent_option::load)),
+    ("FindPackageHandleStandardArgs", Module::Native(standard_args::load)),
+    ("FindPackageMessage", Module::Native(standard_args::load)),
+    ("FindPkgConfig", Module::Native(pkg_config::find)),
+    ("GoogleTest", Module::Native(google_test::load)),
+    ("SelectLibraryConfigurations", Module::Native(packages::load_select_configurations)),
+];
+
+const FAMILIES: [&[(&str, Module)]; 4] = [UTILITIES, python::MODULES, checks::MODULES, gpu::MODULES];
+
+/// The modules that CMake documents, one on each line.
+const DOCUMENTED: &str = include_str!("documented.txt");
+
+/// The bundled module with this name, such as `FindThreads`. One that only CMake has fails when it is run.
 pub fn find(name: &[u8]) -> Option<Module> {
-    FAMILIES.into_iter().flatten().find(|(known, _)| known.as_bytes() == name).map(|&(_, module)| module)
+    let lacking = Module::Named(|_, name| Err(Error::unimplemented(cat!("the module ", name))));
+    implemented(name).or_else(|| DOCUMENTED.lines().any(|known| known.as_bytes() == name).then_some(lacking))
 }
 
-/// The value of `CMAKE_ROOT`.
-pub fn root(_host: &dyn Host, program: &[u8]) -> Value {
-    cat!(model::path::parent(program), "/rmake-root")
+fn implemented(name: &[u8]) -> Option<Module> {
+    let native = FAMILIES.into_iter().flatten().find(|(known, _)| known.as_bytes() == name);
+    native
+        .map(|&(_, module)| module)
+        .or_else(|| root::script(name).map(Module::Script))
+        .or_else(|| packages::module(name))
+}
+
+/// The names of the modules that are not scripts.
+fn native_names() -> impl Iterator<Item = Value> {
+    FAMILIES.into_iter().flatten().map(|(name, _)| Value::constant(name)).chain(packages::module_names())
+}
+
+/// Does what `include(name)` would if the project had no module of that name.
+fn include(cx: &mut Context, name: &str) -> Result {
+    let module = find(name.as_bytes()).ok_or_else(|| Error::unimplemented(cat!("the module ", name)))?;
+    module.run(cx, name.as_bytes(), true)
 }

@@ -1,0 +1,1 @@
+# cmake_parse_arguments() is built in; projects written for older versions still include this module.

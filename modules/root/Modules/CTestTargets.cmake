@@ -1,0 +1,26 @@
+# Writes the dashboard settings and adds a target for each dashboard step.
+
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/Testing/Temporary")
+configure_file("${CMAKE_ROOT}/Modules/DartConfiguration.tcl.in" "${PROJECT_BINARY_DIR}/DartConfiguration.tcl" @ONLY)
+
+get_property(_ctest_targets_exist GLOBAL PROPERTY CTEST_TARGETS_ADDED)
+if(_ctest_targets_exist)
+  return()
+endif()
+set_property(GLOBAL PROPERTY CTEST_TARGETS_ADDED 1)
+
+function(_ctest_add_dashboard_target name)
+  add_custom_target(${name} "${CMAKE_CTEST_COMMAND}" -D ${name} USES_TERMINAL)
+  set_target_properties(${name} PROPERTIES FOLDER CTestDashboardTargets RULE_LAUNCH_CUSTOM "")
+endfunction()
+foreach(_ctest_model Experimental Nightly Continuous NightlyMemoryCheck)
+  _ctest_add_dashboard_target(${_ctest_model})
+endforeach()
+foreach(_ctest_model Nightly Experimental Continuous)
+  foreach(_ctest_step Start Update Configure Build Test Coverage MemCheck Submit)
+    _ctest_add_dashboard_target(${_ctest_model}${_ctest_step})
+  endforeach()
+endforeach()
+if(CTEST_TEST_TARGET_ALIAS)
+  add_custom_target(${CTEST_TEST_TARGET_ALIAS} "${CMAKE_CTEST_COMMAND}" USES_TERMINAL)
+endif()

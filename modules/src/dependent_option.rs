@@ -1,0 +1,69 @@
+//! `CMakeDependentOption`.
+
+use interpreter::Flow;
+use interpreter::prelude::*;
+use model::CacheType;
+
+use crate::support::call;
+
+pub fn load(cx: &mut Context) -> Result {
+    const COMMANDS: &[Builtin] = &[Builtin::of::<DependentOption>("cmake_dependent_option")];
+    cx.define(COMMANDS);
+    Ok(())
+}
+
+/// Offers an option while all conditions hold; otherwise hides it and gives the variable a fixed value.
+#[derive(Arguments)]
+struct DependentOption {
+    #[positional]
+    name: Value,
+    #[positional]
+    help: Value,
+    #[positional]
+    default: Value,
+    #[positional]
+    conditions: Value,
+    #[positional]
+    otherwise: Value,
+    #[unparsed]
+    _ignored: Vec<Value>,
+}
+
+impl Command for DependentOption {
+    fn run(self, cx: &mut Context) -> Result {
+        let name = &self.name;
+        if all_hold(cx, &self.conditions, 127)? {
+            call!(cx, "option", name, self.help, self.default)?;
+            if cx.mode == interpreter::Mode::Project {
+                cx.force_cache(name, cx.value(name), CacheType::Bool, self.help);
+            }
+        } else {
+            if let Some(chosen) = cx.get(name).cloned() {
+                cx.force_cache(name, chosen, CacheType::Internal, self.help);
+            }
+            cx.set(name, self.otherwise);
+        }
+        if self.conditions.iter().any(|byte| !byte.is_ascii_alphanumeric() && !b"_.; ".contains(byte)) {
+            cx.policy_or_warn(127, "");
+        }
+        Ok(())
+    }
+}
+
+/// Evaluates a list of conditions. Until `policy` is new they are split at spaces only, without quotes or parentheses.
+pub fn all_hold(cx: &mut Context, conditions: &Value, policy: u16) -> Result<bool> {
+    let mut holds = true;
+    for condition in conditions.elements() {
+        holds &= if cx.policies().is_new(policy) {
+            let (file, code) = (cx.value("CMAKE_CURRENT_LIST_FILE"), cat!("if(", condition, ")\nreturn()\nendif()"));
+            cx.evaluate_text(&cat!(file, ":EVAL"), &code, false)?;
+            let returned = cx.flow == Flow::Return;
+            cx.flow = if returned { Flow::Next } else { cx.flow };
+            returned
+        } else {
+            let words = condition.split_str(" ").filter(|word| !word.is_empty());
+            cx.test_condition(&words.map(Value::new).collect::<Vec<_>>())?
+        };
+    }
+    Ok(holds)
+}

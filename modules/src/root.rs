@@ -1,0 +1,83 @@
+//! The folder `${CMAKE_ROOT}`, for projects and tools that look for real files there.
+
+use std::hash::BuildHasher;
+use std::io;
+
+use interpreter::prelude::*;
+use interpreter::{Host, Mode};
+use rustc_hash::FxBuildHasher;
+
+const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
+
+/// The content of the file of every module that is not a script.
+const STAND_IN: &str = "# This module is built into rmake.\n_rmake_load_module()\n";
+
+const COMMANDS: &[Builtin] =
+    &[Builtin::function("_rmake_load_module", "Runs the bundled module that the current file stands for.", |cx, _| {
+        crate::include(cx, Value::new(path::stem(&cx.value("CMAKE_CURRENT_LIST_FILE"))).keyword())
+    })];
+
+/// Each compatibility of a package version file, with the components that must be equal and whether a newer
+/// version or a range may do.
+const COMPATIBILITIES: [(&str, &str, &str); 7] = [
+    ("AnyNewerVersion", "0", "TRUE"),
+    ("SameMajorVersion", "1", "TRUE"),
+    ("SameMinorVersion", "2", "TRUE"),
+    ("SemanticVersion", "SEMANTIC", "TRUE"),
+    ("SamePatchVersion", "3", "FALSE"),
+    ("ExactVersion", "3", "FALSE"),
+    ("SameFullVersion", "4", "FALSE"),
+];
+
+fn file(name: &[u8]) -> Option<&'static str> {
+    FILES.iter().find(|(known, _)| known.as_bytes() == name).map(|&(_, content)| content)
+}
+
+pub fn script(name: &[u8]) -> Option<&'static str> {
+    file(&cat!("Modules/", name, ".cmake"))
+}
+
+/// The value of `CMAKE_ROOT`. The folder lies in the user's cache, or in the build folder where that is read-only.
+pub fn root(cx: &mut Context) -> Value {
+    cx.define(COMMANDS);
+    let fingerprint = FxBuildHasher.hash_one((FILES, crate::native_names().collect::<Vec<_>>()));
+    let name = format!("root-{fingerprint:016x}");
+    let in_build = (cx.mode == Mode::Project).then(|| cat!(cx.model.root().binary_dir, "/CMakeFiles"));
+    let homes = crate::support::user_cache(cx).into_iter().chain(in_build);
+    let mut places = homes.map(|home| path::join(&home, &name));
+    // A script with nowhere to write still has its modules, since those come from the executable.
+    places.find(|place| provide(&*cx.host, place).is_ok()).unwrap_or_else(|| cat!("/nonexistent/rmake/", name))
+}
+
+fn provide(host: &dyn Host, root: &[u8]) -> io::Result<()> {
+    if host.is_directory(root) {
+        return Ok(());
+    }
+    let draft = crate::support::draft_beside(host, root);
+    let outcome = write_files(host, &draft).and_then(|()| host.rename(&draft, root));
+    if outcome.is_err() {
+        host.remove_tree(&draft).ok();
+    }
+    // Another process may have been quicker.
+    if host.is_directory(root) { Ok(()) } else { outcome }
+}
+
+fn write_files(host: &dyn Host, root: &[u8]) -> io::Result<()> {
+    for (name, content) in FILES {
+        let file = path::join(root, name);
+        host.create_directories(path::parent(&file))?;
+        host.write(&file, content.as_bytes())?;
+    }
+    let template = file(b"Templates/PackageVersion.cmake.in").unwrap_or_default();
+    for (compatibility, equal, ordered) in COMPATIBILITIES {
+        let content = template.replace("%EQUAL%", equal).replace("%ORDERED%", ordered);
+        host.write(&cat!(root, "/Modules/BasicConfigVersion-", compatibility, ".cmake.in"), content.as_bytes())?;
+    }
+    let stand_in = path::join(root, "Templates/NativeModule.cmake");
+    host.write(&stand_in, STAND_IN.as_bytes())?;
+    for name in crate::native_names() {
+        let file = cat!(root, "/Modules/", name, ".cmake");
+        host.hard_link(&stand_in, &file).or_else(|_| host.write(&file, STAND_IN.as_bytes()))?;
+    }
+    Ok(())
+}

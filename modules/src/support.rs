@@ -1,0 +1,178 @@
+//! What modules written in Rust have in common.
+
+use std::hash::BuildHasher;
+use std::time::UNIX_EPOCH;
+
+use interpreter::host::Process;
+use interpreter::prelude::*;
+use interpreter::{Host, Mode};
+use model::{CacheType, TargetId};
+use rustc_hash::FxBuildHasher;
+
+/// One argument of a command, or several.
+pub trait Words {
+    fn add_to(&self, words: &mut Vec<Value>);
+}
+
+macro_rules! single_words {
+    ($($text:ty),*) => {$(
+        impl Words for $text {
+            fn add_to(&self, words: &mut Vec<Value>) {
+                words.push(Value::new(self));
+            }
+        }
+    )*};
+}
+single_words!(str, String, Value);
+
+impl<T: Words + ?Sized> Words for &T {
+    fn add_to(&self, words: &mut Vec<Value>) {
+        (**self).add_to(words);
+    }
+}
+
+impl<T: Words> Words for [T] {
+    fn add_to(&self, words: &mut Vec<Value>) {
+        self.iter().for_each(|word| word.add_to(words));
+    }
+}
+
+impl<T: Words, const N: usize> Words for [T; N] {
+    fn add_to(&self, words: &mut Vec<Value>) {
+        self[..].add_to(words);
+    }
+}
+
+impl<T: Words> Words for Vec<T> {
+    fn add_to(&self, words: &mut Vec<Value>) {
+        self[..].add_to(words);
+    }
+}
+
+impl<T: Words> Words for Option<T> {
+    fn add_to(&self, words: &mut Vec<Value>) {
+        self.as_slice().add_to(words);
+    }
+}
+
+/// A `Vec<Value>` from texts and lists of them.
+macro_rules! words {
+    ($($word:expr),* $(,)?) => {{
+        let mut words = Vec::new();
+        $($crate::support::Words::add_to(&$word, &mut words);)*
+        words
+    }};
+}
+
+/// Calls a command as a script would, so a project's override of it applies.
+macro_rules! call {
+    ($cx:expr, $command:expr $(, $word:expr)* $(,)?) => {{
+        let arguments = $crate::support::words![$($word),*];
+        $cx.call($command, &arguments)
+    }};
+}
+pub(crate) use {call, words};
+
+pub fn status(cx: &mut Context, text: impl Into<Value>) -> Result {
+    call!(cx, "message", "STATUS", text.into())
+}
+
+/// A variable that holds anything but a false constant.
+pub fn found(cx: &Context, name: impl AsRef<[u8]>) -> Option<Value> {
+    cx.get(name).filter(|value| !text::is_off(value)).cloned()
+}
+
+/// Runs a `find_*` command for an advanced cache entry, and gives its result.
+pub fn search(
+    cx: &mut Context,
+    command: &str,
+    variable: impl AsRef<[u8]>,
+    options: Vec<Value>,
+) -> Result<Option<Value>> {
+    call!(cx, command, Value::new(&variable), options, "OPTIONAL")?;
+    cx.mark_advanced(&variable);
+    Ok(found(cx, variable))
+}
+
+/// Runs a `find_*` command and keeps nothing of it.
+pub fn look_up(cx: &mut Context, command: &str, options: Vec<Value>) -> Result<Option<Value>> {
+    cx.scoped(|cx| {
+        cx.set("_result", "NOTFOUND");
+        call!(cx, command, "_result", options, "NO_CACHE", "OPTIONAL").map(|()| found(cx, "_result"))
+    })
+}
+
+/// Adds an imported target with the properties that are not empty, unless the name is taken or this is a script.
+/// `kind` is `EXECUTABLE` or a type of library.
+pub fn import(
+    cx: &mut Context,
+    name: impl AsRef<[u8]>,
+    kind: &str,
+    properties: &[(&str, Value)],
+) -> Result<Option<TargetId>> {
+    let name = Value::new(name);
+    if cx.mode == Mode::Script || cx.model.find_target(cx.directory_id, &name).is_some() {
+        return Ok(None);
+    }
+    match kind {
+        "EXECUTABLE" => call!(cx, "add_executable", name, "IMPORTED")?,
+        _ => call!(cx, "add_library", name, kind, "IMPORTED")?,
+    }
+    let target = cx.model.find_target(cx.directory_id, &name).ok_or(Error::REPORTED)?;
+    for (property, value) in properties.iter().filter(|(_, value)| !value.is_empty()) {
+        cx.model[target].properties.set(*property, value);
+    }
+    Ok(Some(target))
+}
+
+/// The groups of the first match of one of our own patterns.
+pub fn capture(cx: &mut Context, pattern: impl AsRef<[u8]>, text: &[u8]) -> Option<Vec<Value>> {
+    let captures = cx.patterns.get(pattern.as_ref()).ok()?.search(text, 0)?;
+    Some((1..pattern::GROUPS).map(|group| captures.text(group, text).into()).collect())
+}
+
+/// What a program prints on both streams, if it succeeds.
+pub fn output_of(cx: &Context, words: Vec<Value>) -> Option<Value> {
+    let finished = cx.host.run(&Process::new(words, &cx.environment)).ok().filter(|finished| finished.succeeded())?;
+    Some([finished.output, finished.error].concat().trim_ascii().into())
+}
+
+/// Like [`output_of`], for a question whose answer depends only on the program and on `circumstances`.
+/// The build folder remembers the answer until one of them changes. A script may run anything, so it is always asked.
+pub fn remembered_output(cx: &mut Context, words: Vec<Value>, circumstances: &[u8]) -> Option<Value> {
+    const LINE_BREAK: &str = "\u{1f}";
+    let program = cx.host.metadata(&words[0]).ok();
+    let stamp = FxBuildHasher.hash_one((program.map(|file| (file.modified, file.size, file.identity)), circumstances));
+    let (entry, stamp) = (format!("_RMAKE_ANSWER_{:016x}", FxBuildHasher.hash_one(&words)), format!("{stamp:016x}"));
+    if let Some(answer) = cx.cached(&entry).and_then(|known| known.strip_prefix(stamp.as_bytes())) {
+        return Some(answer.replace(LINE_BREAK, "\n").into());
+    }
+    let is_script = |file: &interpreter::host::Metadata| {
+        file.size < 1 << 20 && cx.host.read(&words[0]).is_ok_and(|content| content.starts_with(b"#!"))
+    };
+    let may_remember = cx.mode == Mode::Project && program.is_some_and(|file| !is_script(&file));
+    let answer = output_of(cx, words)?;
+    if may_remember {
+        cx.force_cache(
+            entry,
+            cat!(stamp, answer.replace("\n", LINE_BREAK)),
+            CacheType::Internal,
+            "Output of a program",
+        );
+    }
+    Some(answer)
+}
+
+/// rmake's folder in the user's cache.
+pub fn user_cache(cx: &Context) -> Option<Value> {
+    let absolute = |name: &str| cx.env(name).filter(|value| value.starts_with(b"/"));
+    let home =
+        absolute("XDG_CACHE_HOME").cloned().or_else(|| absolute("HOME").map(|home| path::join(home, ".cache")))?;
+    Some(path::join(&home, "rmake"))
+}
+
+/// A fresh name beside `destination`, under which to prepare what a rename then puts in its place.
+pub fn draft_beside(host: &dyn Host, destination: &[u8]) -> Value {
+    let now = host.now().duration_since(UNIX_EPOCH).unwrap_or_default();
+    cat!(destination, ".partial-", std::process::id(), "-", now.subsec_nanos())
+}
