@@ -8,7 +8,7 @@ use interpreter::prelude::*;
 use serde_json::Value as Json;
 use sha2::{Digest, Sha256};
 
-use crate::support::{call, words};
+use crate::support::{bracketed, call, words};
 
 const COMMANDS: &[Builtin] = &[
     declared::<AddTests>("gtest_add_tests", add_tests),
@@ -190,16 +190,6 @@ fn discover_tests(cx: &mut Context, arguments: &[Value]) -> Result {
     );
     call!(cx, "file", "GENERATE", "OUTPUT", loader, "CONTENT", content)?;
     call!(cx, "set_property", "DIRECTORY", "APPEND", "PROPERTY", "TEST_INCLUDE_FILES", loader)
-}
-
-/// Arguments that evaluate to these words.
-pub fn bracketed(words: &[Value]) -> Value {
-    let bracket = |word: &Value| {
-        let fences = (2..).map(|length| "=".repeat(length));
-        let fence = fences.into_iter().find(|fence| !word.contains_str(format!("]{fence}"))).unwrap_or_default();
-        cat!("[", fence, "[", if word.starts_with(b"\n") { "\n" } else { "" }, word, "]", fence, "]")
-    };
-    list::join_with(words.iter().map(bracket), " ")
 }
 
 /// Runs the built program, and writes the script that adds its cases.

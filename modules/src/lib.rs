@@ -4,6 +4,7 @@
 
 mod checks;
 mod dependent_option;
+mod fetch;
 mod google_test;
 mod gpu;
 mod packages;
@@ -27,7 +28,7 @@ const UTILITIES: &[(&str, Module)] = &[
     ("SelectLibraryConfigurations", Module::Native(packages::load_select_configurations)),
 ];
 
-const FAMILIES: [&[(&str, Module)]; 4] = [UTILITIES, python::MODULES, checks::MODULES, gpu::MODULES];
+const FAMILIES: &[&[(&str, Module)]] = &[UTILITIES, fetch::MODULES, python::MODULES, checks::MODULES, gpu::MODULES];
 
 /// The modules that CMake documents, one on each line.
 const DOCUMENTED: &str = include_str!("documented.txt");
@@ -39,7 +40,7 @@ pub fn find(name: &[u8]) -> Option<Module> {
 }
 
 fn implemented(name: &[u8]) -> Option<Module> {
-    let native = FAMILIES.into_iter().flatten().find(|(known, _)| known.as_bytes() == name);
+    let native = FAMILIES.iter().copied().flatten().find(|(known, _)| known.as_bytes() == name);
     native
         .map(|&(_, module)| module)
         .or_else(|| root::script(name).map(Module::Script))
@@ -48,7 +49,7 @@ fn implemented(name: &[u8]) -> Option<Module> {
 
 /// The names of the modules that are not scripts.
 fn native_names() -> impl Iterator<Item = Value> {
-    FAMILIES.into_iter().flatten().map(|(name, _)| Value::constant(name)).chain(packages::module_names())
+    FAMILIES.iter().copied().flatten().map(|(name, _)| Value::constant(name)).chain(packages::module_names())
 }
 
 /// Does what `include(name)` would if the project had no module of that name.

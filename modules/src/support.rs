@@ -176,3 +176,13 @@ pub fn draft_beside(host: &dyn Host, destination: &[u8]) -> Value {
     let now = host.now().duration_since(UNIX_EPOCH).unwrap_or_default();
     cat!(destination, ".partial-", std::process::id(), "-", now.subsec_nanos())
 }
+
+/// Arguments that evaluate to these words.
+pub fn bracketed(words: &[Value]) -> Value {
+    let bracket = |word: &Value| {
+        let fences = (2..).map(|length| "=".repeat(length));
+        let fence = fences.into_iter().find(|fence| !word.contains_str(format!("]{fence}"))).unwrap_or_default();
+        cat!("[", fence, "[", if word.starts_with(b"\n") { "\n" } else { "" }, word, "]", fence, "]")
+    };
+    list::join_with(words.iter().map(bracket), " ")
+}

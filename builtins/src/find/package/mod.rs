@@ -122,7 +122,7 @@ fn search(cx: &mut Context, request: &mut Request) -> Result {
 }
 
 /// Runs `body` with variables set, and gives them their earlier values afterwards.
-fn with_variables<T>(cx: &mut Context, variables: Vec<(Value, Value)>, body: impl FnOnce(&mut Context) -> T) -> T {
+pub fn with_variables<T>(cx: &mut Context, variables: Vec<(Value, Value)>, body: impl FnOnce(&mut Context) -> T) -> T {
     let mut earlier = Vec::with_capacity(variables.len());
     for (name, value) in variables {
         let name = cx.symbol(name);
