@@ -4,6 +4,7 @@
 
 mod checks;
 mod dependent_option;
+mod feature_summary;
 mod fetch;
 mod google_test;
 mod gpu;
@@ -21,6 +22,7 @@ pub use root::root;
 
 const UTILITIES: &[(&str, Module)] = &[
     ("CMakeDependentOption", Module::Native(dependent_option::load)),
+    ("FeatureSummary", Module::Native(feature_summary::load)),
     ("FindPackageHandleStandardArgs", Module::Native(standard_args::load)),
     ("FindPackageMessage", Module::Native(standard_args::load)),
     ("FindPkgConfig", Module::Native(pkg_config::find)),

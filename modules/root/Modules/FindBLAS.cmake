@@ -1,0 +1,74 @@
+# Finds an implementation of BLAS: the one that BLA_VENDOR names, or the first of those it knows that links.
+
+include(FindPackageHandleStandardArgs)
+include(Internal/LinearAlgebra)
+
+if(NOT BLAS_LIBRARIES AND BLA_PREFER_PKGCONFIG)
+  _linear_algebra_from_pkg_config(BLAS blas)
+endif()
+if(NOT BLAS_LIBRARIES AND BLA_VENDOR STREQUAL "All")
+  _linear_algebra_check(BLAS sgemm "" "")
+endif()
+if(NOT BLAS_LIBRARIES AND NOT BLAS_WORKS)
+  if(BLA_VENDOR MATCHES "^(All|Intel)" AND (CMAKE_C_COMPILER_LOADED OR CMAKE_CXX_COMPILER_LOADED))
+    _linear_algebra_threads()
+  endif()
+  set(_blas_suffix "")
+  set(_blas_interface lp64)
+  if(BLA_SIZEOF_INTEGER EQUAL 8)
+    set(_blas_suffix 64)
+    set(_blas_interface ilp64)
+  endif()
+  if(BLA_VENDOR MATCHES "ilp")
+    set(_blas_interface ilp64)
+  endif()
+  set(_blas_mkl mkl_intel_${_blas_interface})
+  set(_blas_mkl_threads mkl_intel_thread,mkl_core,iomp5)
+  if(CMAKE_Fortran_COMPILER_LOADED AND CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
+    set(_blas_mkl mkl_gf_${_blas_interface})
+    set(_blas_mkl_threads mkl_gnu_thread,mkl_core,gomp)
+  endif()
+
+  # A pattern for BLA_VENDOR, and the libraries of that implementation.
+  set(_blas_vendors
+    "Intel10_64i?lp" ${_blas_mkl},${_blas_mkl_threads}
+    "Intel10_64i?lp_seq" ${_blas_mkl},mkl_sequential,mkl_core
+    Intel10_64_dyn mkl_rt
+    Goto goto2
+    FlexiBLAS flexiblas${_blas_suffix}
+    OpenBLAS openblas${_blas_suffix}
+    "Arm(_ilp64)?" armpl_${_blas_interface}
+    "Arm(_ilp64)?_mp" armpl_${_blas_interface}_mp
+    "FLAME|AOCL" blis
+    AOCL_mt blis-mt
+    ATLAS blas,f77blas,atlas
+    IBMESSL essl
+    NVHPC blas
+    libblastrampoline blastrampoline
+    Generic blas${_blas_suffix})
+  while(_blas_vendors AND NOT BLAS_LIBRARIES)
+    list(POP_FRONT _blas_vendors _blas_vendor _blas_names)
+    if(BLA_VENDOR MATCHES "^(All|${_blas_vendor})$")
+      set(_blas_extras "")
+      if(_blas_vendor MATCHES "^Intel")
+        set(_blas_extras ${CMAKE_THREAD_LIBS_INIT} -lm -ldl)
+      elseif(BLA_STATIC AND _blas_vendor STREQUAL "OpenBLAS")
+        _linear_algebra_threads()
+        set(_blas_extras ${CMAKE_THREAD_LIBS_INIT} -lm)
+      endif()
+      string(REPLACE "," ";" _blas_names "${_blas_names}")
+      _linear_algebra_check(BLAS sgemm "${_blas_names}" "${_blas_extras}")
+    endif()
+  endwhile()
+endif()
+
+set(_blas_needs BLAS_LIBRARIES)
+if(BLAS_WORKS AND NOT BLAS_LIBRARIES)
+  set(_blas_needs BLAS_WORKS)
+endif()
+find_package_handle_standard_args(BLAS REQUIRED_VARS ${_blas_needs})
+if(BLAS_FOUND AND NOT TARGET BLAS::BLAS)
+  add_library(BLAS::BLAS INTERFACE IMPORTED)
+  set_target_properties(BLAS::BLAS PROPERTIES INTERFACE_LINK_LIBRARIES "${BLAS_LIBRARIES}"
+    INTERFACE_LINK_OPTIONS "${BLAS_LINKER_FLAGS}")
+endif()

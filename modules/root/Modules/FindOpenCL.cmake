@@ -1,0 +1,36 @@
+# Finds the headers and the loader of OpenCL.
+
+include(CheckSymbolExists)
+include(FindPackageHandleStandardArgs)
+
+set(_opencl_roots ENV AMDAPPSDKROOT ENV INTELOCLSDKROOT ENV CUDA_PATH ENV OCL_ROOT /usr/local/cuda /opt/cuda /opt/rocm)
+find_path(OpenCL_INCLUDE_DIR NAMES CL/cl.h OpenCL/cl.h PATHS ${_opencl_roots} PATH_SUFFIXES include OpenCL/common/inc)
+find_library(OpenCL_LIBRARY NAMES OpenCL PATHS ${_opencl_roots} PATH_SUFFIXES lib/x86_64 lib/x64 lib lib64)
+mark_as_advanced(OpenCL_INCLUDE_DIR OpenCL_LIBRARY)
+
+function(_opencl_find_version)
+  set(CMAKE_REQUIRED_QUIET ${OpenCL_FIND_QUIETLY})
+  set(CMAKE_REQUIRED_INCLUDES "${OpenCL_INCLUDE_DIR}")
+  foreach(version 3_0 2_2 2_1 2_0 1_2 1_1 1_0)
+    check_symbol_exists(CL_VERSION_${version} CL/cl.h OPENCL_VERSION_${version})
+    if(OPENCL_VERSION_${version} AND version MATCHES "(.)_(.)")
+      set(OpenCL_VERSION ${CMAKE_MATCH_1}.${CMAKE_MATCH_2} PARENT_SCOPE)
+      set(OpenCL_VERSION_STRING ${CMAKE_MATCH_1}.${CMAKE_MATCH_2} PARENT_SCOPE)
+      set(OpenCL_VERSION_MAJOR ${CMAKE_MATCH_1} PARENT_SCOPE)
+      set(OpenCL_VERSION_MINOR ${CMAKE_MATCH_2} PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+endfunction()
+if(OpenCL_INCLUDE_DIR)
+  _opencl_find_version()
+endif()
+
+set(OpenCL_LIBRARIES "${OpenCL_LIBRARY}")
+set(OpenCL_INCLUDE_DIRS "${OpenCL_INCLUDE_DIR}")
+find_package_handle_standard_args(OpenCL REQUIRED_VARS OpenCL_LIBRARY OpenCL_INCLUDE_DIR VERSION_VAR OpenCL_VERSION)
+if(OpenCL_FOUND AND NOT TARGET OpenCL::OpenCL)
+  add_library(OpenCL::OpenCL UNKNOWN IMPORTED)
+  set_target_properties(OpenCL::OpenCL PROPERTIES IMPORTED_LOCATION "${OpenCL_LIBRARY}"
+    INTERFACE_INCLUDE_DIRECTORIES "${OpenCL_INCLUDE_DIRS}")
+endif()

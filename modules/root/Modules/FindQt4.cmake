@@ -1,0 +1,25 @@
+# Reports that Qt 4 is absent, which it is on current systems. An installed Qt 4 is refused.
+
+set(_qt4_version "")
+find_program(_qt4_qmake NAMES qmake4 qmake-qt4 qmake HINTS ENV QTDIR PATH_SUFFIXES bin NO_CACHE)
+if(QT_QMAKE_EXECUTABLE)
+  set(_qt4_qmake "${QT_QMAKE_EXECUTABLE}")
+endif()
+if(_qt4_qmake)
+  execute_process(COMMAND "${_qt4_qmake}" -query QT_VERSION OUTPUT_VARIABLE _qt4_version ERROR_QUIET
+    OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()
+if(_qt4_version MATCHES "^4\\.")
+  message(FATAL_ERROR "rmake does not implement the module FindQt4 for an installed Qt 4.")
+endif()
+
+set(QT_QMAKE_EXECUTABLE NOTFOUND CACHE FILEPATH "The qmake of Qt 4")
+foreach(_qt4_result Qt4_FOUND QT4_FOUND QT_FOUND)
+  set(${_qt4_result} FALSE)
+endforeach()
+set(_qt4_message "Found unsuitable Qt version \"${_qt4_version}\" from ${QT_QMAKE_EXECUTABLE}")
+if(Qt4_FIND_REQUIRED)
+  message(FATAL_ERROR "${_qt4_message}, this code requires Qt 4.x")
+elseif(NOT Qt4_FIND_QUIETLY)
+  message(STATUS "${_qt4_message}")
+endif()
