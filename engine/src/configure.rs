@@ -67,6 +67,8 @@ impl Configure {
         let source_dir = path::absolute(self.source_dir.as_ref().or(home.as_ref()).unwrap_or(&here), &here);
         check_source_dir(&*cx.host, &source_dir)?;
         cx.directory_mut().source_dir = source_dir.clone();
+        cx.model.directory_paths =
+            [&source_dir, &binary_dir].map(|path| (path.clone(), DirectoryId::ROOT)).into_iter().collect();
         cx.set("CMAKE_SOURCE_DIR", &source_dir);
         cx.announce_directory();
         let private = path::join(&binary_dir, "CMakeFiles");

@@ -1,9 +1,41 @@
-//! Turns a configured project into a build graph and writes it.
+//! Turns a configured project into a build graph and writes it. Nothing here changes the model.
 
-use interpreter::Host;
-use model::{Diagnostic, Model};
+mod artifact;
+mod combine;
+mod compile;
+mod components;
+mod custom;
+mod dependencies;
+mod expression;
+mod gpu;
+pub mod graph;
+mod includes;
+mod link;
+mod plan;
+mod probe;
+mod run;
+mod session;
+mod sources;
+mod standard;
+mod standing;
+mod template;
+mod unit;
+mod usage;
+mod write;
 
-/// Writes the build files.
-pub fn generate(_model: &Model, _host: &dyn Host) -> Vec<Diagnostic> {
-    Vec::new()
+pub use link::LOOKUP_MARK;
+use model::Value;
+pub use probe::probe_steps;
+pub use run::generate;
+use sha2::Digest;
+pub use sources::SOURCE_EXTENSIONS;
+pub use standard::{known_features, standard_for_feature};
+
+/// Thirty-two hexadecimal digits that stand for a text in a file's name.
+pub fn digest(text: &[u8]) -> Value {
+    sha2::Sha256::digest(text)[..16].iter().map(|byte| format!("{byte:02x}")).collect::<String>().into()
+}
+
+fn soname_on_disk(host: &dyn interpreter::Host, file: &Value) -> Option<Value> {
+    host.read_link(file).ok().map(|target| model::path::name(&target).into())
 }

@@ -35,15 +35,19 @@ pub struct Directory {
     pub targets: Vec<TargetId>,
     /// Imported targets, and aliases of them, that only this directory and those added later below it can see.
     pub local_targets: OrderedMap<Value, TargetId>,
-    /// Files with properties, by full path.
+    /// Files with properties, by their normalized names. Use [`Directory::source`].
     pub sources: OrderedMap<Value, Source>,
     /// The rules of `add_custom_command(OUTPUT)`.
     pub custom_commands: Vec<CustomCommand>,
+    /// The position in `custom_commands` of the rule for each output, as it was named.
+    pub custom_outputs: OrderedMap<Value, usize>,
     pub tests: OrderedMap<Value, Test>,
     pub install_rules: Vec<InstallRule>,
     pub generated_files: Vec<GeneratedFile>,
     /// What `add_definitions()` was given that is no definition, each after a space.
     pub definition_flags: Value,
+    /// All that `add_definitions()` was given, each after a space.
+    pub definitions_as_given: Value,
     /// What `include_directories(SYSTEM)` was given.
     pub system_includes: Vec<Value>,
     /// Files whose change makes the build configure again: scripts that ran and `configure_file()` inputs.

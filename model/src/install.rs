@@ -46,16 +46,17 @@ pub enum Item {
         target: TargetId,
         name: Value,
     },
-    Code(Value),
-    Script(Value),
+    Code {
+        text: Value,
+        evaluated: bool,
+    },
     Export(ExportFile),
     Subdirectory(DirectoryId),
 }
 
-/// Whether a rule installs the `libname.so` link of a versioned library.
+/// Whether a rule installs the `libname.so` link of a versioned library, or everything else.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Namelink {
-    Include,
     Only,
     Skip,
 }

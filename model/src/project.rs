@@ -18,11 +18,15 @@ pub struct Model {
     /// Properties of installed files, by their relative path.
     pub installed_files: OrderedMap<Value, Properties>,
     pub directories: Vec<Directory>,
+    /// Directories by their source and binary paths.
+    pub directory_paths: OrderedMap<Value, DirectoryId>,
     pub targets: Vec<Target>,
     /// The names and aliases that every directory can see.
     pub target_names: OrderedMap<Value, TargetId>,
     /// The enabled languages.
     pub languages: OrderedSet<Value>,
+    /// The language that claims each file extension, written without its dot.
+    pub language_by_extension: OrderedMap<Value, Value>,
     /// Full paths of the files that the build makes, as far as they are known while configuring.
     pub generated: OrderedSet<Value>,
     pub export_sets: OrderedMap<Value, Vec<ExportedTarget>>,
@@ -50,8 +54,16 @@ impl Model {
         if let Some(parent) = directory.parent {
             self[parent].children.push(id);
         }
+        for path in [&directory.source_dir, &directory.binary_dir] {
+            self.directory_paths.entry(path.clone()).or_insert(id);
+        }
         self.directories.push(directory);
         id
+    }
+
+    /// The first directory with this source or binary path.
+    pub fn find_directory(&self, path: &[u8]) -> Option<DirectoryId> {
+        self.directory_paths.get(path).copied()
     }
 
     pub fn add_target(&mut self, target: Target) -> TargetId {

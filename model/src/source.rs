@@ -1,8 +1,45 @@
-//! A file that a directory has given properties.
+//! The files that a directory has mentioned, and their properties.
+//!
+//! A relative name may mean a file of the source or of the binary directory, so it is kept as it is until a full
+//! path decides.
 
-use crate::Properties;
+use crate::{Directory, Model, Properties, Value, path};
 
 #[derive(Clone, Debug, Default)]
 pub struct Source {
     pub properties: Properties,
+}
+
+impl Directory {
+    fn source_position(&self, name: &[u8]) -> Option<usize> {
+        let bases = [&self.source_dir, &self.binary_dir];
+        let twin = |base: &Value| {
+            if path::is_absolute(name) { path::relative(base, name) } else { path::absolute(name, base) }
+        };
+        let position = |name: &[u8]| self.sources.get_index_of(name);
+        position(name)
+            .or_else(|| bases.into_iter().filter(|_| !self.sources.is_empty()).find_map(|base| position(&twin(base))))
+    }
+
+    /// The file with this normalized name, if it has properties here.
+    pub fn source(&self, name: &[u8]) -> Option<&Source> {
+        self.source_position(name).map(|position| &self.sources[position])
+    }
+
+    pub fn source_mut(&mut self, name: &[u8]) -> &mut Source {
+        let name = path::normalize(name);
+        let Some(position) = self.source_position(&name) else { return self.sources.entry(name).or_default() };
+        if path::is_absolute(&name) {
+            // The name is new or already at this position, so it cannot clash.
+            let _ = self.sources.replace_index(position, name);
+        }
+        &mut self.sources[position]
+    }
+}
+
+impl Model {
+    /// The enabled language that compiles files with the extension of `file`.
+    pub fn language_of(&self, file: &[u8]) -> Option<&Value> {
+        self.language_by_extension.get(path::extension(file).strip_prefix(b".")?)
+    }
 }

@@ -17,3 +17,4 @@ pub use compilers::Compiler;
 pub use facts::Facts;
 pub use language::{Family, Language, UNIMPLEMENTED_LANGUAGES};
 pub use rows::{Row, Scope, Seeder, at_least};
+pub use standards::features_of;

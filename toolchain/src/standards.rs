@@ -62,6 +62,13 @@ pub(crate) fn level_of(language: &str, date: u64) -> Option<&'static str> {
     levels(language).iter().rfind(|(_, first)| date >= *first).map(|(level, _)| *level)
 }
 
+/// The features that one level of a language brings.
+pub fn features_of(language: &str, level: &str) -> Value {
+    let mut features = cat!(language.to_ascii_lowercase(), "_std_", level);
+    FEATURES.iter().filter(|row| (row.0, row.1) == (language, level)).for_each(|row| features.push_element(row.2));
+    features
+}
+
 /// Sets the flag and the features of each level that the compiler has. Later rows replace earlier ones.
 pub(crate) fn seed(seeder: &mut Seeder, standards: &[Standard], extension_prefix: &str) {
     let (version, language) = (seeder.version(), seeder.language);
@@ -74,9 +81,8 @@ pub(crate) fn seed(seeder: &mut Seeder, standards: &[Standard], extension_prefix
             let with_extensions = cat!("-std=", extension_prefix, spelling);
             seeder.set(&format!("CMAKE_{language}{level}_EXTENSION_COMPILE_OPTION"), with_extensions);
             seeder.set("CMAKE_{L}_STANDARD_LATEST", *level);
-            own = cat!(language.to_ascii_lowercase(), "_std_", level);
-            if let Some((_, _, more)) = FEATURES.iter().find(|row| (row.0, row.1) == (language, level)) {
-                own.push_element(more);
+            own = features_of(language, level);
+            if own.contains(&b';') {
                 seeder.set(&format!("CMAKE_{language}{level}_STANDARD__HAS_FULL_SUPPORT"), "ON");
             }
             features.push_element(&own);

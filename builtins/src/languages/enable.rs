@@ -113,6 +113,11 @@ fn set_up(cx: &mut Context, names: &[Value]) -> Result {
         }
         cx.set(cat!("CMAKE_", name, "_INFORMATION_LOADED"), "1");
     }
+    for &name in &wanted {
+        for extension in cx.elements(cat!("CMAKE_", name, "_SOURCE_FILE_EXTENSIONS")) {
+            cx.model.language_by_extension.insert(extension, name.clone());
+        }
+    }
     Ok(())
 }
 

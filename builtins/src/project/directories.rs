@@ -1,7 +1,25 @@
 //! Configuring the top directory and those below it.
 
 use interpreter::prelude::*;
-use model::{Category, DirectoryId};
+use model::install::{InstallRule, Item, Options};
+use model::{Backtrace, Category, Directory, DirectoryId, TargetKind};
+
+/// The properties with which a subdirectory starts out.
+const INHERITED: [&str; 9] = [
+    "INCLUDE_DIRECTORIES",
+    "COMPILE_DEFINITIONS",
+    "COMPILE_OPTIONS",
+    "LINK_OPTIONS",
+    "LINK_DIRECTORIES",
+    "LINK_LIBRARIES",
+    "LABELS",
+    "INCLUDE_REGULAR_EXPRESSION",
+    "SYSTEM",
+];
+
+/// Directories of `subdirs()`, which wait for the end of their parent.
+#[derive(Default)]
+struct Postponed(Vec<DirectoryId>);
 
 /// Runs the top `CMakeLists.txt`.
 pub fn configure_root(cx: &mut Context) -> Result {
@@ -18,8 +36,164 @@ pub fn configure_root(cx: &mut Context) -> Result {
         );
         cx.call("project", &["Project".into()])
     };
-    cx.configure_directory(DirectoryId::ROOT, supply_project, finish)
+    cx.configure_directory(DirectoryId::ROOT, supply_project, finish)?;
+    complete_targets(cx);
+    Ok(())
 }
 
 /// What happens in a directory's scope after its last command.
-fn finish(_cx: &mut Context) {}
+fn finish(cx: &mut Context) {
+    let here = Some(cx.directory_id);
+    let waiting = std::mem::take(&mut cx.state::<Postponed>().0);
+    let (own, others): (Vec<_>, Vec<_>) = waiting.into_iter().partition(|&child| cx.model[child].parent == here);
+    cx.state::<Postponed>().0 = others;
+    for child in own {
+        if !cx.is_stopped()
+            && let Err(error) = configure_child(cx, child)
+        {
+            cx.report_unplaced(&error);
+        }
+    }
+}
+
+/// Gives targets what their directories say of all targets, whenever that was said.
+fn complete_targets(cx: &mut Context) {
+    let model = &mut cx.model;
+    for id in model.target_ids() {
+        let directory = model[id].directory;
+        if model[id].imported || model[id].kind == TargetKind::Utility {
+            continue;
+        }
+        let exports_own_directories =
+            model.variable(directory, "CMAKE_INCLUDE_CURRENT_DIR_IN_INTERFACE").is_some_and(|value| text::is_on(value));
+        let (target, directory) = (&mut model.targets[id.index()], &model.directories[directory.index()]);
+        if exports_own_directories {
+            let entry = cat!("$<BUILD_INTERFACE:", directory.binary_dir, ";", directory.source_dir, ">");
+            target.properties.append("INTERFACE_INCLUDE_DIRECTORIES", entry, &Backtrace::NONE);
+        }
+        if target.kind != TargetKind::Interface {
+            target.properties.extend_from(&directory.properties, "COMPILE_DEFINITIONS");
+        }
+    }
+}
+
+/// Configures another directory as part of this build.
+#[derive(Arguments)]
+pub struct AddSubdirectory {
+    #[positional]
+    source_dir: Value,
+    exclude_from_all: bool,
+    system: bool,
+    #[unparsed]
+    binary_dir: Vec<Value>,
+}
+
+impl Command for AddSubdirectory {
+    fn run(self, cx: &mut Context) -> Result {
+        let source_dir = cx.source_path(&self.source_dir);
+        if !cx.host.is_directory(&source_dir) {
+            return Err(Error::usage(cat!(
+                "given source \"",
+                self.source_dir,
+                "\" which is not an existing directory."
+            )));
+        }
+        let binary_dir = match (&self.binary_dir[..], path::within(&source_dir, &cx.directory().source_dir)) {
+            ([given], _) => cx.binary_path(given),
+            ([], Some(rest)) => cx.binary_path(rest),
+            ([], None) => {
+                return Err(Error::usage(format!(
+                    "not given a binary directory but the given source directory \"{source_dir}\" is not a \
+                     subdirectory of \"{}\".  When specifying an out-of-tree source a binary directory must be \
+                     explicitly specified.",
+                    cx.directory().source_dir
+                )));
+            }
+            _ => return Err(Error::wrong_count()),
+        };
+        let child = add_child(cx, source_dir, binary_dir, self.exclude_from_all)?;
+        if self.system {
+            cx.model[child].properties.set("SYSTEM", "TRUE");
+        }
+        configure_child(cx, child)
+    }
+}
+
+/// Configures directories after the current one. `add_subdirectory()` supersedes it.
+#[derive(Arguments)]
+pub struct Subdirs {
+    #[positional]
+    directories: Vec<Value>,
+    exclude_from_all: Vec<Value>,
+    #[keyword("PREORDER")]
+    _preorder: bool,
+}
+
+impl Command for Subdirs {
+    fn run(self, cx: &mut Context) -> Result {
+        for (names, excluded) in [(self.directories, false), (self.exclude_from_all, true)] {
+            for name in names {
+                let source_dir = cx.source_path(&name);
+                if !cx.host.is_directory(&source_dir) {
+                    return Err(Error::usage(cat!("Incorrect SUBDIRS command. Directory: ", name, " does not exist.")));
+                }
+                let binary_dir = cx.binary_path(if path::is_absolute(&name) { path::name(&name) } else { &name });
+                let child = add_child(cx, source_dir, binary_dir, excluded)?;
+                cx.state::<Postponed>().0.push(child);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn add_child(cx: &mut Context, source_dir: Value, binary_dir: Value, excluded: bool) -> Result<DirectoryId> {
+    if cx.model.find_directory(&binary_dir).is_some_and(|other| cx.model[other].binary_dir == binary_dir) {
+        return Err(Error::message(format!(
+            "The binary directory\n  {binary_dir}\nis already used to build a source directory.  It cannot be used to \
+             build source directory\n  {source_dir}\nSpecify a unique binary directory name."
+        )));
+    }
+    let private = path::join(&binary_dir, "CMakeFiles");
+    let cannot_create =
+        |error: std::io::Error| Error::usage(cat!("cannot create ", private, ": ", error.to_string())).fatal();
+    cx.host.create_directories(&private).map_err(cannot_create)?;
+    let child = cx.model.add_directory(Directory {
+        source_dir,
+        binary_dir,
+        parent: Some(cx.directory_id),
+        ..Directory::default()
+    });
+    if excluded {
+        cx.model[child].properties.set("EXCLUDE_FROM_ALL", "TRUE");
+    }
+    let origin = cx.backtrace();
+    cx.directory_mut().install_rules.push(InstallRule {
+        item: Item::Subdirectory(child),
+        options: Options::default(),
+        origin,
+    });
+    Ok(child)
+}
+
+fn configure_child(cx: &mut Context, id: DirectoryId) -> Result {
+    let (earlier, later) = cx.model.directories.split_at_mut(id.index());
+    let (parent, child) = (&earlier[cx.directory_id.index()], &mut later[0]);
+    for name in INHERITED {
+        if child.properties.get(name).is_none() {
+            child.properties.extend_from(&parent.properties, name);
+        }
+    }
+    child.project_name = parent.project_name.clone();
+    child.local_targets = parent.local_targets.clone();
+    child.definition_flags = parent.definition_flags.clone();
+    child.definitions_as_given = parent.definitions_as_given.clone();
+    child.system_includes = parent.system_includes.clone();
+    if !cx.host.exists(&path::join(&child.source_dir, "CMakeLists.txt")) {
+        return Err(Error::message(cat!(
+            "The source directory\n  ",
+            child.source_dir,
+            "\ndoes not contain a CMakeLists.txt file."
+        )));
+    }
+    cx.configure_directory(id, |_, _| Ok(()), finish)
+}

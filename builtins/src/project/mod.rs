@@ -1,8 +1,69 @@
 //! The commands that describe a build.
 
+mod custom_commands;
 mod directories;
+mod directory_usage;
+mod export;
+mod file_sets;
+mod get_property;
+mod initial_properties;
+mod install;
+mod link_libraries;
+mod property_owner;
+mod set_property;
+mod source_lists;
+mod target_usage;
+mod targets;
+mod tests;
 
+pub use custom_commands::add_custom_rule;
 pub use directories::configure_root;
 use interpreter::Builtin;
+pub use targets::{add_imported_target, add_target};
 
-pub const COMMANDS: &[Builtin] = &[];
+pub const COMMANDS: &[Builtin] = &[
+    Builtin::of::<targets::AddExecutable>("add_executable").project_only(),
+    Builtin::of::<targets::AddLibrary>("add_library").project_only(),
+    Builtin::of::<targets::AddDependencies>("add_dependencies").project_only(),
+    Builtin::of::<directories::AddSubdirectory>("add_subdirectory").project_only(),
+    Builtin::of::<directories::Subdirs>("subdirs").project_only(),
+    Builtin::of::<custom_commands::AddCustomCommand>("add_custom_command").project_only(),
+    Builtin::of::<custom_commands::AddCustomTarget>("add_custom_target").project_only(),
+    Builtin::of::<directory_usage::AddCompileDefinitions>("add_compile_definitions").project_only(),
+    Builtin::of::<directory_usage::AddCompileOptions>("add_compile_options").project_only(),
+    Builtin::of::<directory_usage::AddLinkOptions>("add_link_options").project_only(),
+    Builtin::of::<directory_usage::AddDefinitions>("add_definitions").project_only(),
+    Builtin::of::<directory_usage::RemoveDefinitions>("remove_definitions").project_only(),
+    Builtin::of::<directory_usage::IncludeDirectories>("include_directories").project_only(),
+    Builtin::of::<directory_usage::LinkDirectories>("link_directories").project_only(),
+    Builtin::of::<directory_usage::IncludeRegularExpression>("include_regular_expression").project_only(),
+    Builtin::of::<link_libraries::LinkLibraries>("link_libraries").project_only(),
+    Builtin::of::<link_libraries::TargetLinkLibraries>("target_link_libraries").project_only(),
+    Builtin::of::<target_usage::CompileDefinitions>("target_compile_definitions").project_only(),
+    Builtin::of::<target_usage::CompileFeatures>("target_compile_features").project_only(),
+    Builtin::of::<target_usage::CompileOptions>("target_compile_options").project_only(),
+    Builtin::of::<target_usage::IncludeDirectories>("target_include_directories").project_only(),
+    Builtin::of::<target_usage::LinkDirectories>("target_link_directories").project_only(),
+    Builtin::of::<target_usage::LinkOptions>("target_link_options").project_only(),
+    Builtin::of::<target_usage::PrecompileHeaders>("target_precompile_headers").project_only(),
+    Builtin::of::<target_usage::Sources>("target_sources").project_only(),
+    Builtin::of::<source_lists::AuxSourceDirectory>("aux_source_directory").project_only(),
+    Builtin::of::<source_lists::SourceGroup>("source_group").project_only(),
+    Builtin::of::<tests::EnableTesting>("enable_testing").project_only(),
+    Builtin::function("add_test", tests::HELP, tests::add_test).project_only(),
+    Builtin::of::<tests::BuildCommand>("build_command").project_only(),
+    Builtin::function("install", install::HELP, install::run).project_only(),
+    Builtin::function("export", export::HELP, export::run).project_only(),
+    Builtin::of::<set_property::DefineProperty>("define_property").project_only(),
+    Builtin::of::<set_property::SetProperty>("set_property"),
+    Builtin::of::<set_property::SetDirectoryProperties>("set_directory_properties"),
+    Builtin::of::<set_property::SetTargetProperties>("set_target_properties").project_only(),
+    Builtin::of::<set_property::SetSourceFilesProperties>("set_source_files_properties").project_only(),
+    Builtin::of::<set_property::SetTestsProperties>("set_tests_properties").project_only(),
+    Builtin::of::<get_property::GetProperty>("get_property"),
+    Builtin::of::<get_property::GetCmakeProperty>("get_cmake_property"),
+    Builtin::of::<get_property::GetDirectoryProperty>("get_directory_property"),
+    Builtin::of::<get_property::GetTargetProperty>("get_target_property").project_only(),
+    Builtin::of::<get_property::GetSourceFileProperty>("get_source_file_property").project_only(),
+    Builtin::of::<get_property::GetTestProperty>("get_test_property").project_only(),
+];

@@ -1,0 +1,284 @@
+//! `add_custom_command()` and `add_custom_target()`.
+
+use interpreter::prelude::*;
+use model::{BuildEvent, CustomCommand, TargetKind};
+
+use super::targets::{add_target, check_name};
+
+/// Adds a rule that makes files, or a command that runs when a target is built.
+#[derive(Arguments)]
+#[arguments(unknown = "Wrong syntax. Unknown type of argument.")]
+pub struct AddCustomCommand {
+    #[keyword("OUTPUT", "OUTPUTS")]
+    output: Vec<Value>,
+    target: Option<Value>,
+    #[keyword("PRE_BUILD", "PRE_LINK", "POST_BUILD")]
+    event: Option<&'static str>,
+    /// `ARGS` continues the command before it.
+    #[keyword("COMMAND", "ARGS")]
+    lines: Vec<(&'static str, Vec<Value>)>,
+    depends: Vec<Value>,
+    byproducts: Vec<Value>,
+    /// Compilers report headers to Ninja, so these are not needed.
+    #[keyword("IMPLICIT_DEPENDS")]
+    _implicit_depends: Vec<Value>,
+    // CMake takes the last of several values for each of these.
+    main_dependency: Vec<Value>,
+    working_directory: Vec<Value>,
+    comment: Vec<Value>,
+    depfile: Vec<Value>,
+    job_pool: Vec<Value>,
+    #[keyword("JOB_SERVER_AWARE")]
+    _job_server_aware: Option<Value>,
+    source: Option<Value>,
+    append: bool,
+    verbatim: bool,
+    uses_terminal: bool,
+    command_expand_lists: bool,
+    depends_explicit_only: bool,
+    codegen: bool,
+    /// What follows a keyword that takes nothing continues the list before it.
+    #[unparsed]
+    stray: Vec<Value>,
+}
+
+impl Command for AddCustomCommand {
+    fn run(mut self, cx: &mut Context) -> Result {
+        let problem = match () {
+            () if self.source.is_some() => {
+                return Err(Error::message("The SOURCE signatures of add_custom_command are no longer supported."));
+            }
+            () if self.output.is_empty() && self.target.is_none() => {
+                "Wrong syntax. A TARGET or OUTPUT must be specified."
+            }
+            () if !self.output.is_empty() && self.target.is_some() => {
+                "Wrong syntax. A TARGET and OUTPUT can not both be specified."
+            }
+            () if self.append && self.output.is_empty() => "given APPEND option with no OUTPUT.",
+            () if !self.stray.is_empty() && self.lines.is_empty() => "Wrong syntax. Unknown type of argument.",
+            () if self.uses_terminal && !self.job_pool.is_empty() => "JOB_POOL is shadowed by USES_TERMINAL.",
+            () => "",
+        };
+        if !problem.is_empty() {
+            return Err(Error::usage(problem));
+        }
+        let mut lines: Vec<Vec<Value>> = Vec::new();
+        for (keyword, words) in self.lines.drain(..).chain([("ARGS", self.stray)]) {
+            match lines.last_mut().filter(|_| keyword == "ARGS") {
+                Some(line) => line.extend(words),
+                None => lines.push(words),
+            }
+        }
+        lines.retain(|line| !line.is_empty());
+        let command = CustomCommand {
+            outputs: full_outputs(cx, &self.output, "OUTPUT")?,
+            byproducts: full_outputs(cx, &self.byproducts, "BYPRODUCTS")?,
+            lines,
+            depends: self.depends.iter().filter(|name| !name.is_empty()).map(|name| path::tidy(name)).collect(),
+            main_dependency: self.main_dependency.pop().filter(|name| !name.is_empty()),
+            working_directory: self.working_directory.pop(),
+            comment: self.comment.pop(),
+            depfile: self.depfile.pop(),
+            job_pool: self.job_pool.pop(),
+            verbatim: self.verbatim,
+            uses_terminal: self.uses_terminal,
+            expands_lists: self.command_expand_lists,
+            depends_explicit_only: self.depends_explicit_only
+                || cx.is_on("CMAKE_ADD_CUSTOM_COMMAND_DEPENDS_EXPLICIT_ONLY"),
+            codegen: self.codegen,
+            policies: *cx.policies(),
+            origin: cx.backtrace(),
+        };
+        check_programs(&command)?;
+        match self.target {
+            Some(name) => attach(cx, &name, self.event, command),
+            None if self.append => append(cx, command),
+            None => {
+                add_custom_rule(cx, command);
+                Ok(())
+            }
+        }
+    }
+}
+
+fn full_outputs(cx: &Context, names: &[Value], keyword: &str) -> Result<Vec<Value>> {
+    let complete = |name: &Value| {
+        if text::has_expression(name) {
+            return Ok(name.clone());
+        }
+        match name.iter().find(|byte| b"#<>".contains(byte)) {
+            Some(&byte) => Err(Error::usage(cat!(
+                "called with ",
+                keyword,
+                " containing a \"",
+                [byte],
+                "\".  This character is not allowed."
+            ))),
+            None => Ok(cx.binary_path(name)),
+        }
+    };
+    names.iter().map(complete).collect()
+}
+
+fn check_programs(command: &CustomCommand) -> Result {
+    match command.lines.iter().filter_map(|line| line.first()).find(|program| program.starts_with(b"\"")) {
+        Some(program) => Err(Error::message(cat!("COMMAND may not contain literal quotes:\n  ", program, "\n"))),
+        None => Ok(()),
+    }
+}
+
+fn mark_generated(cx: &mut Context, command: &CustomCommand) {
+    let files = command.outputs.iter().chain(&command.byproducts).filter(|file| !text::has_expression(file));
+    cx.model.generated.extend(files.cloned());
+}
+
+/// Adds a rule, whose outputs are full paths, to the current directory.
+pub fn add_custom_rule(cx: &mut Context, command: CustomCommand) {
+    mark_generated(cx, &command);
+    let directory = cx.directory_mut();
+    let position = directory.custom_commands.len();
+    for output in &command.outputs {
+        directory.custom_outputs.entry(output.clone()).or_insert(position);
+    }
+    directory.custom_commands.push(command);
+}
+
+fn append(cx: &mut Context, addition: CustomCommand) -> Result {
+    let (directory, output) = (cx.directory_mut(), &addition.outputs[0]);
+    let Some(&position) = directory.custom_outputs.get(output) else {
+        return Err(Error::message(cat!(
+            "Attempt to APPEND to custom command with output\n  ",
+            output,
+            "\nwhich is not already a custom command output."
+        )));
+    };
+    directory.custom_commands[position].lines.extend(addition.lines);
+    directory.custom_commands[position].depends.extend(addition.depends);
+    Ok(())
+}
+
+fn attach(cx: &mut Context, name: &Value, event: Option<&str>, mut command: CustomCommand) -> Result {
+    let Some(id) = cx.model.find_target(cx.directory_id, name) else {
+        return Err(Error::message(format!("No TARGET '{name}' has been created in this directory.")));
+    };
+    let problem = match &cx.model[id] {
+        target if target.imported => format!("TARGET '{name}' is IMPORTED and does not build here."),
+        target if target.directory != cx.directory_id => format!("TARGET '{name}' was not created in this directory."),
+        target if matches!(target.kind, TargetKind::Object | TargetKind::Interface) => format!(
+            "Target \"{name}\" is an {} library that may not have PRE_BUILD, PRE_LINK, or POST_BUILD commands.",
+            if target.kind == TargetKind::Object { "OBJECT" } else { "INTERFACE" }
+        ),
+        _ => String::new(),
+    };
+    if !problem.is_empty() {
+        return Err(Error::message(problem));
+    }
+    let flaws = [
+        (
+            event.is_none(),
+            "Exactly one of PRE_BUILD, PRE_LINK, or POST_BUILD must be given.",
+            "Assuming POST_BUILD to preserve backward compatibility.",
+        ),
+        (command.lines.is_empty(), "At least one COMMAND must be given.", ""),
+        (
+            !command.depends.is_empty(),
+            "The following keywords are not supported when using add_custom_command(TARGET): DEPENDS.",
+            "",
+        ),
+    ];
+    for (_, flaw, consequence) in flaws.into_iter().filter(|(found, ..)| *found) {
+        if cx.policies().is_new(175) {
+            return Err(Error::message(flaw));
+        } else if cx.policies().is_unset(175) {
+            let text = cat!(
+                flaw,
+                if consequence.is_empty() { "" } else { "  " },
+                consequence,
+                "\n",
+                model::Policy(175).warning()
+            );
+            cx.warn_about(model::Category::Policy, text);
+        }
+    }
+    command.depends.clear();
+    mark_generated(cx, &command);
+    let event = match event {
+        Some("PRE_BUILD") => BuildEvent::PreBuild,
+        Some("PRE_LINK") => BuildEvent::PreLink,
+        _ => BuildEvent::PostBuild,
+    };
+    cx.model[id].build_events.push((event, command));
+    Ok(())
+}
+
+/// Adds a target that has no file of its own, and so runs its commands every time that it is built.
+#[derive(Arguments)]
+#[arguments(unknown = "Wrong syntax. Unknown type of argument.")]
+pub struct AddCustomTarget {
+    #[positional]
+    name: Value,
+    /// `ALL` may lead.
+    #[positional]
+    first_line: Vec<Value>,
+    command: Vec<Vec<Value>>,
+    depends: Vec<Value>,
+    byproducts: Vec<Value>,
+    sources: Vec<Value>,
+    working_directory: Vec<Value>,
+    comment: Vec<Value>,
+    job_pool: Vec<Value>,
+    #[keyword("JOB_SERVER_AWARE")]
+    _job_server_aware: Option<Value>,
+    verbatim: bool,
+    uses_terminal: bool,
+    command_expand_lists: bool,
+}
+
+impl Command for AddCustomTarget {
+    fn run(mut self, cx: &mut Context) -> Result {
+        if let Some(&byte) = self.name.iter().find(|byte| b"#<>".contains(byte)) {
+            return Err(Error::usage(cat!(
+                "called with target name containing a \"",
+                [byte],
+                "\".  This character is not allowed."
+            )));
+        }
+        check_name(&self.name, false)?;
+        let is_in_all = self.first_line.first().is_some_and(|first| first == "ALL");
+        let lines = [self.first_line.split_off(usize::from(is_in_all))].into_iter().chain(self.command);
+        let command = CustomCommand {
+            byproducts: full_outputs(cx, &self.byproducts, "BYPRODUCTS")?,
+            lines: lines.filter(|line| !line.is_empty()).collect(),
+            depends: self.depends.iter().filter(|name| !name.is_empty()).map(|name| path::tidy(name)).collect(),
+            working_directory: self.working_directory.pop(),
+            comment: self.comment.pop(),
+            job_pool: self.job_pool.pop(),
+            verbatim: self.verbatim,
+            uses_terminal: self.uses_terminal,
+            expands_lists: self.command_expand_lists,
+            policies: *cx.policies(),
+            origin: cx.backtrace(),
+            ..CustomCommand::default()
+        };
+        let needs_command = [
+            ("BYPRODUCTS", !command.byproducts.is_empty()),
+            ("USES_TERMINAL", self.uses_terminal),
+            ("COMMAND_EXPAND_LISTS", self.command_expand_lists),
+        ];
+        if let Some((keyword, _)) = needs_command.iter().find(|(_, given)| *given && command.lines.is_empty()) {
+            return Err(Error::message(format!("{keyword} may not be specified without any COMMAND")));
+        }
+        if command.uses_terminal && command.job_pool.is_some() {
+            return Err(Error::usage("JOB_POOL is shadowed by USES_TERMINAL."));
+        }
+        check_programs(&command)?;
+        let id = add_target(cx, &self.name, TargetKind::Utility, &self.sources)?;
+        mark_generated(cx, &command);
+        let target = &mut cx.model[id];
+        if !is_in_all {
+            target.properties.set("EXCLUDE_FROM_ALL", "TRUE");
+        }
+        target.command = Some(Box::new(command));
+        Ok(())
+    }
+}

@@ -1,0 +1,110 @@
+//! The target properties that start with the value of the variable `CMAKE_<property>`.
+
+use interpreter::prelude::*;
+use model::{Symbol, Target, TargetKind};
+
+/// Which targets have a property.
+type Applies = fn(&Target) -> bool;
+
+const ANY: Applies = |_| true;
+const BUILT: Applies = |target| !target.imported;
+const COMPILED: Applies = |target| !target.imported && target.kind.compiles();
+const LINKED: Applies = |target| !target.imported && target.kind.is_linked();
+const EXECUTABLE: Applies = |target| target.kind == TargetKind::Executable;
+const LIBRARY: Applies = |target| COMPILED(target) && !EXECUTABLE(target);
+const NOT_INTERFACE: Applies = |target| target.kind != TargetKind::Interface;
+
+const LANGUAGES: [&str; 8] = ["C", "CXX", "CUDA", "HIP", "Fortran", "OBJC", "OBJCXX", "ASM"];
+
+/// `<LANG>` stands for each language and `<CONFIG>` for the build type.
+const PROPERTIES: &[(Applies, &str)] = &[
+    (ANY, "FOLDER EXPORT_FIND_PACKAGE_NAME"),
+    (NOT_INTERFACE, "NO_SYSTEM_FROM_IMPORTED"),
+    (ANY, "MAP_IMPORTED_CONFIG_<CONFIG>"),
+    (BUILT, "LINK_LIBRARIES_ONLY_TARGETS VERIFY_INTERFACE_HEADER_SETS VERIFY_PRIVATE_HEADER_SETS"),
+    (COMPILED, "POSITION_INDEPENDENT_CODE VISIBILITY_INLINES_HIDDEN COMPILE_WARNING_AS_ERROR EXPORT_COMPILE_COMMANDS"),
+    (COMPILED, "<LANG>_STANDARD <LANG>_STANDARD_REQUIRED <LANG>_EXTENSIONS <LANG>_VISIBILITY_PRESET"),
+    (COMPILED, "<LANG>_COMPILER_LAUNCHER <LANG>_LINKER_LAUNCHER CXX_SCAN_FOR_MODULES CXX_MODULE_STD SKIP_LINTING"),
+    (COMPILED, "<LANG>_CLANG_TIDY <LANG>_CPPCHECK <LANG>_CPPLINT <LANG>_INCLUDE_WHAT_YOU_USE LINK_WHAT_YOU_USE"),
+    (COMPILED, "ARCHIVE_OUTPUT_DIRECTORY LIBRARY_OUTPUT_DIRECTORY RUNTIME_OUTPUT_DIRECTORY PDB_OUTPUT_DIRECTORY"),
+    (COMPILED, "ARCHIVE_OUTPUT_DIRECTORY_<CONFIG> LIBRARY_OUTPUT_DIRECTORY_<CONFIG> RUNTIME_OUTPUT_DIRECTORY_<CONFIG>"),
+    (COMPILED, "INTERPROCEDURAL_OPTIMIZATION INTERPROCEDURAL_OPTIMIZATION_<CONFIG> OPTIMIZE_DEPENDENCIES"),
+    (COMPILED, "CUDA_ARCHITECTURES CUDA_SEPARABLE_COMPILATION CUDA_RESOLVE_DEVICE_SYMBOLS CUDA_RUNTIME_LIBRARY"),
+    (COMPILED, "HIP_ARCHITECTURES Fortran_FORMAT Fortran_MODULE_DIRECTORY Fortran_PREPROCESS"),
+    (COMPILED, "AUTOMOC AUTOUIC AUTORCC AUTOMOC_MOC_OPTIONS AUTOUIC_OPTIONS AUTORCC_OPTIONS AUTOMOC_MACRO_NAMES"),
+    (COMPILED, "DISABLE_PRECOMPILE_HEADERS PCH_WARN_INVALID PCH_INSTANTIATE_TEMPLATES"),
+    (COMPILED, "UNITY_BUILD UNITY_BUILD_BATCH_SIZE UNITY_BUILD_UNIQUE_ID UNITY_BUILD_RELOCATABLE"),
+    (COMPILED, "JOB_POOL_COMPILE JOB_POOL_LINK JOB_POOL_PRECOMPILE_HEADER MSVC_RUNTIME_LIBRARY OSX_ARCHITECTURES"),
+    (COMPILED, "BUILD_RPATH BUILD_RPATH_USE_ORIGIN BUILD_WITH_INSTALL_RPATH SKIP_BUILD_RPATH MACOSX_RPATH"),
+    (COMPILED, "INSTALL_RPATH INSTALL_RPATH_USE_LINK_PATH INSTALL_REMOVE_ENVIRONMENT_RPATH INSTALL_NAME_DIR"),
+    (COMPILED, "LINK_SEARCH_START_STATIC LINK_SEARCH_END_STATIC LINK_DEPENDS_NO_SHARED LINK_LIBRARIES_STRATEGY"),
+    (LINKED, "LINKER_TYPE LINK_WARNING_AS_ERROR"),
+    (LIBRARY, "<CONFIG>_POSTFIX"),
+    (EXECUTABLE, "CROSSCOMPILING_EMULATOR TEST_LAUNCHER"),
+    (|target| BUILT(target) && EXECUTABLE(target), "ENABLE_EXPORTS WIN32_EXECUTABLE MACOSX_BUNDLE"),
+];
+
+/// What a compiled target has when the variable is not set.
+const DEFAULTS: [(&str, &str); 8] = [
+    ("BUILD_WITH_INSTALL_RPATH", "OFF"),
+    ("INSTALL_RPATH", ""),
+    ("INSTALL_RPATH_USE_LINK_PATH", "OFF"),
+    ("SKIP_BUILD_RPATH", "OFF"),
+    ("PCH_WARN_INVALID", "ON"),
+    ("PCH_INSTANTIATE_TEMPLATES", "ON"),
+    ("UNITY_BUILD_BATCH_SIZE", "8"),
+    ("UNITY_BUILD_MODE", "BATCH"),
+];
+
+/// [`PROPERTIES`] spelled out for one build type, with each variable interned.
+#[derive(Default)]
+struct Table {
+    configuration: Option<Value>,
+    rows: Vec<(Applies, Value, Symbol)>,
+}
+
+impl Table {
+    fn new(cx: &mut Context, configuration: Value) -> Table {
+        let mut rows = Vec::new();
+        for (applies, pattern) in
+            PROPERTIES.iter().flat_map(|&(applies, names)| names.split(' ').map(move |name| (applies, name)))
+        {
+            let names = match pattern.strip_prefix("<LANG>") {
+                Some(rest) => LANGUAGES.iter().map(|language| cat!(language, rest)).collect(),
+                None if !pattern.contains('<') => vec![Value::constant(pattern)],
+                None if configuration.is_empty() => Vec::new(),
+                None => vec![pattern.as_bytes().replace("<CONFIG>", configuration.upper()).into()],
+            };
+            rows.extend(names.into_iter().map(|name| (applies, name.clone(), cx.symbol(cat!("CMAKE_", name)))));
+        }
+        Table { configuration: Some(configuration), rows }
+    }
+}
+
+pub fn initialize(cx: &mut Context, target: &mut Target) {
+    let configuration = cx.value("CMAKE_BUILD_TYPE");
+    let mut table = std::mem::take(cx.state::<Table>());
+    if table.configuration.as_ref() != Some(&configuration) {
+        table = Table::new(cx, configuration);
+    }
+    if COMPILED(target) {
+        DEFAULTS.into_iter().for_each(|(name, value)| target.properties.set(Value::constant(name), value));
+    }
+    for (applies, name, variable) in &table.rows {
+        if let Some(value) = cx.get_symbol(*variable).filter(|_| applies(target)) {
+            target.properties.set(name, value);
+        }
+    }
+    *cx.state() = table;
+    if BUILT(target)
+        && EXECUTABLE(target)
+        && let Some(exports) = cx.get("CMAKE_EXECUTABLE_ENABLE_EXPORTS")
+    {
+        target.properties.set("ENABLE_EXPORTS", exports);
+    }
+    for ((_, name), definition) in &cx.model.property_definitions {
+        if let Some(value) = definition.initial_variable.as_ref().and_then(|variable| cx.get(variable)) {
+            target.properties.set(name, value);
+        }
+    }
+}

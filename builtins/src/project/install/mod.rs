@@ -1,0 +1,231 @@
+//! `install()`: rules that run when the project is installed.
+
+mod files;
+mod targets;
+
+use interpreter::prelude::*;
+use model::Category;
+use model::install::{ExportFile, InstallRule, Item, Options};
+
+pub const HELP: &str = "Adds rules that install targets, files, directories or exports, or that run code.";
+
+const PERMISSIONS: [&str; 11] = [
+    "OWNER_READ",
+    "OWNER_WRITE",
+    "OWNER_EXECUTE",
+    "GROUP_READ",
+    "GROUP_WRITE",
+    "GROUP_EXECUTE",
+    "WORLD_READ",
+    "WORLD_WRITE",
+    "WORLD_EXECUTE",
+    "SETUID",
+    "SETGID",
+];
+
+/// Each `TYPE` with its variable's infix, and its default: below another type, if one is named.
+const TYPES: [(&str, &str, &str, &str); 15] = [
+    ("BIN", "BINDIR", "", "bin"),
+    ("SBIN", "SBINDIR", "", "sbin"),
+    ("LIB", "LIBDIR", "", "lib"),
+    ("LIBEXEC", "LIBEXECDIR", "", "libexec"),
+    ("INCLUDE", "INCLUDEDIR", "", "include"),
+    ("SYSCONF", "SYSCONFDIR", "", "etc"),
+    ("SHAREDSTATE", "SHAREDSTATEDIR", "", "com"),
+    ("LOCALSTATE", "LOCALSTATEDIR", "", "var"),
+    ("RUNSTATE", "RUNSTATEDIR", "LOCALSTATE", "run"),
+    ("", "DATAROOTDIR", "", "share"),
+    ("DATA", "DATADIR", "DATAROOT", ""),
+    ("INFO", "INFODIR", "DATAROOT", "info"),
+    ("LOCALE", "LOCALEDIR", "DATAROOT", "locale"),
+    ("MAN", "MANDIR", "DATAROOT", "man"),
+    ("DOC", "DOCDIR", "DATAROOT", "doc"),
+];
+
+pub fn run(cx: &mut Context, arguments: &[Value]) -> Result {
+    let Some((mode, rest)) = arguments.split_first() else { return Ok(()) };
+    match mode.keyword() {
+        "TARGETS" => targets::install(cx, rest, false),
+        "IMPORTED_RUNTIME_ARTIFACTS" => targets::install(cx, rest, true),
+        "FILES" | "PROGRAMS" => files::install_files(cx, mode, rest),
+        "DIRECTORY" => files::install_directories(cx, rest),
+        "SCRIPT" | "CODE" => install_code(cx, Code::parse(arguments)?),
+        "EXPORT" => install_export(cx, rest),
+        "EXPORT_ANDROID_MK" | "PACKAGE_INFO" | "RUNTIME_DEPENDENCY_SET" | "SBOM" => {
+            Err(Error::unimplemented(format!("install({mode})")))
+        }
+        _ => Err(Error::usage(format!("called with unknown mode {mode}"))),
+    }
+}
+
+/// The directory for a `TYPE`, which `GNUInstallDirs` may have chosen.
+fn directory_for(cx: &Context, kind: &str) -> Option<Value> {
+    let &(_, variable, base, name) =
+        TYPES.iter().find(|(known, variable, ..)| *known == kind || variable.strip_suffix("DIR") == Some(kind))?;
+    cx.non_empty(cat!("CMAKE_INSTALL_", variable)).or_else(|| match base {
+        "" => Some(name.into()),
+        _ => directory_for(cx, base).map(|base| if name.is_empty() { base } else { path::join(&base, name) }),
+    })
+}
+
+/// The options that every kind of rule has, after the words that come before them.
+#[derive(Arguments, Clone)]
+struct Common {
+    #[positional]
+    subjects: Vec<Value>,
+    destination: Option<Value>,
+    component: Option<Value>,
+    configurations: Vec<Value>,
+    permissions: Vec<Value>,
+    exclude_from_all: bool,
+    optional: bool,
+    rename: Option<Value>,
+    r#type: Option<Value>,
+    #[keyword("NAMELINK_ONLY", "NAMELINK_SKIP")]
+    namelink: Option<&'static str>,
+    namelink_component: Option<Value>,
+    export: Option<Value>,
+    file: Option<Value>,
+    namespace: Value,
+    export_link_interface_libraries: bool,
+    #[keyword("CXX_MODULES_DIRECTORY")]
+    _modules_directory: Value,
+    #[keyword("RUNTIME_DEPENDENCIES", "RUNTIME_DEPENDENCY_SET", "EXPORT_PACKAGE_DEPENDENCIES")]
+    unsupported: Option<&'static str>,
+    #[unparsed]
+    unknown: Vec<Value>,
+}
+
+impl Common {
+    fn read(mode: &str, words: &[Value]) -> Result<Common> {
+        let mut common = Common::parse(words)?;
+        common.destination.take_if(|destination| destination.is_empty());
+        if let Some(keyword) = common.unsupported {
+            return Err(Error::unimplemented(format!("install({mode} ... {keyword})")));
+        }
+        if let Some(word) = common.unknown.first() {
+            return Err(Error::usage(format!("{mode} given unknown argument \"{word}\".")));
+        }
+        check_permissions(mode, &common.permissions)?;
+        Ok(common)
+    }
+
+    fn options(&self, cx: &mut Context, destination: &Value) -> Options {
+        let destination = if cx.policies().is_new(177) && !text::has_expression(destination) {
+            normalized(destination)
+        } else {
+            path::tidy(destination)
+        };
+        if path::is_absolute(&destination) {
+            let text = cat!("INSTALL command given absolute DESTINATION path:\n  ", destination, "\n");
+            cx.warn_about(Category::InstallAbsoluteDestination, text);
+        }
+        let level = cx.value("CMAKE_INSTALL_MESSAGE");
+        Options {
+            destination,
+            component: component(cx, self.component.as_ref()),
+            configurations: self.configurations.clone(),
+            permissions: self.permissions.clone(),
+            exclude_from_all: self.exclude_from_all,
+            optional: self.optional,
+            message: ["MESSAGE_ALWAYS", "MESSAGE_LAZY", "MESSAGE_NEVER"]
+                .into_iter()
+                .find(|keyword| level == keyword["MESSAGE_".len()..]),
+        }
+    }
+}
+
+fn normalized(destination: &Value) -> Value {
+    Some(path::normalize(destination)).filter(|normal| !normal.is_empty()).unwrap_or(".".into())
+}
+
+fn check_permissions(mode: &str, permissions: &[Value]) -> Result {
+    match permissions.iter().find(|permission| !PERMISSIONS.contains(&permission.keyword())) {
+        Some(permission) => Err(Error::usage(format!("{mode} given invalid permission \"{permission}\"."))),
+        None => Ok(()),
+    }
+}
+
+fn component(cx: &Context, given: Option<&Value>) -> Value {
+    let default = || {
+        cx.non_empty("CMAKE_INSTALL_DEFAULT_COMPONENT_NAME")
+            .map(|name| if name == "<PROJECT_NAME>" { cx.value("PROJECT_NAME") } else { name })
+    };
+    given.filter(|name| !name.is_empty()).cloned().or_else(default).unwrap_or("Unspecified".into())
+}
+
+fn add_rule(cx: &mut Context, item: Item, options: Options) {
+    if !options.component.is_empty() {
+        cx.model.install_components.insert(options.component.clone());
+    }
+    let origin = cx.backtrace();
+    cx.directory_mut().install_rules.push(InstallRule { item, options, origin });
+}
+
+#[derive(Arguments)]
+struct Code {
+    #[keyword("SCRIPT", "CODE")]
+    pieces: Vec<(&'static str, Vec<Value>)>,
+    component: Option<Value>,
+    all_components: bool,
+    exclude_from_all: bool,
+}
+
+fn install_code(cx: &mut Context, code: Code) -> Result {
+    if code.all_components && code.component.is_some() {
+        return Err(Error::usage("ALL_COMPONENTS and COMPONENT are mutually exclusive"));
+    }
+    let component = if code.all_components { Value::EMPTY } else { component(cx, code.component.as_ref()) };
+    // Before CMP0087 the text was not searched for generator expressions.
+    let evaluated = cx.policies().is_new(87);
+    for (keyword, values) in code.pieces {
+        let item = match (keyword, values.into_iter().next()) {
+            ("CODE", Some(text)) => Item::Code { text, evaluated },
+            ("CODE", None) => return Err(Error::usage("given no value for CODE argument.")),
+            (_, None) => return Err(Error::usage("given no value for SCRIPT argument.")),
+            (_, Some(file)) => match super::directory_usage::search_directory(cx, &file) {
+                file if cx.host.is_directory(&file) => {
+                    return Err(Error::usage("given a directory as value of SCRIPT argument."));
+                }
+                file => Item::Code { text: cat!("include(\"", file, "\")"), evaluated },
+            },
+        };
+        add_rule(
+            cx,
+            item,
+            Options { component: component.clone(), exclude_from_all: code.exclude_from_all, ..Options::default() },
+        );
+    }
+    Ok(())
+}
+
+fn install_export(cx: &mut Context, words: &[Value]) -> Result {
+    let common = Common::read("EXPORT", words)?;
+    let set = match &common.subjects[..] {
+        [set] => set.clone(),
+        [] => return Err(Error::usage("EXPORT given no export name.")),
+        [_, extra, ..] => return Err(Error::usage(format!("EXPORT given unknown argument \"{extra}\"."))),
+    };
+    let destination = common.destination.as_ref().ok_or_else(|| Error::usage("EXPORT given no DESTINATION!"))?;
+    let file = common.file.clone().filter(|file| !file.is_empty()).unwrap_or_else(|| cat!(set, ".cmake"));
+    let flaw = match () {
+        () if file.find_byteset(":/\\").is_some() => {
+            "The FILE argument may not contain a path.  Specify the path in the DESTINATION argument."
+        }
+        () if path::extension(&file) != b".cmake" => "The FILE argument must specify a name ending in \".cmake\".",
+        () => "",
+    };
+    if !flaw.is_empty() {
+        return Err(Error::usage(format!("EXPORT given invalid export file name \"{file}\".  {flaw}")));
+    }
+    cx.model.export_sets.entry(set.clone()).or_default();
+    let options = common.options(cx, destination);
+    let export = ExportFile {
+        set,
+        file,
+        namespace: common.namespace,
+        old_link_interface: common.export_link_interface_libraries,
+    };
+    add_rule(cx, Item::Export(export), options);
+    Ok(())
+}

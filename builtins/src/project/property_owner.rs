@@ -1,0 +1,121 @@
+//! Finding the objects that property commands name.
+
+use interpreter::prelude::*;
+use model::{DirectoryId, Properties, PropertyScope, TargetId};
+
+/// Something that has properties.
+#[derive(Clone)]
+pub enum Owner {
+    Global,
+    Directory(DirectoryId),
+    Target(TargetId),
+    Source(DirectoryId, Value),
+    FileSet(TargetId, Value),
+    Test(DirectoryId, Value),
+    Cache(Value),
+    Install(Value),
+}
+
+const SCOPES: [(&str, PropertyScope); 9] = [
+    ("GLOBAL", PropertyScope::Global),
+    ("DIRECTORY", PropertyScope::Directory),
+    ("TARGET", PropertyScope::Target),
+    ("FILE_SET", PropertyScope::FileSet),
+    ("SOURCE", PropertyScope::Source),
+    ("TEST", PropertyScope::Test),
+    ("VARIABLE", PropertyScope::Variable),
+    ("CACHE", PropertyScope::Cache),
+    ("INSTALL", PropertyScope::Install),
+];
+
+pub fn scope_named(name: &Value) -> Option<PropertyScope> {
+    SCOPES.iter().find(|(known, _)| name == known).map(|&(_, scope)| scope)
+}
+
+/// A directory of the project, by its source or its binary path.
+pub fn directory(cx: &Context, name: &[u8]) -> Option<DirectoryId> {
+    if name.is_empty() { Some(cx.directory_id) } else { cx.model.find_directory(&cx.source_path(name)) }
+}
+
+pub fn directory_or_error(cx: &Context, name: &[u8]) -> Result<DirectoryId> {
+    directory(cx, name).ok_or_else(|| {
+        Error::usage(
+            "DIRECTORY scope provided but requested directory was not found. This could be because the directory \
+             argument was invalid or, it is valid but has not been processed yet.",
+        )
+    })
+}
+
+/// The options that say in which directories source files or tests are meant.
+#[derive(Default)]
+pub struct Places {
+    pub directories: Option<Vec<Value>>,
+    pub target_directories: Option<Vec<Value>>,
+}
+
+impl Places {
+    pub fn resolve(&self, cx: &Context) -> Result<Vec<DirectoryId>> {
+        for (keyword, names) in [("DIRECTORY", &self.directories), ("TARGET_DIRECTORY", &self.target_directories)] {
+            if names.as_ref().is_some_and(Vec::is_empty) {
+                return Err(Error::usage(format!(
+                    "called with incorrect number of arguments no value provided to the {keyword} option"
+                )));
+            }
+        }
+        let named = self.directories.iter().flatten().map(|name| {
+            directory(cx, name).ok_or_else(|| Error::usage(format!("given non-existent DIRECTORY {name}")))
+        });
+        let of_targets = self.target_directories.iter().flatten().map(|name| {
+            let target = cx.model.find_target(cx.directory_id, name).map(|id| cx.model[id].directory);
+            target.ok_or_else(|| Error::usage(format!("given non-existent target for TARGET_DIRECTORY {name}")))
+        });
+        let mut found = named.chain(of_targets).collect::<Result<Vec<_>>>()?;
+        found.sort();
+        found.dedup();
+        Ok(if found.is_empty() { vec![cx.directory_id] } else { found })
+    }
+
+    /// Each file in each directory. A relative name that is meant for another directory starts from this one.
+    pub fn sources(&self, cx: &Context, names: &[Value]) -> Result<Vec<Owner>> {
+        let is_elsewhere = self.directories.is_some() || self.target_directories.is_some();
+        let name = |name: &Value| if is_elsewhere { cx.source_path(name) } else { path::normalize(name) };
+        let directories = self.resolve(cx)?;
+        Ok(directories
+            .into_iter()
+            .flat_map(|directory| names.iter().map(move |given| Owner::Source(directory, name(given))))
+            .collect())
+    }
+}
+
+impl Owner {
+    /// The stored properties. The owner has been checked to exist.
+    pub fn properties_mut<'a>(&self, cx: &'a mut Context) -> Option<&'a mut Properties> {
+        let model = &mut cx.model;
+        Some(match self {
+            Owner::Global => &mut model.properties,
+            Owner::Directory(id) => &mut model[*id].properties,
+            Owner::Target(id) => &mut model[*id].properties,
+            Owner::Source(id, name) => &mut model[*id].source_mut(name).properties,
+            Owner::FileSet(id, name) => &mut model[*id].file_sets.get_mut(name)?.properties,
+            Owner::Test(id, name) => &mut model[*id].tests.get_mut(name)?.properties,
+            Owner::Cache(name) => &mut model.cache_entry_mut(name)?.properties,
+            Owner::Install(name) => model.installed_files.entry(name.clone()).or_default(),
+        })
+    }
+}
+
+pub fn target_or_error(cx: &Context, name: &Value) -> Result<TargetId> {
+    let missing = || Error::usage(format!("could not find TARGET {name}.  Perhaps it has not yet been created."));
+    cx.model.find_target(cx.directory_id, name).ok_or_else(missing)
+}
+
+pub fn file_set_or_error(cx: &Context, name: &Value, target: Option<&Value>) -> Result<Owner> {
+    let target = target.ok_or_else(|| Error::usage("required TARGET option is missing"))?;
+    let id = target_or_error(cx, target)?;
+    if !cx.model[id].file_sets.contains_key(name) {
+        return Err(Error::usage(format!(
+            "could not find FILE_SET {name} for TARGET {target}.  Perhaps it has not yet been created."
+        )));
+    }
+    Ok(Owner::FileSet(id, name.clone()))
+}

@@ -1,0 +1,110 @@
+//! Declaring tests.
+
+use interpreter::prelude::*;
+use model::Test;
+
+pub const HELP: &str = "Adds a test for ctest to run.";
+
+/// Makes this directory, and those added below it later, list their tests for ctest.
+#[derive(Arguments)]
+pub struct EnableTesting {
+    #[positional]
+    _ignored: Vec<Value>,
+}
+
+impl Command for EnableTesting {
+    fn run(self, cx: &mut Context) -> Result {
+        cx.set("CMAKE_TESTING_ENABLED", "1");
+        Ok(())
+    }
+}
+
+#[derive(Arguments)]
+#[arguments(unknown = " given unknown argument:\n  {}\n")]
+struct NamedTest {
+    name: Value,
+    command: Vec<Vec<Value>>,
+    configurations: Vec<Value>,
+    working_directory: Option<Value>,
+    command_expand_lists: bool,
+    /// Only `CMAKE_TEST_BUILD_DEPENDS` gives these an effect.
+    #[keyword("BUILD_DEPENDS")]
+    _build_depends: Vec<Value>,
+}
+
+pub fn add_test(cx: &mut Context, arguments: &[Value]) -> Result {
+    let mut test = Test { policies: *cx.policies(), origin: cx.backtrace(), ..Test::default() };
+    let name = match arguments {
+        [first, ..] if first == "NAME" => {
+            let mut named = NamedTest::parse(arguments)?;
+            if named.command.len() > 1 {
+                return Err(Error::usage(" may be given at most one COMMAND."));
+            }
+            test.command = named.command.pop().unwrap_or_default();
+            for (keyword, is_missing) in [("NAME", named.name.is_empty()), ("COMMAND", test.command.is_empty())] {
+                if is_missing {
+                    return Err(Error::usage(format!(" must be given non-empty {keyword}.")));
+                }
+            }
+            if let Some(directory) = named.working_directory.filter(|directory| !directory.is_empty()) {
+                test.properties.set("WORKING_DIRECTORY", directory);
+            }
+            (test.configurations, test.expands_lists) = (named.configurations, named.command_expand_lists);
+            named.name
+        }
+        [name, command @ ..] if !command.is_empty() => {
+            (test.command, test.old_style) = (command.to_vec(), true);
+            name.clone()
+        }
+        _ => return Err(Error::wrong_count()),
+    };
+    match cx.directory_mut().tests.get_mut(&name) {
+        Some(earlier) if earlier.old_style && test.old_style => earlier.command = test.command,
+        Some(_) => {
+            let noun = if test.old_style { "name" } else { "NAME" };
+            return Err(Error::usage(format!(" given test {noun} \"{name}\" which already exists in this directory.")));
+        }
+        None => drop(cx.directory_mut().tests.insert(name, test)),
+    }
+    Ok(())
+}
+
+/// Gives the command line that builds this project.
+#[derive(Arguments)]
+#[arguments(too_few = "requires at least one argument naming a CMake variable", unknown = "unknown argument \"{}\"")]
+pub struct BuildCommand {
+    #[positional]
+    variable: Value,
+    /// The old form names a make program, and has a cache entry as its result.
+    #[positional]
+    make_program: Option<Value>,
+    configuration: Option<Value>,
+    parallel_level: Option<Value>,
+    target: Option<Value>,
+    #[keyword("PROJECT_NAME")]
+    _project_name: Option<Value>,
+}
+
+impl Command for BuildCommand {
+    fn run(self, cx: &mut Context) -> Result {
+        let configuration =
+            self.configuration.or_else(|| cx.env("CMAKE_CONFIG_TYPE").cloned()).or(Some("Release".into()));
+        let mut line = cat!(model::shell::word(&cx.value("CMAKE_COMMAND")), " --build .");
+        for (option, value) in [("config", configuration), ("parallel", self.parallel_level), ("target", self.target)] {
+            if let Some(value) = value.filter(|value| !value.is_empty()) {
+                line.push(cat!(" --", option, " \"", value, "\""));
+            }
+        }
+        if self.make_program.is_none() {
+            cx.set(self.variable, line);
+        } else if cx.get(&self.variable).is_none() {
+            cx.force_cache(
+                self.variable,
+                line,
+                model::CacheType::String,
+                "Command used to build entire project from the command line.",
+            );
+        }
+        Ok(())
+    }
+}

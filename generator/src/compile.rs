@@ -1,0 +1,246 @@
+//! The steps that compile a target's sources.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use model::{ByteSlice, Diagnostic, OrderedMap, Properties, TargetKind, Value, cat, path, shell, text};
+
+use crate::expression::Scope;
+use crate::graph::{Line, Piece, Recipe, Step};
+use crate::sources::Compiled;
+use crate::unit::Unit;
+use crate::usage::Requirement;
+
+/// The source properties that give a file a command of its own.
+pub const OWN_FLAGS: [&str; 4] = ["COMPILE_FLAGS", "COMPILE_OPTIONS", "COMPILE_DEFINITIONS", "INCLUDE_DIRECTORIES"];
+
+/// What the sources of one language share.
+struct Settings {
+    flags: Line,
+    definitions: BTreeSet<Value>,
+    includes: Line,
+    /// The recipes for sources without settings of their own, by their part in precompiling.
+    recipes: OrderedMap<Vec<Value>, Arc<Recipe>>,
+}
+
+/// An option is one word, unless it starts with `SHELL:`.
+pub fn option_words(option: &Value) -> Vec<Value> {
+    option.strip_prefix(b"SHELL:").map_or_else(|| vec![option.clone()], shell::split)
+}
+
+impl Unit<'_> {
+    pub fn optimizes_whole_program(&self, language: &str) -> bool {
+        const NAME: &str = "INTERPROCEDURAL_OPTIMIZATION";
+        let wanted = self
+            .config_property(NAME)
+            .or(self.properties.get(NAME))
+            .or_else(|| self.generator.inherited(self.directory, NAME));
+        if !wanted.is_some_and(|wanted| text::is_on(wanted)) || !["C", "CXX", "CUDA", "Fortran"].contains(&language) {
+            return false;
+        }
+        if self.policies.is_unset(69) {
+            let text = cat!(
+                model::Policy(69).warning(),
+                "\nINTERPROCEDURAL_OPTIMIZATION property will be ignored for target '",
+                self.name,
+                "'."
+            );
+            self.generator.report(Diagnostic::in_category(model::Category::Policy, &self.origin, text));
+        }
+        self.policies.is_new(69)
+    }
+
+    /// The flags that the language's compiler gets both to compile and to link.
+    pub fn language_flags(&self, language: &str, links: bool) -> Line {
+        let mut line = Line::default();
+        self.variables_with_config(&cat!("CMAKE_", language, "_FLAGS"))
+            .into_iter()
+            .for_each(|flags| _ = line.build_text(flags));
+        if !links || text::is_on(self.setting("CMAKE_{}_LINK_WITH_STANDARD_COMPILE_OPTION", language)) {
+            line.words(self.standard_options(language).into_iter().flat_map(Value::elements));
+        }
+        self.add_gpu_flags(&mut line, language, links);
+        if self.optimizes_whole_program(language) {
+            line.words(self.setting("CMAKE_{}_COMPILE_OPTIONS_IPO", language).elements());
+            line.words(self.setting("CMAKE_{}_LINK_OPTIONS_IPO", language).elements().filter(|_| links));
+        }
+        line
+    }
+
+    fn compile_flags(&self, language: &str) -> Line {
+        let mut line = self.language_flags(language, false);
+        let option = |name: &str| self.variable(cat!("CMAKE_", language, "_COMPILE_OPTIONS_", name));
+        if self.is_position_independent() == Some(true) {
+            let for_program =
+                Some(option("PIE")).filter(|flags| self.kind == TargetKind::Executable && !flags.is_empty());
+            line.words(for_program.unwrap_or(option("PIC")).elements());
+        }
+        match self.properties.get(cat!(language, "_VISIBILITY_PRESET")).filter(|_| !option("VISIBILITY").is_empty()) {
+            Some(preset) if ["hidden", "default", "protected", "internal"].contains(&preset.keyword()) => _ = line.text(cat!(option("VISIBILITY"), preset)),
+            Some(preset) => self.generator.report(Diagnostic::bare_error(format!(
+                "Target {} uses unsupported value \"{preset}\" for {language}_VISIBILITY_PRESET. The supported values are: default, hidden, protected, and internal.",
+                self.name
+            ))),
+            None => {}
+        }
+        if self.is_on("VISIBILITY_INLINES_HIDDEN") && matches!(language, "CXX" | "OBJCXX" | "HIP") {
+            line.text(option("VISIBILITY_INLINES_HIDDEN"));
+        }
+        if let Some(wanted) = self.find_variable("CMAKE_COLOR_DIAGNOSTICS") {
+            line.words(
+                option(if text::is_on(wanted) { "COLOR_DIAGNOSTICS" } else { "COLOR_DIAGNOSTICS_OFF" }).elements(),
+            );
+        }
+        line.build_text(&self.home().definition_flags).build_text(self.property("COMPILE_FLAGS"));
+        line.words(
+            self.distinct(Requirement::CompileOptions, language).iter().flat_map(|option| option_words(&option.value)),
+        );
+        line.words(option("WARNING_AS_ERROR").elements().filter(|_| self.is_on("COMPILE_WARNING_AS_ERROR")));
+        line
+    }
+
+    /// The macro by which a library's headers know that they are building it.
+    fn export_macro(&self) -> Option<Value> {
+        let exports = matches!(self.kind, TargetKind::Shared | TargetKind::Module)
+            || self.kind == TargetKind::Executable && self.is_on("ENABLE_EXPORTS");
+        exports.then(|| {
+            self.properties
+                .get("DEFINE_SYMBOL")
+                .cloned()
+                .unwrap_or_else(|| text::c_identifier(&cat!(self.name, "_EXPORTS")))
+        })
+    }
+
+    fn definition_flags(&self, definitions: &BTreeSet<Value>, language: &str) -> Line {
+        let (mut line, flag) = (
+            Line::default(),
+            self.find_variable(cat!("CMAKE_", language, "_DEFINE_FLAG")).map_or(&b"-D"[..], Value::bytes),
+        );
+        for definition in definitions
+            .iter()
+            .map(|definition| definition.strip_prefix(b"-D").unwrap_or(definition))
+            .filter(|definition| !definition.is_empty())
+        {
+            let (name, value) =
+                definition.split_once_str("=").map_or((definition, None), |(name, value)| (name, Some(value)));
+            let dropped = match () {
+                () if name.contains(&b'(') => {
+                    "Function-style preprocessor definitions may not be passed on the compiler command line because many compilers do not support it."
+                }
+                () if definition.contains(&b'#') => {
+                    "Preprocessor definitions containing '#' may not be passed on the compiler command line because many compilers do not support it."
+                }
+                () => {
+                    match value {
+                        Some(value) => line.flag(cat!(flag, name, "="), value),
+                        None => line.text(cat!(flag, name)),
+                    };
+                    continue;
+                }
+            };
+            let text = cat!(
+                dropped,
+                "\nCMake is dropping a preprocessor definition: ",
+                definition,
+                "\nConsider defining the macro in a (configured) header file.\n"
+            );
+            self.generator.report(Diagnostic { origin: None, ..Diagnostic::warning(&self.origin, text) });
+        }
+        line
+    }
+
+    fn settings(&self, language: &str) -> Settings {
+        let definitions =
+            self.distinct(Requirement::CompileDefinitions, language).into_iter().map(|definition| definition.value);
+        let definitions = definitions.chain(self.export_macro().iter().flat_map(Value::elements)).collect();
+        Settings {
+            flags: self.compile_flags(language),
+            definitions,
+            includes: self.include_flags(language),
+            recipes: OrderedMap::default(),
+        }
+    }
+
+    fn recipe(&self, language: &str, settings: &Settings, own: &Properties, header_options: &[Value]) -> Recipe {
+        let scope = Scope { language, ..self.scope() };
+        let evaluated = |name: &str| scope.evaluate(own.value(name));
+        let mut flags = Line::default();
+        if own.get("LANGUAGE").is_some() && self.policies.is_new(119) {
+            flags.words(self.setting("CMAKE_{}_COMPILE_OPTIONS_EXPLICIT_LANGUAGE", language).elements());
+        }
+        flags
+            .line(&settings.flags)
+            .build_text(&evaluated("COMPILE_FLAGS"))
+            .words(evaluated("COMPILE_OPTIONS").elements())
+            .words(header_options);
+        let mut definitions = settings.definitions.clone();
+        definitions.extend(evaluated("COMPILE_DEFINITIONS").elements());
+        definitions.extend(evaluated(&format!("COMPILE_DEFINITIONS_{}", self.generator.config)).elements());
+        let mut includes = self.source_include_flags(&evaluated("INCLUDE_DIRECTORIES"), language);
+        let (object, source) = (Line(vec![Piece::Outputs]), Line(vec![Piece::Inputs]));
+        let depfile = object.clone().attach(".d").clone();
+        let (definitions, mode) = (self.definition_flags(&definitions, language), self.cuda_compile_mode(language));
+        let shared = [
+            ("DEFINES", &definitions),
+            ("INCLUDES", includes.line(&settings.includes)),
+            ("OBJECT", &object),
+            ("SOURCE", &source),
+            ("DEP_TARGET", &object),
+            ("DEP_FILE", &depfile),
+            ("CUDA_COMPILE_MODE", &mode),
+            ("LANGUAGE", &Line::of(language)),
+        ];
+        let rule = self.setting("CMAKE_{}_COMPILE_OBJECT", language);
+        if rule.is_empty() {
+            self.error(format!(
+                "Target \"{}\" has a source in the language {language}, which is not enabled.",
+                self.name
+            ));
+        }
+        let command = |flags: &Line, launcher: &Line| {
+            self.expand_rule(rule, &[&shared[..], &[("FLAGS", flags)]].concat(), launcher)
+        };
+        let listed = self.is_on("EXPORT_COMPILE_COMMANDS").then(|| command(&flags, &Line::default()));
+        let listing_flags = self.expand(self.setting("CMAKE_DEPFILE_FLAGS_{}", language), &shared);
+        let pool = own.non_empty("JOB_POOL_COMPILE").or(self.properties.non_empty("JOB_POOL_COMPILE"));
+        Recipe {
+            command: command(flags.line(&listing_flags), &self.launcher("COMPILE", language, "COMPILER", &shared)),
+            description: Line::of(format!("Building {language} object")).line(&object).clone(),
+            depfile: (!listing_flags.is_empty() || rule.contains_str("<DEP_FILE>")).then(|| depfile.clone()),
+            listed,
+            pool: pool.cloned(),
+            ..Recipe::default()
+        }
+    }
+
+    /// Adds a step for each source. `ready` names what all of them wait for.
+    pub fn compile_steps(&self, ready: &Value, steps: &mut Vec<Step>) {
+        let (generator, mut by_language) = (self.generator, OrderedMap::<&Value, Settings>::default());
+        let own_definitions = cat!("COMPILE_DEFINITIONS_", generator.config);
+        for compiled @ Compiled { source, language, object, .. } in &self.sources().compiled {
+            let settings = by_language.entry(language).or_insert_with(|| self.settings(language.keyword()));
+            let (language, own) = (language.keyword(), self.source_properties(source));
+            let (header_options, header_files) = self.precompiled_header_use(compiled, own);
+            let is_special =
+                OWN_FLAGS.iter().chain(&["LANGUAGE", "JOB_POOL_COMPILE"]).any(|name| own.get(name).is_some())
+                    || own.get(&own_definitions).is_some();
+            let recipe = match settings.recipes.get(&header_options).filter(|_| !is_special) {
+                Some(recipe) => recipe.clone(),
+                None => Arc::new(self.recipe(language, settings, own, &header_options)),
+            };
+            if !is_special {
+                settings.recipes.entry(header_options).or_insert_with(|| recipe.clone());
+            }
+            let files = |name: &str| {
+                own.value(name)
+                    .elements()
+                    .map(|file| generator.short(&path::absolute(&file, &self.home().binary_dir)))
+                    .collect::<Vec<_>>()
+            };
+            let (mut triggers, side_outputs) = (files("OBJECT_DEPENDS"), files("OBJECT_OUTPUTS"));
+            triggers.extend(header_files.iter().map(|file| generator.short(file)));
+            let (outputs, inputs, waits) = (vec![generator.short(object)], vec![source.clone()], vec![ready.clone()]);
+            steps.push(Step { outputs, side_outputs, inputs, triggers, waits, recipe: Some(recipe) });
+        }
+    }
+}

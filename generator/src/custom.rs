@@ -1,0 +1,348 @@
+//! Custom commands: which targets need which, and their steps.
+
+use std::sync::Arc;
+
+use model::{
+    BuildEvent, ByteSlice, CustomCommand, DirectoryId, OrderedSet, TargetId, TargetKind, Value, cat, list, path, text,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::expression::{Effects, Scope};
+use crate::graph::{Line, Recipe, Step};
+use crate::link::LONGEST_COMMAND;
+use crate::session::Generator;
+use crate::unit::Unit;
+
+const OPERATORS: [&str; 12] = ["<", ">", "<<", ">>", "|", "||", "&&", "&>", "1>", "2>", "2>&1", "1>&2"];
+
+/// A directory's `add_custom_command(OUTPUT)`, by its position.
+pub type RuleId = (DirectoryId, usize);
+
+#[derive(Clone, Copy)]
+enum Producer {
+    Rule(usize),
+    /// The file is a byproduct of this target's own commands.
+    Target(TargetId),
+}
+
+/// What makes which file.
+#[derive(Default)]
+pub struct Rules {
+    producers: FxHashMap<(DirectoryId, Value), Producer>,
+    /// The rules that have a source as their main dependency.
+    attached: FxHashMap<(DirectoryId, Value), usize>,
+    generated: FxHashSet<Value>,
+}
+
+/// What a target's sources and commands lead to.
+#[derive(Default)]
+pub struct Tracing {
+    pub rules: OrderedSet<RuleId>,
+    /// The targets that those run or read.
+    pub targets: OrderedSet<TargetId>,
+}
+
+/// A command with its expressions evaluated.
+struct Evaluated {
+    lines: Vec<Vec<Value>>,
+    /// Full paths.
+    files: Vec<Value>,
+    targets: Vec<TargetId>,
+}
+
+impl<'a> Generator<'a> {
+    /// The command line of the tool itself, to continue.
+    pub fn tool(&self) -> Line {
+        Line::default().word(self.top_variable("CMAKE_COMMAND")).clone()
+    }
+
+    fn full_paths(&'a self, directory: DirectoryId, command: &'a CustomCommand, names: &[Value]) -> Vec<Value> {
+        let scope = Scope::new(self, directory, &command.origin);
+        let full = |name: Value| path::absolute(&name, &self.model[directory].binary_dir);
+        names.iter().flat_map(|name| scope.evaluate(name).elements().map(full).collect::<Vec<_>>()).collect()
+    }
+
+    /// Indexes the outputs of all commands. `written` are the files that generating itself writes.
+    pub fn index_rules(&'a self, written: Vec<Value>) {
+        let mut rules = Rules { generated: written.into_iter().collect(), ..Rules::default() };
+        let mut add = |directory: DirectoryId, command: &'a CustomCommand, producer: Producer| {
+            for file in [&command.outputs, &command.byproducts]
+                .into_iter()
+                .flat_map(|names| self.full_paths(directory, command, names))
+            {
+                rules.generated.insert(file.clone());
+                rules.producers.entry((directory, file)).or_insert(producer);
+            }
+        };
+        for directory in self.model.directory_ids() {
+            self.model[directory]
+                .custom_commands
+                .iter()
+                .enumerate()
+                .for_each(|(position, command)| add(directory, command, Producer::Rule(position)));
+        }
+        for unit in self.units() {
+            unit.own_commands().for_each(|command| add(unit.directory, command, Producer::Target(unit.id)));
+        }
+        for directory in self.model.directory_ids() {
+            for (position, command) in self.model[directory].custom_commands.iter().enumerate() {
+                let main = command
+                    .main_dependency
+                    .iter()
+                    .map(|name| self.dependency_path(directory, name, &|file| rules.generated.contains(file)));
+                main.collect::<Vec<_>>()
+                    .into_iter()
+                    .for_each(|file| _ = rules.attached.entry((directory, file)).or_insert(position));
+            }
+        }
+        let _ = self.rules.set(rules);
+    }
+
+    pub fn is_generated(&self, file: &Value) -> bool {
+        self.model.generated.contains(file) || self.rules.get().is_some_and(|rules| rules.generated.contains(file))
+    }
+
+    pub fn rule_attached_to(&self, directory: DirectoryId, file: &Value) -> Option<usize> {
+        self.rules.get().filter(|rules| !rules.attached.is_empty())?.attached.get(&(directory, file.clone())).copied()
+    }
+
+    fn dependency_path(&self, directory: DirectoryId, name: &[u8], is_generated: &dyn Fn(&Value) -> bool) -> Value {
+        let [in_source, in_binary] = [&self.model[directory].source_dir, &self.model[directory].binary_dir]
+            .map(|base| path::absolute(name, base));
+        if in_source != in_binary
+            && !is_generated(&in_binary)
+            && (is_generated(&in_source) || self.host.exists(&in_source))
+        {
+            in_source
+        } else {
+            in_binary
+        }
+    }
+
+    /// The target that a `DEPENDS` entry means: its name, or the full path of its file.
+    fn target_named(&'a self, directory: DirectoryId, name: &[u8]) -> Option<Unit<'a>> {
+        let unit = self.unit(self.model.find_target(directory, path::name(name))?);
+        (!path::is_absolute(name)
+            || unit.kind.has_artifact() && unit.artifact().directory == path::normalize(path::parent(name)))
+        .then_some(unit)
+    }
+
+    fn evaluate_command(&'a self, directory: DirectoryId, command: &'a CustomCommand) -> Evaluated {
+        let effects = Effects::default();
+        let scope = Scope { effects: Some(&effects), ..Scope::new(self, directory, &command.origin) };
+        let mut lines = Vec::new();
+        for words in &command.lines {
+            let values = words.iter().map(|word| scope.evaluate(word));
+            let mut line: Vec<_> = if command.expands_lists {
+                values.flat_map(|value| value.elements().collect::<Vec<_>>()).collect()
+            } else {
+                values.collect()
+            };
+            let program = line.first().and_then(|name| self.model.find_target(directory, name)).map(|id| self.unit(id));
+            if let Some(program) = program.filter(|program| program.kind == TargetKind::Executable) {
+                effects.dependencies.borrow_mut().push(program.id);
+                let emulator = program.emulator();
+                if program.imported || !emulator.is_empty() || !text::is_on(program.variable("CMAKE_CROSSCOMPILING")) {
+                    line.splice(..1, emulator.into_iter().chain([program.artifact().path()]));
+                }
+            }
+            lines.extend(line.first().is_some_and(|program| !program.is_empty()).then_some(line));
+        }
+        let mut files = Vec::new();
+        for name in command
+            .main_dependency
+            .iter()
+            .chain(&command.depends)
+            .flat_map(|names| scope.evaluate(names).elements().collect::<Vec<_>>())
+        {
+            match self.target_named(directory, &name) {
+                Some(unit) => {
+                    effects.dependencies.borrow_mut().push(unit.id);
+                    files.extend(
+                        (unit.kind.has_artifact() || unit.kind == TargetKind::Unknown).then(|| unit.artifact().path()),
+                    );
+                }
+                None => files.push(self.dependency_path(directory, &name, &|file| self.is_generated(file))),
+            }
+        }
+        Evaluated { lines, files, targets: effects.dependencies.take() }
+    }
+
+    fn command_line(
+        &'a self,
+        directory: DirectoryId,
+        command: &'a CustomCommand,
+        lines: &[Vec<Value>],
+        outputs: &[Value],
+    ) -> Line {
+        let (mut all, home) = (Line::default(), &self.model[directory].binary_dir);
+        if !lines.is_empty() {
+            let place = command
+                .working_directory
+                .as_ref()
+                .map(|place| Scope::new(self, directory, &command.origin).evaluate(place));
+            all.text("cd").word(path::absolute(&place.unwrap_or_default(), home));
+        }
+        let output = outputs.first().map(|output| model::shell::word(output)).unwrap_or_default();
+        let launcher = self
+            .inherited(directory, "RULE_LAUNCH_CUSTOM")
+            .map(|launcher| launcher.replace("<OUTPUT>", output))
+            .unwrap_or_default();
+        for words in lines {
+            let mut line = Line::default();
+            line.text(&launcher);
+            for (position, word) in words.iter().enumerate() {
+                match () {
+                    () if OPERATORS.contains(&word.keyword()) => line.text(word),
+                    () if command.verbatim || position == 0 => line.word(word),
+                    () if word.len() > 1 && word.starts_with(b"\"") && word.ends_with(b"\"") => line.build_text(word),
+                    () => line.build_text(&word.replace(" ", "\\ ")),
+                };
+            }
+            // Alternatives stay within their own command.
+            let has_alternative = words.iter().any(|word| word == "||");
+            all.then(&if has_alternative { Line::of("(").line(&line).text(")").clone() } else { line });
+        }
+        all
+    }
+
+    /// The step for a command with these outputs, which are full paths.
+    pub fn command_step(
+        &'a self,
+        directory: DirectoryId,
+        command: &'a CustomCommand,
+        named_outputs: Vec<Value>,
+        waits: Vec<Value>,
+    ) -> Step {
+        let Evaluated { lines, files, .. } = self.evaluate_command(directory, command);
+        let (home, scope) = (&self.model[directory], Scope::new(self, directory, &command.origin));
+        let is_symbolic = |file: &Value| {
+            command.outputs.is_empty() || home.source(file).is_some_and(|source| source.properties.is_on("SYMBOLIC"))
+        };
+        let full: OrderedSet<_> =
+            named_outputs.iter().cloned().chain(self.full_paths(directory, command, &command.byproducts)).collect();
+        let mut step = Step { inputs: files.iter().map(|file| self.short(file)).collect(), waits, ..Step::default() };
+        step.outputs = full.iter().map(|file| self.short(file)).collect();
+        // Compilers name headers by their full paths, and Ninja compares paths as text.
+        step.side_outputs = full.into_iter().filter(|file| self.short(file) != file).collect();
+        let mut recipe =
+            Recipe { command: self.command_line(directory, command, &lines, &named_outputs), ..Recipe::default() };
+        if recipe.command.is_empty() {
+            return step;
+        }
+        let shown = || {
+            cat!(
+                "Generating ",
+                list::join_with(
+                    named_outputs.iter().map(|file| path::within(file, &home.binary_dir).unwrap_or(file)),
+                    ", "
+                )
+            )
+        };
+        let comment = command.comment.as_ref().map(|comment| scope.evaluate(comment));
+        recipe.description =
+            Line::of(comment.unwrap_or_else(|| if command.outputs.is_empty() { Value::EMPTY } else { shown() }));
+        recipe.may_keep_outputs = !named_outputs.iter().any(is_symbolic) || !command.byproducts.is_empty();
+        recipe.pool = if command.uses_terminal { Some("console".into()) } else { command.job_pool.clone() };
+        let private = |kind: &str| cat!("CMakeFiles/", kind, "/", crate::digest(&step.outputs[0]));
+        if let Some(given) =
+            command.depfile.as_ref().map(|depfile| scope.evaluate(depfile)).filter(|depfile| !depfile.is_empty())
+        {
+            let depfile = if command.policies.is_new(116) { cat!(private("d"), ".d") } else { given.clone() };
+            if command.policies.is_new(116) {
+                let paths = [
+                    home.binary_dir.clone(),
+                    step.outputs[0].clone(),
+                    path::absolute(&given, &home.binary_dir),
+                    path::join(self.top(), &depfile),
+                ];
+                recipe.command.then(self.tool().text("-E cmake_transform_depfile").words(paths));
+            }
+            recipe.depfile = Some(Line::of(depfile));
+        }
+        if recipe.command.len() > LONGEST_COMMAND {
+            let script = cat!(private("scripts"), ".sh");
+            recipe.response = Some((
+                script.clone(),
+                std::mem::replace(&mut recipe.command, Line::of("/bin/sh").word(script).clone()),
+            ));
+        }
+        Step { recipe: Some(Arc::new(recipe)), ..step }
+    }
+
+    pub fn rule(&self, (directory, position): RuleId) -> &'a CustomCommand {
+        &self.model[directory].custom_commands[position]
+    }
+
+    /// The full paths of a rule's outputs, without its byproducts.
+    pub fn rule_outputs(&'a self, id: RuleId) -> Vec<Value> {
+        self.full_paths(id.0, self.rule(id), &self.rule(id).outputs)
+    }
+}
+
+impl<'a> Unit<'a> {
+    /// The commands that belong to the target itself.
+    fn own_commands(&self) -> impl Iterator<Item = &'a CustomCommand> + use<'a> {
+        self.target.command.as_deref().into_iter().chain(self.target.build_events.iter().map(|(_, command)| command))
+    }
+
+    /// What runs this program on the build machine, when it is built for another.
+    pub fn emulator(&self) -> Vec<Value> {
+        let is_needed = !self.imported && text::is_on(self.variable("CMAKE_CROSSCOMPILING"));
+        self.evaluated("CROSSCOMPILING_EMULATOR").elements().filter(|_| is_needed).collect()
+    }
+
+    /// The commands attached to these events. Their byproducts become outputs of `step`.
+    pub fn event_commands(&self, events: &[BuildEvent], step: &mut Step) -> Line {
+        let (generator, mut line) = (self.generator, Line::default());
+        for (_, command) in
+            events.iter().flat_map(|event| self.target.build_events.iter().filter(move |(own, _)| own == event))
+        {
+            line.then(&generator.command_line(
+                self.directory,
+                command,
+                &generator.evaluate_command(self.directory, command).lines,
+                &[],
+            ));
+            for file in generator.full_paths(self.directory, command, &command.byproducts) {
+                step.side_outputs.extend([generator.short(&file), file].into_iter().collect::<OrderedSet<_>>());
+            }
+        }
+        line
+    }
+
+    pub fn tracing(&self) -> &'a Tracing {
+        self.memo().tracing.get(self, || {
+            let (generator, mut tracing) = (self.generator, Tracing::default());
+            let (Some(rules), sources) = (generator.rules.get(), &self.sources().files) else { return tracing };
+            let object_depends =
+                sources.iter().flat_map(|file| self.source_properties(file).value("OBJECT_DEPENDS").elements());
+            let mut files: Vec<_> = object_depends
+                .map(|name| path::absolute(&name, &self.home().binary_dir))
+                .chain(sources.iter().cloned())
+                .collect();
+            let mut commands: Vec<_> = self.own_commands().collect();
+            let add = |position: usize, tracing: &mut Tracing| {
+                tracing.rules.insert((self.directory, position)).then(|| generator.rule((self.directory, position)))
+            };
+            commands.extend(
+                sources.iter().filter_map(|file| add(generator.rule_attached_to(self.directory, file)?, &mut tracing)),
+            );
+            while !files.is_empty() || !commands.is_empty() {
+                for file in files.drain(..).filter(|_| !rules.producers.is_empty()) {
+                    match rules.producers.get(&(self.directory, file)) {
+                        Some(&Producer::Rule(position)) => commands.extend(add(position, &mut tracing)),
+                        Some(&Producer::Target(id)) => _ = tracing.targets.insert(id),
+                        None => {}
+                    }
+                }
+                for evaluated in commands.drain(..).map(|command| generator.evaluate_command(self.directory, command)) {
+                    files.extend(evaluated.files);
+                    tracing.targets.extend(evaluated.targets);
+                }
+            }
+            tracing.targets.shift_remove(&self.id);
+            tracing
+        })
+    }
+}

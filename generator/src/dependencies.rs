@@ -1,0 +1,148 @@
+//! Which targets are built before which.
+
+use model::{Diagnostic, OrderedMap, TargetId, TargetKind, Traced};
+
+use crate::components::{components, membership};
+use crate::link::Use;
+use crate::session::Generator;
+use crate::unit::Unit;
+
+#[derive(Clone, Copy)]
+pub struct Dependency {
+    pub target: TargetId,
+    /// Asked for by name or by a command, rather than following from a link.
+    pub is_strong: bool,
+}
+
+impl<'a> Unit<'a> {
+    fn named_dependencies(&self) -> impl Iterator<Item = TargetId> {
+        let find = |Traced { value, origin }: &Traced| {
+            let found = self.generator.model.find_target(self.directory, value);
+            if found.is_none() && !value.is_empty() {
+                self.generator.error(
+                    origin,
+                    format!("The dependency target \"{value}\" of target \"{}\" does not exist.", self.name),
+                );
+            }
+            found
+        };
+        self.target.dependencies.iter().filter_map(find)
+    }
+
+    /// The targets of the build that this one needs. One that is not built stands for those that it needs.
+    pub fn needed_targets(&self) -> &'a [Dependency] {
+        self.memo().dependencies.get(self, || {
+            let linked = self.follow(&self.own_items_in(self.link_scope()), self.link_scope());
+            let weak = linked.iter().chain(self.closure(Use::Compile)).map(|&id| (id, false));
+            let owner = Some(self.header_owner().id);
+            let strong = self
+                .named_dependencies()
+                .chain(self.tracing().targets.iter().copied())
+                .chain(self.sources().object_libraries.iter().copied());
+            let (mut waiting, mut found): (Vec<_>, OrderedMap<_, _>) =
+                (weak.chain(strong.chain(owner).map(|id| (id, true))).collect(), OrderedMap::default());
+            waiting.reverse();
+            while let Some((id, is_strong)) = waiting.pop() {
+                if !found.contains_key(&id) && !self.other(id).is_in_build() {
+                    waiting.extend(self.other(id).named_dependencies().map(|id| (id, true)));
+                }
+                *found.entry(id).or_insert(false) |= is_strong;
+            }
+            let is_real = |&(id, _): &(TargetId, bool)| id != self.id && self.other(id).is_in_build();
+            found.into_iter().filter(is_real).map(|(target, is_strong)| Dependency { target, is_strong }).collect()
+        })
+    }
+}
+
+/// What each target waits for, by the target's index. There is no cycle.
+pub struct Order(Vec<Vec<TargetId>>);
+
+impl Order {
+    /// A cycle of archives becomes a chain; any other cycle is an error.
+    pub fn new(generator: &Generator, units: &[Unit]) -> Option<Order> {
+        let mut position_of = vec![0; generator.model.targets.len()];
+        units.iter().enumerate().for_each(|(position, unit)| position_of[unit.id.index()] = position);
+        let edges_where = |wanted: fn(&&Dependency) -> bool| -> Vec<Vec<usize>> {
+            units
+                .iter()
+                .map(|unit| {
+                    unit.needed_targets().iter().filter(wanted).map(|need| position_of[need.target.index()]).collect()
+                })
+                .collect()
+        };
+        let edges = edges_where(|_| true);
+        let mut groups = components(&edges);
+        let group_of = membership(&groups);
+        if groups.len() < units.len() {
+            let strong = components(&edges_where(|need| need.is_strong));
+            let strong_group_of = membership(&strong);
+            let is_unbreakable = |member: &usize| {
+                units[*member].kind != TargetKind::Static || strong[strong_group_of[*member]].len() > 1
+            };
+            if let Some(cycle) = groups.iter().find(|members| members.len() > 1 && members.iter().any(is_unbreakable)) {
+                generator.report(describe_cycle(&cycle.iter().map(|&member| units[member]).collect::<Vec<_>>()));
+                return None;
+            }
+            let has_strong_edge = |members: &[usize]| {
+                members.iter().any(|&member| {
+                    units[member]
+                        .needed_targets()
+                        .iter()
+                        .any(|need| need.is_strong && members.contains(&position_of[need.target.index()]))
+                })
+            };
+            groups
+                .iter_mut()
+                .filter(|members| has_strong_edge(members))
+                .for_each(|members| members.sort_by_key(|&member| std::cmp::Reverse(strong_group_of[member])));
+        }
+        let mut waits = vec![Vec::new(); position_of.len()];
+        for (group, members) in groups.iter().enumerate() {
+            members.windows(2).for_each(|pair| waits[units[pair[0]].id.index()].push(units[pair[1]].id));
+            let outside = members
+                .iter()
+                .flat_map(|&member| &edges[member])
+                .map(|&need| group_of[need])
+                .filter(|&other| other != group);
+            waits[units[members[members.len() - 1]].id.index()].extend(outside.map(|other| units[groups[other][0]].id));
+        }
+        Some(Order(waits))
+    }
+
+    pub fn direct(&self, id: TargetId) -> &[TargetId] {
+        &self.0[id.index()]
+    }
+
+    /// All that a target waits for, sorted.
+    pub fn closure(&self, id: TargetId) -> Vec<TargetId> {
+        let mut found: model::OrderedSet<TargetId> = self.direct(id).iter().copied().collect();
+        let mut next = 0;
+        while let Some(&id) = found.get_index(next) {
+            found.extend(self.direct(id));
+            next += 1;
+        }
+        found.sort_unstable();
+        found.into_iter().collect()
+    }
+}
+
+fn describe_cycle(members: &[Unit]) -> Diagnostic {
+    let mut text =
+        "The inter-target dependency graph contains the following strongly connected component (cycle):\n".to_owned();
+    for unit in members {
+        text += &format!("  \"{}\" of type {}\n", unit.name, unit.kind.name());
+        for need in unit.needed_targets().iter().filter(|need| members.iter().any(|member| member.id == need.target)) {
+            text += &format!(
+                "    depends on \"{}\" ({})\n",
+                unit.other(need.target).name,
+                if need.is_strong { "strong" } else { "weak" }
+            );
+        }
+    }
+    text += if members.iter().all(|unit| unit.kind == TargetKind::Static) {
+        "The component contains at least one cycle consisting of strong dependencies (created by add_dependencies) that cannot be broken."
+    } else {
+        "At least one of these targets is not a STATIC_LIBRARY.  Cyclic dependencies are allowed only among static libraries."
+    };
+    Diagnostic::bare_error(text)
+}

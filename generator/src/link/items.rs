@@ -1,0 +1,234 @@
+//! The entries of `LINK_LIBRARIES` and `INTERFACE_LINK_LIBRARIES`, and the targets that they lead to.
+
+use std::sync::Arc;
+
+use model::{Backtrace, TargetId, TargetKind, Traced, Value, cat};
+use rustc_hash::FxHashSet;
+
+use crate::expression::{Effects, Purpose, Scope};
+use crate::unit::Unit;
+
+/// `::@(n)` makes the names after it mean the targets of directory `n`, until `::@`.
+pub const LOOKUP_MARK: &str = "::@";
+
+/// Why links are followed. `$<LINK_ONLY>` and `$<COMPILE_ONLY>` tell the two apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Use {
+    Compile,
+    Link,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Item {
+    /// A target's own name, a library's name or path, or a flag.
+    pub name: Value,
+    pub target: Option<TargetId>,
+    /// The feature of `$<LINK_LIBRARY>`.
+    pub feature: Option<Value>,
+    /// The feature of `$<LINK_GROUP>`, and the names of all its members.
+    pub group: Option<(Value, Value)>,
+    pub origin: Backtrace,
+}
+
+impl<'a> Unit<'a> {
+    fn library_scope(&self, purpose: Use) -> Scope<'a> {
+        Scope { purpose: Purpose::Libraries(purpose), link_language: Some(""), ..self.scope() }
+    }
+
+    /// Reads a list of libraries, and says whether it is the same for every head and link language.
+    fn read_items(&self, property: &str, scope: Scope) -> (Vec<Item>, bool) {
+        let (mut words, effects) = (Vec::new(), Effects::default());
+        self.elements_of(property, Scope { effects: Some(&effects), chain: None, ..scope }, &mut words);
+        effects.pass_to(scope.effects);
+        (self.resolve(words), !effects.varies.get())
+    }
+
+    pub fn resolve(&self, words: Vec<Traced>) -> Vec<Item> {
+        let model = self.generator.model;
+        let (mut items, mut directory, mut features, mut group_start) =
+            (Vec::<Item>::new(), self.directory, Vec::new(), 0);
+        for Traced { value, origin } in words {
+            let feature_after = |mark: &str| value.strip_prefix(mark.as_bytes())?.strip_suffix(b">").map(Value::new);
+            if let Some(number) = value.strip_prefix(LOOKUP_MARK.as_bytes()) {
+                let number = number.get(1..number.len().saturating_sub(1)).and_then(model::text::integer);
+                directory =
+                    number.and_then(|number| model.directory_ids().nth(number as usize)).unwrap_or(self.directory);
+            } else if let Some(feature) = feature_after("<LINK_LIBRARY:") {
+                features.push(feature);
+            } else if feature_after("</LINK_LIBRARY:").is_some() {
+                features.pop();
+            } else if feature_after("<LINK_GROUP:").is_some() {
+                group_start = items.len();
+            } else if let Some(feature) = feature_after("</LINK_GROUP:") {
+                let members = model::list::join(items[group_start..].iter().map(|item| &item.name));
+                items[group_start..].iter_mut().for_each(|item| item.group = Some((feature.clone(), members.clone())));
+            } else {
+                let is_linkable = |&id: &TargetId| {
+                    model[id].kind != TargetKind::Executable || model[id].properties.is_on("ENABLE_EXPORTS")
+                };
+                let target = model.find_target(directory, &value).filter(is_linkable);
+                let name = target.map_or(value, |id| model[id].name.clone());
+                if target != Some(self.id) {
+                    items.push(Item { name, target, feature: features.last().cloned(), group: None, origin });
+                }
+            }
+        }
+        items
+    }
+
+    /// What the target itself links, as far as that does not depend on the link language.
+    pub fn own_items(&self, purpose: Use) -> Arc<[Item]> {
+        self.own_items_in(self.library_scope(purpose))
+    }
+
+    /// The scope in which links are followed for the link line.
+    pub fn link_scope(&self) -> Scope<'a> {
+        Scope { link_language: Some(self.link_language()), ..self.library_scope(Use::Link) }
+    }
+
+    pub fn own_items_in(&self, scope: Scope) -> Arc<[Item]> {
+        let memo = &self.memo().own_items[use_of(&scope) as usize];
+        if let Some(items) = memo.get() {
+            return items.clone();
+        }
+        let (items, is_fixed) = self.read_items("LINK_LIBRARIES", scope);
+        let items: Arc<[Item]> =
+            if self.generator.has_direct_links { self.with_direct_links(items, scope) } else { items }.into();
+        if is_fixed && !self.generator.has_direct_links {
+            let _ = memo.set(items.clone());
+        }
+        items
+    }
+
+    /// What those who link this target must link too.
+    pub fn interface_items(&self, scope: Scope) -> Arc<[Item]> {
+        let memo = &self.memo().interface_items[use_of(&scope) as usize];
+        if let Some(items) = memo.get() {
+            return items.clone();
+        }
+        let (mut items, is_fixed) = self.read_items("INTERFACE_LINK_LIBRARIES", scope);
+        if self.properties.get("INTERFACE_LINK_LIBRARIES").is_none() {
+            items = self.imported_items("IMPORTED_LINK_INTERFACE_LIBRARIES");
+        }
+        let items: Arc<[Item]> = items.into();
+        if is_fixed {
+            let _ = memo.set(items.clone());
+        }
+        items
+    }
+
+    pub fn imported_items(&self, property: &str) -> Vec<Item> {
+        let names = self.import().and_then(|import| import.get(property)).into_iter().flat_map(Value::elements);
+        self.resolve(names.map(|value| Traced { value, origin: self.origin.clone() }).collect())
+    }
+
+    /// Shared libraries that this shared library loads and that its users do not link.
+    pub fn private_shared_items(&self, scope: Scope) -> Vec<Item> {
+        if self.imported || self.kind != TargetKind::Shared {
+            return self.imported_items("IMPORTED_LINK_DEPENDENT_LIBRARIES");
+        }
+        let mut seen: FxHashSet<_> = self.interface_items(scope).iter().filter_map(|item| item.target).collect();
+        let is_private =
+            |item: &&Item| item.target.is_some_and(|id| self.other(id).kind == TargetKind::Shared && seen.insert(id));
+        self.own_items(Use::Link).iter().filter(is_private).cloned().collect()
+    }
+
+    /// Applies the `INTERFACE_LINK_LIBRARIES_DIRECT` properties of everything that `items` lead to.
+    fn with_direct_links(&self, items: Vec<Item>, scope: Scope) -> Vec<Item> {
+        let (mut result, mut excluded, mut followed) = (Vec::<Item>::new(), Vec::new(), FxHashSet::default());
+        // Each waiting item, whether it joins the result, and whether its own links have been followed.
+        let mut waiting: Vec<_> = items.into_iter().rev().map(|item| (item, true, false)).collect();
+        while let Some((item, joins, is_followed)) = waiting.pop() {
+            match item.target.filter(|&id| !is_followed && followed.insert(id)).map(|id| self.other(id)) {
+                Some(unit) => {
+                    waiting.push((item, joins, true));
+                    excluded.extend(unit.read_items("INTERFACE_LINK_LIBRARIES_DIRECT_EXCLUDE", scope).0);
+                    waiting.extend(unit.interface_items(scope).iter().rev().map(|item| (item.clone(), false, false)));
+                    let direct = unit.read_items("INTERFACE_LINK_LIBRARIES_DIRECT", scope).0;
+                    waiting.extend(direct.into_iter().rev().map(|item| (item, true, false)));
+                }
+                None if joins && (item.target.is_none() || result.iter().all(|other| other.target != item.target)) => {
+                    result.push(item)
+                }
+                None => {}
+            }
+        }
+        result.retain(|item| item.target != Some(self.id) && excluded.iter().all(|other| other.name != item.name));
+        result
+    }
+
+    /// Every target that this one links, directly or through interfaces, depth first.
+    pub fn closure(&self, purpose: Use) -> &'a [TargetId] {
+        self.memo().closure[purpose as usize].get(self, || {
+            let scope = self.library_scope(purpose);
+            self.follow(&self.own_items_in(scope), scope)
+        })
+    }
+
+    /// Every target that this one's interface leads to, for the head of `outer`.
+    pub fn interface_closure(&self, purpose: Use, outer: Scope) -> Vec<TargetId> {
+        let scope = Scope { head: outer.head, effects: outer.effects, ..self.library_scope(purpose) };
+        self.follow(&self.interface_items(scope), scope)
+    }
+
+    pub fn follow(&self, items: &[Item], scope: Scope) -> Vec<TargetId> {
+        let targets = |items: &[Item]| items.iter().rev().filter_map(|item| item.target).collect::<Vec<_>>();
+        let (mut found, mut seen, mut waiting) = (Vec::new(), FxHashSet::default(), targets(items));
+        while let Some(id) = waiting.pop() {
+            if seen.insert(id) {
+                found.push(id);
+                waiting.extend(self.other(id).interface_items(scope).iter().rev().filter_map(|item| item.target));
+            }
+        }
+        found
+    }
+
+    /// Reports names that must be targets and are not.
+    pub fn check_items(&self) {
+        let scope = self.library_scope(Use::Link);
+        let only_targets = self.is_on("LINK_LIBRARIES_ONLY_TARGETS");
+        let interfaces =
+            self.closure(Use::Link).iter().map(|&id| (self.other(id), self.other(id).interface_items(scope), true));
+        for (owner, items, is_interface) in [(*self, self.own_items_in(scope), false)].into_iter().chain(interfaces) {
+            for Item { name, origin, .. } in items.iter().filter(|item| item.target.is_none()) {
+                let is_namespaced = model::ByteSlice::contains_str(name.bytes(), "::")
+                    && !name.starts_with(b"-")
+                    && !name.starts_with(b"/");
+                let could_be_target = !matches!(name.first(), Some(b'-' | b'$' | b'`'))
+                    && !name.contains(&b'/')
+                    && !name.starts_with(b"LINKER:");
+                let lead = match (is_interface, is_namespaced) {
+                    _ if name.trim_ascii() != name.bytes() => {
+                        let text = format!(
+                            "Target \"{}\" links to item \"{name}\" which has leading or trailing whitespace.  This is now an error according to policy CMP0004.",
+                            owner.name
+                        );
+                        self.generator.error(origin, text);
+                        continue;
+                    }
+                    (_, false) if !(only_targets && could_be_target) => continue,
+                    (false, true) => cat!("Target \"", self.name, "\" links to"),
+                    (true, true) => cat!("The link interface of target \"", owner.name, "\" contains"),
+                    (false, false) => {
+                        cat!("Target \"", self.name, "\" has LINK_LIBRARIES_ONLY_TARGETS enabled, but it links to")
+                    }
+                    (true, false) => cat!(
+                        "Target \"",
+                        owner.name,
+                        "\" has LINK_LIBRARIES_ONLY_TARGETS enabled, but its link interface contains"
+                    ),
+                };
+                let verdict = if is_namespaced { "but the target was not found." } else { "which is not a target." };
+                let reasons = "  Possible reasons include:\n  * There is a typo in the target name.\n  * A find_package call is missing for an IMPORTED target.\n  * An ALIAS target is missing.\n";
+                self.generator.error(
+                    if origin.top().is_some() { origin } else { &owner.origin },
+                    cat!(lead, ":\n  ", name, "\n", verdict, reasons),
+                );
+            }
+        }
+    }
+}
+
+fn use_of(scope: &Scope) -> Use {
+    if let Purpose::Libraries(purpose) = scope.purpose { purpose } else { Use::Link }
+}

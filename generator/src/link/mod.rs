@@ -1,0 +1,14 @@
+//! Linking: which libraries a target needs, their order, where they are found, and the step that links them.
+
+mod directories;
+mod items;
+mod languages;
+mod libraries;
+mod order;
+mod rpath;
+mod step;
+
+pub use items::{Item, LOOKUP_MARK, Use};
+pub use languages::Languages;
+pub use libraries::Libraries;
+pub use step::LONGEST_COMMAND;

@@ -1,0 +1,155 @@
+//! Assembles the steps of each target, and of the custom commands that targets share.
+
+use std::sync::Arc;
+
+use model::{BuildEvent, OrderedMap, OrderedSet, TargetId, TargetKind, Value, cat, path};
+
+use crate::custom::RuleId;
+use crate::dependencies::Order;
+use crate::graph::{Line, Recipe, Step};
+use crate::session::Generator;
+use crate::unit::Unit;
+
+/// Properties that change the build in ways that rmake does not have. `{}` stands for each language of the target.
+const UNIMPLEMENTED: [&str; 12] = [
+    "AUTOMOC",
+    "AUTOUIC",
+    "AUTORCC",
+    "CXX_MODULE_STD",
+    "LINK_WHAT_YOU_USE",
+    "UNITY_BUILD_RELOCATABLE",
+    "{}_CLANG_TIDY",
+    "{}_CPPCHECK",
+    "{}_CPPLINT",
+    "{}_INCLUDE_WHAT_YOU_USE",
+    "{}_ICSTAT",
+    "{}_PVS_STUDIO",
+];
+
+impl Unit<'_> {
+    /// The name by which other steps wait for the whole target.
+    pub fn final_output(&self) -> Value {
+        if self.kind.has_artifact() {
+            self.generator.short(&self.artifact().path_of(&self.artifact().name))
+        } else {
+            self.generator.short(&path::join(&self.home().binary_dir, &self.name))
+        }
+    }
+
+    /// The name for all that must exist before the target's sources can be compiled.
+    fn ready_name(&self) -> Value {
+        cat!("cmake_object_order_depends_target_", self.name)
+    }
+
+    /// Reports what is wrong with the target as it was declared.
+    pub fn check(&self) {
+        self.check_items();
+        let languages = self.own_languages();
+        for pattern in UNIMPLEMENTED.iter().filter(|_| self.kind.compiles()) {
+            let mut names = languages.iter().map(|language| pattern.replace("{}", language.keyword()));
+            // Qt's generators do nothing in a project without Qt.
+            let needs_qt = pattern.starts_with("AUTO")
+                && !["Qt5::Core", "Qt6::Core"]
+                    .iter()
+                    .any(|name| self.generator.model.find_target(self.directory, name.as_bytes()).is_some());
+            if let Some(name) = names
+                .find(|name| !model::text::is_off(&self.evaluated(name)) && !needs_qt && !self.is_on("SKIP_LINTING"))
+            {
+                self.unimplemented(&format!("the property {name}"));
+            }
+        }
+        if languages.iter().any(|language| language == "Fortran") {
+            self.unimplemented("compiling Fortran");
+        }
+        if self.kind.compiles() && self.sources().files.is_empty() {
+            self.error(format!("No SOURCES given to target: {}", self.name));
+        }
+    }
+
+    pub fn steps(&self, order: &Order) -> Vec<Step> {
+        let (generator, mut steps) = (self.generator, Vec::new());
+        let needed = || order.direct(self.id).iter().map(|&id| self.other(id));
+        let mut waits: Vec<_> = needed().map(|unit| unit.final_output()).collect();
+        let generated = self
+            .tracing()
+            .rules
+            .iter()
+            .flat_map(|&rule| generator.rule_outputs(rule))
+            .map(|file| generator.short(&file));
+        if !self.kind.compiles() {
+            waits.extend(generated);
+            self.utility_steps(order, waits, &mut steps);
+            return steps;
+        }
+        // Compiling needs a library's generated headers, but not the library.
+        let is_library = |unit: &Unit| unit.kind.compiles() && unit.kind != TargetKind::Executable;
+        let mut ready: Vec<_> = needed()
+            .map(|unit| if is_library(&unit) { unit.ready_name() } else { unit.final_output() })
+            .chain(generated)
+            .collect();
+        // With nothing to wait for, Ninja would take the name for a missing file.
+        ready.extend(ready.is_empty().then(|| ".".into()));
+        steps.push(Step { outputs: vec![self.ready_name()], waits: ready, ..Step::default() });
+        self.compile_steps(&self.ready_name(), &mut steps);
+        let own = self.own_objects().map(|object| generator.short(object));
+        if self.kind == TargetKind::Object {
+            steps.push(Step::alias(self.final_output(), own.collect()));
+            return steps;
+        }
+        let mut objects = self.sources().objects.iter().map(|object| generator.short(object)).chain(own).collect();
+        waits.extend(self.sources().compiled.is_empty().then(|| self.ready_name()));
+        self.device_link_step(&mut objects, &waits, &mut steps);
+        self.link_steps(objects, waits, &mut steps);
+        steps
+    }
+
+    fn utility_steps(&self, order: &Order, mut inputs: Vec<Value>, steps: &mut Vec<Step>) {
+        let (generator, private) = (self.generator, cat!(self.home().binary_dir, "/CMakeFiles/", self.name));
+        if let Some(command) =
+            self.target.command.as_deref().filter(|command| !command.lines.is_empty() || !command.depends.is_empty())
+        {
+            let waits = order.closure(self.id).into_iter().map(|id| self.other(id).final_output()).collect();
+            steps.push(generator.command_step(self.directory, command, vec![private.clone()], waits));
+            inputs.push(generator.short(&private));
+        }
+        let mut events = Step { outputs: vec![generator.short(&cat!(private, ".util"))], ..Step::default() };
+        let command = self.event_commands(&[BuildEvent::PreBuild, BuildEvent::PostBuild], &mut events);
+        if !command.is_empty() {
+            let recipe = Recipe {
+                command,
+                description: Line::of(cat!("Running utility command for ", self.name)),
+                may_keep_outputs: true,
+                ..Recipe::default()
+            };
+            events.inputs = std::mem::replace(&mut inputs, events.outputs.clone());
+            steps.push(Step { recipe: Some(Arc::new(recipe)), ..events });
+        }
+        steps.push(Step::alias(self.final_output(), inputs));
+    }
+}
+
+impl<'a> Generator<'a> {
+    /// Each rule that a target needs, with the targets that all its users wait for.
+    pub fn used_rules(&'a self, units: &[Unit], order: &Order) -> Vec<(RuleId, Vec<TargetId>)> {
+        let mut rules = OrderedMap::<RuleId, Vec<TargetId>>::default();
+        for unit in units.iter().filter(|unit| !unit.tracing().rules.is_empty()) {
+            let closure = order.closure(unit.id);
+            for &rule in &unit.tracing().rules {
+                rules
+                    .entry(rule)
+                    .and_modify(|shared| shared.retain(|id| closure.binary_search(id).is_ok()))
+                    .or_insert_with(|| closure.clone());
+            }
+        }
+        rules.into_iter().collect()
+    }
+
+    pub fn rule_step(&'a self, id: RuleId, waits: &[TargetId]) -> Step {
+        let waits: OrderedSet<_> = waits
+            .iter()
+            .filter(|_| !self.rule(id).depends_explicit_only)
+            .map(|&id| self.unit(id).final_output())
+            .collect();
+        self.command_step(id.0, self.rule(id), self.rule_outputs(id), waits.into_iter().collect())
+    }
+}

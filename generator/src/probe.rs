@@ -1,0 +1,20 @@
+//! The command lines for a probe's one target.
+
+use interpreter::Host;
+use model::{Diagnostic, Model, TargetId};
+
+use crate::graph::Step;
+use crate::session::Generator;
+
+/// The steps that build a target which needs no other: one for each source, and last the one that links.
+pub fn probe_steps(model: &Model, host: &dyn Host, target: TargetId) -> Result<Vec<Step>, Vec<Diagnostic>> {
+    let generator = Generator::new(model, host);
+    let (unit, mut steps) = (generator.unit(target), Vec::new());
+    unit.check_items();
+    unit.compile_steps(&Default::default(), &mut steps);
+    let mut objects =
+        unit.sources().objects.iter().chain(unit.own_objects()).map(|object| generator.short(object)).collect();
+    unit.device_link_step(&mut objects, &[], &mut steps);
+    unit.link_steps(objects, Vec::new(), &mut steps);
+    if generator.has_failed() { Err(generator.take_diagnostics()) } else { Ok(steps) }
+}

@@ -1,0 +1,184 @@
+//! What one run of the generator knows and has found out.
+
+use std::cell::RefCell;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use interpreter::Host;
+use model::{Backtrace, Diagnostic, DirectoryId, Model, TargetId, Value, path};
+use pattern::Patterns;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::custom::Rules;
+use crate::unit::{Memos, Unit};
+
+/// A file to write, unless it already has this content.
+pub struct Output {
+    pub path: Value,
+    pub content: Vec<u8>,
+    pub mode: Option<u32>,
+}
+
+pub struct Generator<'a> {
+    pub model: &'a Model,
+    pub host: &'a dyn Host,
+    /// The build type as the user spelled it.
+    pub configuration: Value,
+    /// The build type in capitals, as names of properties and variables have it.
+    pub config: Value,
+    /// Whether any target has `INTERFACE_LINK_LIBRARIES_DIRECT` or its exclusion.
+    pub has_direct_links: bool,
+    /// Whether any target has a `COMPATIBLE_INTERFACE_*` property.
+    pub has_compatible_properties: bool,
+    /// Whether any target declares transitive properties of its own.
+    pub has_transitive_properties: bool,
+    /// The `CPATH` of the environment.
+    pub search_variable: Value,
+    pub rules: OnceLock<Rules>,
+    pub patterns: Mutex<Patterns>,
+    pub listings: Mutex<FxHashMap<Value, Arc<FxHashSet<Value>>>>,
+    pub sonames: Mutex<FxHashMap<Value, Option<Value>>>,
+    pub real_paths: Mutex<FxHashMap<Value, Option<Value>>>,
+    memos: Vec<Memos>,
+    diagnostics: Mutex<Vec<Diagnostic>>,
+    outputs: Mutex<Vec<Output>>,
+}
+
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<'a> Generator<'a> {
+    pub fn new(model: &'a Model, host: &'a dyn Host) -> Self {
+        let configuration = model.variable(DirectoryId::ROOT, "CMAKE_BUILD_TYPE").cloned().unwrap_or_default();
+        let is_used = |prefix: &[u8]| {
+            model.targets.iter().any(|target| target.properties.iter().any(|(name, _)| name.starts_with(prefix)))
+        };
+        Generator {
+            model,
+            host,
+            config: configuration.upper(),
+            configuration,
+            has_direct_links: is_used(b"INTERFACE_LINK_LIBRARIES_DIRECT"),
+            has_compatible_properties: is_used(b"COMPATIBLE_INTERFACE_"),
+            has_transitive_properties: is_used(b"TRANSITIVE_"),
+            search_variable: host.environment().into_iter().find(|(name, _)| name == "CPATH").unwrap_or_default().1,
+            rules: OnceLock::new(),
+            patterns: Mutex::default(),
+            listings: Mutex::default(),
+            sonames: Mutex::default(),
+            real_paths: Mutex::default(),
+            memos: model.targets.iter().map(|_| Memos::default()).collect(),
+            diagnostics: Mutex::default(),
+            outputs: Mutex::default(),
+        }
+    }
+
+    pub fn unit(&'a self, id: TargetId) -> Unit<'a> {
+        Unit { generator: self, id, target: &self.model[id] }
+    }
+
+    /// The targets in the order in which they are generated: by directory, then by creation.
+    pub fn units(&'a self) -> impl Iterator<Item = Unit<'a>> {
+        self.model.directories.iter().flat_map(|directory| &directory.targets).map(|&id| self.unit(id))
+    }
+
+    pub fn memos(&self, id: TargetId) -> &Memos {
+        &self.memos[id.index()]
+    }
+
+    /// A variable of a directory, or the empty value.
+    pub fn variable(&self, directory: DirectoryId, name: impl AsRef<[u8]>) -> &'a Value {
+        self.model.variable(directory, name).unwrap_or(Value::empty())
+    }
+
+    pub fn top_variable(&self, name: &str) -> &'a Value {
+        self.variable(DirectoryId::ROOT, name)
+    }
+
+    pub fn top(&self) -> &'a Value {
+        &self.model.root().binary_dir
+    }
+
+    /// A full path as the build files name it: relative when it lies in the build tree.
+    pub fn short(&self, full: &[u8]) -> Value {
+        let (source, binary) = (&self.model.root().source_dir, self.top());
+        let is_enclosed_source =
+            source != binary && path::within(source, binary).is_some() && path::within(full, source).is_some();
+        match path::within(full, binary).filter(|_| !is_enclosed_source) {
+            Some([]) => ".".into(),
+            rest => rest.unwrap_or(full).into(),
+        }
+    }
+
+    /// Keeps a diagnostic, unless the same one was raised before.
+    pub fn report(&self, diagnostic: Diagnostic) {
+        let place = |diagnostic: &Diagnostic| diagnostic.origin.as_ref().and_then(Backtrace::top).cloned();
+        let mut all = locked(&self.diagnostics);
+        if !all.iter().rev().take(256).any(|other| other.text == diagnostic.text && place(other) == place(&diagnostic))
+        {
+            all.push(diagnostic);
+        }
+    }
+
+    pub fn error(&self, origin: &Backtrace, text: impl Into<Value>) {
+        self.report(Diagnostic::error(origin, text));
+    }
+
+    /// What stands for an error that belongs to a directory rather than to a command.
+    pub fn directory_origin(&self, directory: DirectoryId) -> Backtrace {
+        let file = path::join(&self.model[directory].source_dir, "CMakeLists.txt");
+        Backtrace::NONE.then(model::Location { file, ..Default::default() })
+    }
+
+    pub fn has_failed(&self) -> bool {
+        locked(&self.diagnostics).iter().any(|diagnostic| diagnostic.severity == model::Severity::Error)
+    }
+
+    pub fn take_diagnostics(&self) -> Vec<Diagnostic> {
+        std::mem::take(&mut locked(&self.diagnostics))
+    }
+
+    pub fn add_file(&self, path: Value, content: Vec<u8>) {
+        self.add_output(Output { path, content, mode: None });
+    }
+
+    pub fn add_output(&self, output: Output) {
+        locked(&self.outputs).push(output);
+    }
+
+    pub fn take_outputs(&self) -> Vec<Output> {
+        std::mem::take(&mut locked(&self.outputs))
+    }
+}
+
+thread_local! {
+    /// The memos that this thread is computing.
+    static COMPUTING: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
+}
+
+/// A fact about a target that is computed once. Threads never wait: a race computes the same value twice.
+#[derive(Default)]
+pub struct Memo<T>(OnceLock<T>);
+
+impl<T: Default> Memo<T> {
+    /// Generator expressions can make a fact depend on itself, which is an error.
+    pub fn get(&self, unit: &Unit, compute: impl FnOnce() -> T) -> &T {
+        if let Some(value) = self.0.get() {
+            return value;
+        }
+        let address = std::ptr::from_ref(self).addr();
+        let value = if COMPUTING.with_borrow(|computing| computing.contains(&address)) {
+            unit.error(format!(
+                "Target \"{}\" has a property whose generator expressions depend on that property itself.",
+                unit.name
+            ));
+            T::default()
+        } else {
+            COMPUTING.with_borrow_mut(|computing| computing.push(address));
+            let value = compute();
+            COMPUTING.with_borrow_mut(Vec::pop);
+            value
+        };
+        self.0.get_or_init(|| value)
+    }
+}

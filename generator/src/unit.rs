@@ -1,0 +1,129 @@
+//! A target as the generator sees it: with its directory's variables, and what has been computed about it.
+
+use std::ops::Deref;
+use std::sync::{Arc, OnceLock};
+
+use model::{Directory, Target, TargetId, TargetKind, Traced, Value, cat, text};
+
+use crate::artifact::Artifact;
+use crate::custom::Tracing;
+use crate::dependencies::Dependency;
+use crate::expression::Scope;
+use crate::link::{Item, Languages, Libraries};
+use crate::session::{Generator, Memo};
+use crate::sources::Sources;
+use crate::usage::Requirement;
+
+#[derive(Clone, Copy)]
+pub struct Unit<'a> {
+    pub generator: &'a Generator<'a>,
+    pub id: TargetId,
+    pub target: &'a Target,
+}
+
+/// Pairs are indexed by [`crate::link::Use`]. A `OnceLock` is filled only with what is the same for every user.
+#[derive(Default)]
+pub struct Memos {
+    pub artifact: Memo<Artifact>,
+    pub sources: Memo<Sources>,
+    pub tracing: Memo<Tracing>,
+    pub standards: Memo<Vec<(&'static str, Value)>>,
+    pub languages: Memo<Languages>,
+    pub libraries: Memo<Libraries>,
+    pub dependencies: Memo<Vec<Dependency>>,
+    pub closure: [Memo<Vec<TargetId>>; 2],
+    pub own_items: [OnceLock<Arc<[Item]>>; 2],
+    pub interface_items: [OnceLock<Arc<[Item]>>; 2],
+    pub interface: [OnceLock<Vec<Traced>>; Requirement::COUNT],
+}
+
+impl Deref for Unit<'_> {
+    type Target = Target;
+
+    fn deref(&self) -> &Target {
+        self.target
+    }
+}
+
+impl<'a> Unit<'a> {
+    pub fn memo(&self) -> &'a Memos {
+        self.generator.memos(self.id)
+    }
+
+    pub fn other(&self, id: TargetId) -> Unit<'a> {
+        self.generator.unit(id)
+    }
+
+    pub fn home(&self) -> &'a Directory {
+        &self.generator.model[self.directory]
+    }
+
+    /// Whether the build has steps, or at least a name, for the target.
+    pub fn is_in_build(&self) -> bool {
+        let has_files = || self.properties.non_empty("SOURCES").is_some() || !self.file_sets.is_empty();
+        !self.imported && (self.kind != TargetKind::Interface || has_files())
+    }
+
+    /// Where the target's objects and other private files go.
+    pub fn private_dir(&self) -> Value {
+        cat!(self.home().binary_dir, "/CMakeFiles/", self.name, ".dir")
+    }
+
+    pub fn find_variable(&self, name: impl AsRef<[u8]>) -> Option<&'a Value> {
+        self.generator.model.variable(self.directory, name)
+    }
+
+    pub fn variable(&self, name: impl AsRef<[u8]>) -> &'a Value {
+        self.generator.variable(self.directory, name)
+    }
+
+    /// The variable whose name has `language` in place of `{}`.
+    pub fn setting(&self, pattern: &str, language: &str) -> &'a Value {
+        let (before, after) = pattern.split_once("{}").unwrap_or((pattern, ""));
+        self.variable([before, language, after].concat())
+    }
+
+    /// A variable and its form for the build type, such as `CMAKE_C_FLAGS` and `CMAKE_C_FLAGS_RELEASE`.
+    pub fn variables_with_config(&self, name: &[u8]) -> [&'a Value; 2] {
+        [self.variable(name), self.variable(cat!(name, "_", self.generator.config))]
+    }
+
+    pub fn property(&self, name: impl AsRef<[u8]>) -> &'a Value {
+        self.target.properties.value(name)
+    }
+
+    pub fn is_on(&self, name: impl AsRef<[u8]>) -> bool {
+        self.properties.is_on(name)
+    }
+
+    /// The property `<name>_<CONFIG>`.
+    pub fn config_property(&self, name: &str) -> Option<&'a Value> {
+        self.target.properties.get(cat!(name, "_", self.generator.config))
+    }
+
+    /// A property with its generator expressions evaluated.
+    pub fn evaluated(&self, name: impl AsRef<[u8]>) -> Value {
+        self.scope().evaluate(self.property(name))
+    }
+
+    /// Where expressions that belong to the target are evaluated.
+    pub fn scope(&self) -> Scope<'a> {
+        Scope {
+            head: Some(self.id),
+            current: Some(self.id),
+            ..Scope::new(self.generator, self.directory, &self.target.origin)
+        }
+    }
+
+    pub fn is_excluded_from_all(&self) -> Option<bool> {
+        self.properties.get("EXCLUDE_FROM_ALL").map(|value| text::is_on(&self.scope().evaluate(value)))
+    }
+
+    pub fn error(&self, text: impl Into<Value>) {
+        self.generator.error(&self.origin, text);
+    }
+
+    pub fn unimplemented(&self, what: &str) {
+        self.error(format!("rmake does not implement {what}, which target \"{}\" needs.", self.name));
+    }
+}

@@ -1,0 +1,46 @@
+//! Writes `compile_commands.json`.
+
+use model::{path, put};
+
+use crate::graph::Step;
+
+/// The entries for some steps, each after a comma.
+pub fn section(steps: &[Step], top: &[u8]) -> Vec<u8> {
+    let mut out = Vec::new();
+    for (step, command) in steps.iter().filter_map(|step| Some((step, step.recipe.as_ref()?.listed.as_ref()?))) {
+        let (command, output) = (command.fill(step), path::absolute(&step.outputs[0], top));
+        for (lead, text) in [
+            (",\n{\n  \"directory", top),
+            (",\n  \"command", &command),
+            (",\n  \"file", &step.inputs[0]),
+            (",\n  \"output", &output),
+        ] {
+            put!(out, lead, "\": ");
+            write_string(&mut out, text);
+        }
+        put!(out, "\n}");
+    }
+    out
+}
+
+/// The whole file, unless no target asks for it.
+pub fn file<'a>(sections: impl Iterator<Item = &'a [u8]>) -> Option<Vec<u8>> {
+    let mut out: Vec<u8> = sections.collect::<Vec<_>>().concat();
+    *out.first_mut()? = b'[';
+    put!(out, "\n]");
+    Some(out)
+}
+
+// Paths need not be UTF-8, so a JSON library, which takes only text, cannot write them.
+fn write_string(out: &mut Vec<u8>, mut text: &[u8]) {
+    out.push(b'"');
+    while let Some(at) = text.iter().position(|&byte| byte < b' ' || byte == b'"' || byte == b'\\') {
+        out.extend_from_slice(&text[..at]);
+        match text[at] {
+            byte @ (b'"' | b'\\') => out.extend_from_slice(&[b'\\', byte]),
+            control => put!(*out, format!("\\u{control:04x}")),
+        }
+        text = &text[at + 1..];
+    }
+    put!(*out, text, "\"");
+}

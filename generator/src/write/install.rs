@@ -1,0 +1,321 @@
+//! Writes each directory's `cmake_install.cmake`.
+
+use model::install::{ExportFile, InstallRule, Item, Namelink, Options};
+use model::text::quoted;
+use model::{DirectoryId, OrderedMap, TargetKind, Value, cat, list, path, put, text};
+
+use super::tests::is_one_of;
+use crate::expression::{Purpose, Scope};
+use crate::session::Generator;
+use crate::unit::Unit;
+
+/// Defaults that a caller overrides with `-D`, and the names that older callers use.
+const PROLOGUE: &str = r#"string(REGEX REPLACE "/$" "" CMAKE_INSTALL_PREFIX "${CMAKE_INSTALL_PREFIX}")
+if(NOT DEFINED CMAKE_INSTALL_CONFIG_NAME)
+  set(CMAKE_INSTALL_CONFIG_NAME "${_built_configuration}")
+  if(BUILD_TYPE)
+    set(CMAKE_INSTALL_CONFIG_NAME "${BUILD_TYPE}")
+  endif()
+  message(STATUS "Install configuration: \"${CMAKE_INSTALL_CONFIG_NAME}\"")
+endif()
+if(COMPONENT AND NOT CMAKE_INSTALL_COMPONENT)
+  set(CMAKE_INSTALL_COMPONENT "${COMPONENT}")
+  message(STATUS "Install component: \"${COMPONENT}\"")
+endif()
+"#;
+
+const MANIFEST: &str = r#"set(_manifest install_manifest)
+if(CMAKE_INSTALL_LOCAL_ONLY)
+  set(_manifest install_local_manifest)
+elseif(CMAKE_INSTALL_COMPONENT MATCHES "[^a-zA-Z0-9_.+-]" AND CMAKE_INSTALL_COMPONENT)
+  string(MD5 _digest "${CMAKE_INSTALL_COMPONENT}")
+  string(APPEND _manifest "_${_digest}")
+elseif(CMAKE_INSTALL_COMPONENT)
+  string(APPEND _manifest "_${CMAKE_INSTALL_COMPONENT}")
+endif()
+list(JOIN CMAKE_INSTALL_MANIFEST_FILES "\n" _installed)
+file(WRITE "${CMAKE_CURRENT_LIST_DIR}/${_manifest}.txt" "${_installed}")
+"#;
+
+/// Writes the commands of one rule.
+struct Writer<'a> {
+    out: Vec<u8>,
+    scope: Scope<'a>,
+    options: &'a Options,
+    /// The destination as script text. Like file names, it may refer to variables of the install script.
+    destination: Value,
+}
+
+impl<'a> Generator<'a> {
+    pub fn write_install_script(&'a self, id: DirectoryId) {
+        if text::is_on(self.top_variable("CMAKE_SKIP_INSTALL_RULES")) {
+            return;
+        }
+        let directory = &self.model[id];
+        let mut out = cat!("# Installs what ", directory.source_dir, " declares. Written by rmake.\n").to_vec();
+        let variable = |name: &str| self.model.variable(id, name);
+        let prefix = variable("CMAKE_STAGING_PREFIX").or(variable("CMAKE_INSTALL_PREFIX"));
+        let names = [
+            "CMAKE_INSTALL_SO_NO_EXE",
+            "CMAKE_CROSSCOMPILING",
+            "CMAKE_OBJDUMP",
+            "CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS",
+        ];
+        for (name, value) in
+            [("CMAKE_INSTALL_PREFIX", prefix)].into_iter().chain(names.map(|name| (name, variable(name))))
+        {
+            value.into_iter().for_each(|value| {
+                put!(out, "if(NOT DEFINED ", name, ")\n  set(", name, " ", quoted(value), ")\nendif()\n")
+            });
+        }
+        put!(out, "set(_built_configuration ", quoted(&self.configuration), ")\n", PROLOGUE);
+        // Before CMP0082, subdirectories came after the directory's own rules.
+        let mut rules: Vec<_> = directory.install_rules.iter().collect();
+        rules.sort_by_key(|rule| !directory.policies.is_new(82) && matches!(rule.item, Item::Subdirectory(_)));
+        rules.into_iter().for_each(|rule| self.write_rule(&mut out, id, rule));
+        if id == DirectoryId::ROOT {
+            put!(out, "\n", MANIFEST);
+        }
+        self.add_file(path::join(&directory.binary_dir, "cmake_install.cmake"), out);
+    }
+
+    fn write_rule(
+        &'a self,
+        out: &mut Vec<u8>,
+        directory: DirectoryId,
+        InstallRule { item, options, origin }: &'a InstallRule,
+    ) {
+        let scope = Scope { purpose: Purpose::Install, ..Scope::new(self, directory, origin) };
+        let destination = scope.evaluate(&options.destination);
+        let destination =
+            if path::is_absolute(&destination) { destination } else { cat!("${CMAKE_INSTALL_PREFIX}/", destination) };
+        let mut writer = Writer { out: Vec::new(), scope, options, destination };
+        let mut conditions = Vec::new();
+        match item {
+            Item::Files { files, executable, rename } => {
+                let rename = rename
+                    .iter()
+                    .flat_map(|name| ["RENAME".into(), cat!("\"", scope.evaluate(name), "\"")])
+                    .collect::<Vec<_>>();
+                writer.install(if *executable { "PROGRAM" } else { "FILE" }, &rename, &writer.paths(files), &[]);
+            }
+            Item::Directories { directories, filters } => {
+                let filters: Vec<_> = filters.iter().map(|word| quoted(word)).collect();
+                writer.install("DIRECTORY", &[], &writer.paths(directories), &filters);
+            }
+            Item::Target { target, namelink } => writer.install_target(self.unit(*target), *namelink),
+            Item::ImportedRuntime { target } => writer.install_imported(self.unit(*target)),
+            Item::FileSet { target, name } => writer.install_file_set(self.unit(*target), name),
+            Item::Code { text, evaluated } => {
+                put!(writer.out, "  ", if *evaluated { scope.evaluate(text) } else { text.clone() }, "\n")
+            }
+            Item::Export(export) => writer.install_export(export),
+            Item::Subdirectory(child) if self.model[*child].properties.is_on("EXCLUDE_FROM_ALL") => {}
+            Item::Subdirectory(child) => {
+                conditions.push("NOT CMAKE_INSTALL_LOCAL_ONLY".into());
+                put!(
+                    writer.out,
+                    "  include(",
+                    quoted(&path::join(&self.model[*child].binary_dir, "cmake_install.cmake")),
+                    ")\n"
+                );
+            }
+        }
+        if !options.component.is_empty() {
+            let or_all = if options.exclude_from_all { "" } else { " OR NOT CMAKE_INSTALL_COMPONENT" };
+            conditions.push(cat!("(CMAKE_INSTALL_COMPONENT STREQUAL ", quoted(&options.component), or_all, ")"));
+        }
+        conditions.extend(
+            (!options.configurations.is_empty())
+                .then(|| is_one_of("CMAKE_INSTALL_CONFIG_NAME", &options.configurations)),
+        );
+        if !writer.out.is_empty() {
+            conditions.extend(conditions.is_empty().then(|| "TRUE".into()));
+            put!(*out, "\nif(", list::join_with(conditions, " AND "), ")\n", writer.out, "endif()\n");
+        }
+    }
+}
+
+impl Writer<'_> {
+    fn paths(&self, names: &[Value]) -> Vec<Value> {
+        let base = &self.scope.generator.model[self.scope.directory].source_dir;
+        let full = |name: Value| if path::is_absolute(&name) { name } else { path::join(base, name) };
+        names.iter().flat_map(|name| self.scope.evaluate(name).elements().map(full).collect::<Vec<_>>()).collect()
+    }
+
+    /// The quoted path at which a file ends up.
+    fn installed(&self, name: &[u8]) -> Value {
+        cat!("\"$ENV{DESTDIR}", self.destination, "/", name, "\"")
+    }
+
+    fn install(&mut self, kind: &str, before: &[Value], files: &[Value], after: &[Value]) {
+        self.install_in(&self.destination.clone(), kind, before, files, after);
+    }
+
+    fn install_in(&mut self, destination: &Value, kind: &str, before: &[Value], files: &[Value], after: &[Value]) {
+        let Options { optional, message, permissions, .. } = self.options;
+        if files.is_empty() && kind != "DIRECTORY" {
+            return;
+        }
+        if path::is_absolute(destination) {
+            let places = list::join(files.iter().map(|file| path::join(destination, path::name(file))));
+            put!(self.out, "  list(APPEND CMAKE_ABSOLUTE_DESTINATION_FILES \"", places, "\")\n");
+        }
+        put!(
+            self.out,
+            "  file(INSTALL DESTINATION \"",
+            destination,
+            "\" TYPE ",
+            kind,
+            if *optional { " OPTIONAL" } else { "" }
+        );
+        let keywords =
+            message.iter().copied().chain((!permissions.is_empty()).then_some("PERMISSIONS")).map(Value::from);
+        keywords.chain(permissions.iter().chain(before).cloned()).for_each(|word| put!(self.out, " ", word));
+        put!(self.out, " FILES");
+        // An empty directory name makes the destination and nothing else.
+        files
+            .iter()
+            .chain(files.is_empty().then_some(Value::empty()))
+            .for_each(|file| put!(self.out, "\n    \"", file, "\""));
+        after.iter().for_each(|word| put!(self.out, " ", word));
+        put!(self.out, ")\n");
+    }
+
+    fn install_target(&mut self, unit: Unit, namelink: Namelink) {
+        if unit.kind == TargetKind::Object {
+            for (object, name) in unit.installed_objects() {
+                self.install_in(
+                    &path::join(&self.destination, path::parent(&name)),
+                    "FILE",
+                    &[],
+                    std::slice::from_ref(object),
+                    &[],
+                );
+            }
+            return;
+        }
+        let (artifact, kind) =
+            (unit.artifact(), if unit.kind == TargetKind::Module { "MODULE" } else { unit.kind.name() });
+        let is_namelink = |name: &&Value| {
+            unit.kind != TargetKind::Executable && artifact.name != artifact.real_name && artifact.name == *name
+        };
+        let names = [&artifact.real_name].into_iter().chain(artifact.links().into_iter().map(|(link, _)| link));
+        let files: Vec<_> = names
+            .filter(|name| is_namelink(name) == (namelink == Namelink::Only))
+            .map(|name| artifact.path_of(name))
+            .collect();
+        if namelink == Namelink::Only || !unit.kind.is_linked() {
+            return self.install(kind, &[], &files, &[]);
+        }
+        let file = self.installed(&artifact.real_name);
+        let if_regular = cat!("  if(EXISTS ", file, " AND NOT IS_SYMLINK ", file, ")\n");
+        let [old, new] = if unit.changes_rpath() {
+            [unit.build_rpath(), unit.install_rpath()].map(|rpath| quoted(&rpath))
+        } else {
+            Default::default()
+        };
+        if unit.changes_rpath() {
+            put!(self.out, if_regular, "    file(RPATH_CHECK FILE ", file, " RPATH ", new, ")\n  endif()\n");
+        }
+        self.install(kind, &[], &files, &[]);
+        put!(self.out, if_regular);
+        if old != new {
+            let option =
+                if unit.is_on("INSTALL_REMOVE_ENVIRONMENT_RPATH") { " INSTALL_REMOVE_ENVIRONMENT_RPATH" } else { "" };
+            put!(self.out, "    file(RPATH_CHANGE FILE ", file, " OLD_RPATH ", old, " NEW_RPATH ", new, option, ")\n");
+        }
+        if !text::is_off(unit.variable("CMAKE_STRIP")) {
+            put!(
+                self.out,
+                "    if(CMAKE_INSTALL_DO_STRIP)\n      execute_process(COMMAND ",
+                quoted(unit.variable("CMAKE_STRIP")),
+                " ",
+                file,
+                ")\n    endif()\n"
+            );
+        }
+        put!(self.out, "  endif()\n");
+    }
+
+    fn install_imported(&mut self, unit: Unit) {
+        let artifact = unit.artifact();
+        let link = (!artifact.soname.is_empty() && artifact.soname != artifact.real_name)
+            .then(|| artifact.path_of(&artifact.soname));
+        let kind = if unit.kind == TargetKind::Module { "MODULE" } else { unit.kind.name() };
+        self.install(kind, &[], &[artifact.path()].into_iter().chain(link).collect::<Vec<_>>(), &[]);
+    }
+
+    fn install_file_set(&mut self, unit: Unit, name: &Value) {
+        for (directory, files) in unit.file_set_layout(name) {
+            self.install_in(&path::tidy(&path::join(&self.destination, directory)), "FILE", &[], &files, &[]);
+        }
+    }
+
+    fn install_export(&mut self, export: &ExportFile) {
+        let generator = self.scope.generator;
+        let [main, configured] = generator.write_install_export(self.scope, export, &self.options.destination);
+        // Files for other configurations describe the targets of the export that is being replaced.
+        let (installed, others) =
+            (self.installed(&export.file), self.installed(&cat!(path::stem(&export.file), "-*.cmake")));
+        main.iter()
+            .for_each(|main| put!(self.out, "  file(DIFFERENT _differs FILES ", installed, " ", quoted(main), ")\n"));
+        put!(
+            self.out,
+            "  file(GLOB _others ",
+            others,
+            ")\n  if(_differs AND _others AND EXISTS ",
+            installed,
+            ")\n    file(REMOVE ${_others})\n  endif()\n"
+        );
+        self.install("FILE", &[], main.as_slice(), &[]);
+        put!(
+            self.out,
+            "  if(",
+            is_one_of("CMAKE_INSTALL_CONFIG_NAME", std::slice::from_ref(&generator.configuration)),
+            ")\n"
+        );
+        self.install("FILE", &[], configured.as_slice(), &[]);
+        put!(self.out, "  endif()\n");
+    }
+}
+
+impl<'a> Unit<'a> {
+    /// Each object with its path below the install destination.
+    pub fn installed_objects(&self) -> Vec<(&'a Value, Value)> {
+        let (private, configuration) = (self.private_dir(), &self.generator.configuration);
+        let folder = cat!("objects", if configuration.is_empty() { "" } else { "-" }, configuration, "/", self.name);
+        let folder = if self.is_on("INSTALL_OBJECT_ONLY_USE_DESTINATION") { Value::EMPTY } else { folder };
+        self.own_objects()
+            .map(|object| (object, path::join(&folder, path::within(object, &private).unwrap_or(object))))
+            .collect()
+    }
+
+    /// The full paths that one of a file set's properties lists.
+    pub fn file_set_paths(&self, name: &Value, property: &str) -> Vec<Value> {
+        let list = self
+            .file_sets
+            .get(name)
+            .map(|set| self.scope().evaluate(set.properties.value(property)))
+            .unwrap_or_default();
+        list.elements().map(|name| path::absolute(&name, &self.home().source_dir)).collect()
+    }
+
+    /// A file set's files, by their directory below the base directory.
+    pub fn file_set_layout(&self, name: &Value) -> OrderedMap<Value, Vec<Value>> {
+        let (bases, mut layout) = (self.file_set_paths(name, "BASE_DIRS"), OrderedMap::<Value, Vec<Value>>::default());
+        for file in self.file_set_paths(name, "SOURCES") {
+            match bases.iter().find_map(|base| path::within(&file, base)) {
+                Some(rest) => layout.entry(path::parent(rest).into()).or_default().push(file),
+                None => self.error(cat!(
+                    "File:\n  ",
+                    file,
+                    "\nmust be in one of the file set's base directories:\n  ",
+                    list::join_with(&bases, "\n  ")
+                )),
+            }
+        }
+        layout.sort_keys();
+        layout
+    }
+}

@@ -1,0 +1,9 @@
+//! One writer for each kind of file that generating produces.
+
+pub mod compile_commands;
+pub mod export;
+mod export_rewrite;
+pub mod install;
+pub mod ninja;
+pub mod requested;
+pub mod tests;

@@ -1,0 +1,113 @@
+//! Writes steps as a Ninja manifest. Each recipe is one rule, so a source's flags are stored once for its target.
+
+use std::sync::Arc;
+
+use model::{ByteSlice, Value, put};
+
+use crate::graph::{Line, Piece, Recipe, Step};
+use crate::session::Generator;
+
+pub const MANIFEST: &str = "build.ninja";
+
+pub fn header(generator: &Generator) -> Vec<u8> {
+    let mut out =
+        b"# Written by rmake, and replaced each time that the project is configured.\nninja_required_version = 1.8\n"
+            .to_vec();
+    let pools = generator.model.properties.get("JOB_POOLS").unwrap_or(generator.top_variable("CMAKE_JOB_POOLS"));
+    for pool in pools.elements() {
+        match pool.split_once_str("=").filter(|(_, depth)| model::text::integer(depth).is_some()) {
+            Some((name, depth)) => put!(out, "pool ", name, "\n  depth = ", depth, "\n"),
+            None => generator.report(model::Diagnostic::bare_error(model::cat!(
+                "Invalid pool defined by property 'JOB_POOLS': ",
+                pool
+            ))),
+        }
+    }
+    out
+}
+
+pub const FOOTER: &str = "default all\n";
+
+/// The rules and edges for some steps. `label` keeps the names of the rules apart from those of other calls.
+pub fn section(steps: &[Step], label: usize) -> Vec<u8> {
+    let mut out = Vec::with_capacity(steps.len() * 256);
+    let mut recipes = model::OrderedSet::default();
+    for step in steps {
+        let rule = step.recipe.as_ref().map(|recipe| {
+            let (number, is_new) = recipes.insert_full(Arc::as_ptr(recipe));
+            let name = model::cat!("r", label, "_", number);
+            if is_new {
+                write_rule(&mut out, &name, recipe);
+            }
+            name
+        });
+        put!(out, "build");
+        write_paths(&mut out, "", &step.outputs);
+        write_paths(&mut out, " |", &step.side_outputs);
+        put!(out, ": ", rule.unwrap_or(Value::constant("phony")));
+        for (separator, paths) in [("", &step.inputs), (" |", &step.triggers), (" ||", &step.waits)] {
+            write_paths(&mut out, separator, paths);
+        }
+        out.push(b'\n');
+    }
+    out.push(b'\n');
+    out
+}
+
+fn write_rule(out: &mut Vec<u8>, name: &Value, recipe: &Recipe) {
+    put!(*out, "rule ", name, "\n");
+    let mut setting = |name: &str, line: &Line| {
+        put!(*out, "  ", name, " = ");
+        for piece in &line.0 {
+            match piece {
+                Piece::Text(text) => write_escaped(out, text, b"$"),
+                Piece::Inputs => put!(*out, "${in}"),
+                Piece::Outputs => put!(*out, "${out}"),
+            }
+        }
+        out.push(b'\n');
+    };
+    setting("command", &recipe.command);
+    if !recipe.description.is_empty() {
+        setting("description", &recipe.description);
+    }
+    if let Some(depfile) = &recipe.depfile {
+        setting("depfile", depfile);
+        setting("deps", &Line::of("gcc"));
+    }
+    if let Some((file, content)) = &recipe.response {
+        setting("rspfile", &Line::of(file));
+        setting("rspfile_content", content);
+    }
+    if let Some(pool) = &recipe.pool {
+        setting("pool", &Line::of(pool));
+    }
+    for (name, _) in [("restat", recipe.may_keep_outputs), ("generator", recipe.regenerates)]
+        .into_iter()
+        .filter(|(_, is_set)| *is_set)
+    {
+        setting(name, &Line::of("1"));
+    }
+}
+
+fn write_paths(out: &mut Vec<u8>, separator: &str, paths: &[Value]) {
+    if !paths.is_empty() {
+        put!(*out, separator);
+    }
+    for path in paths {
+        out.push(b' ');
+        write_escaped(out, path, b"$ :");
+    }
+}
+
+// A manifest cannot hold a line break, so one becomes a space.
+fn write_escaped(out: &mut Vec<u8>, mut text: &[u8], special: &[u8]) {
+    while let Some(at) =
+        text.iter().position(|&byte| byte <= b':' && (byte == b'\n' || byte == b'\r' || special.contains(&byte)))
+    {
+        out.extend_from_slice(&text[..at]);
+        out.extend_from_slice(&[b'$', if special.contains(&text[at]) { text[at] } else { b' ' }]);
+        text = &text[at + 1..];
+    }
+    out.extend_from_slice(text);
+}

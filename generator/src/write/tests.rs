@@ -1,0 +1,116 @@
+//! Writes each directory's `CTestTestfile.cmake`.
+
+use model::text::quoted;
+use model::{DirectoryId, TargetKind, Test, Value, cat, list, path, put, text};
+
+use crate::expression::Scope;
+use crate::session::Generator;
+
+/// A condition that holds when `variable` names one of these configurations, in any letter case.
+pub fn is_one_of(variable: &str, configurations: &[Value]) -> Value {
+    let letter = |&byte: &u8| {
+        if byte.is_ascii_alphabetic() {
+            vec![b'[', byte.to_ascii_uppercase(), byte.to_ascii_lowercase(), b']']
+        } else {
+            vec![byte]
+        }
+    };
+    let patterns = configurations.iter().map(|name| name.iter().flat_map(letter).collect::<Vec<u8>>());
+    cat!(variable, " MATCHES ", quoted(&cat!("^(", list::join_with(patterns, "|"), ")$")))
+}
+
+impl<'a> Generator<'a> {
+    pub fn write_tests(&'a self, id: DirectoryId) {
+        let (directory, mut out) = (&self.model[id], Vec::new());
+        if !text::is_on(self.variable(id, "CMAKE_TESTING_ENABLED")) {
+            return;
+        }
+        put!(out, "# The tests of ", directory.source_dir, ", written by rmake.\n");
+        if let Some(file) = self.model.variable(id, "CTEST_RESOURCE_SPEC_FILE") {
+            put!(out, "set(CTEST_RESOURCE_SPEC_FILE ", quoted(file), ")\n");
+        }
+        for file in ["TEST_INCLUDE_FILE", "TEST_INCLUDE_FILES"]
+            .into_iter()
+            .flat_map(|name| directory.properties.value(name).elements())
+        {
+            put!(out, "include(", quoted(&file), ")\n");
+        }
+        directory.tests.iter().for_each(|(name, test)| self.write_test(&mut out, id, name, test));
+        for child in directory.children.iter().map(|&child| &self.model[child].binary_dir) {
+            put!(out, "subdirs(", quoted(path::within(child, &directory.binary_dir).unwrap_or(child)), ")\n");
+        }
+        let labels = list::join(
+            directory
+                .properties
+                .value("LABELS")
+                .elements()
+                .chain(self.variable(id, "CMAKE_DIRECTORY_LABELS").elements()),
+        );
+        if !labels.is_empty() {
+            put!(out, "set_directory_properties(PROPERTIES LABELS ", quoted(&labels), ")\n");
+        }
+        self.add_file(path::join(&directory.binary_dir, "CTestTestfile.cmake"), out);
+    }
+
+    fn write_test(&'a self, out: &mut Vec<u8>, directory: DirectoryId, name: &Value, test: &'a Test) {
+        let scope = Scope::new(self, directory, &test.origin);
+        // Before CMP0110 a name went unquoted, so one that was quoted by hand loses its quotes.
+        let is_quoted_by_hand =
+            !test.policies.is_new(110) && name.len() > 1 && name.starts_with(b"\"") && name.ends_with(b"\"");
+        let name = if is_quoted_by_hand { name.clone() } else { quoted(name) };
+        if !test.configurations.is_empty() {
+            put!(*out, "if(", is_one_of("CTEST_CONFIGURATION_TYPE", &test.configurations), ")\n");
+        }
+        put!(*out, "add_test(", name);
+        if test.old_style {
+            // The arguments of the old form are read once more, when ctest runs.
+            test.command
+                .iter()
+                .for_each(|word| put!(*out, " \"", model::ByteSlice::replace(word.bytes(), "\"", "\\\""), "\""));
+        } else {
+            self.test_command(scope, test).iter().for_each(|word| put!(*out, " ", quoted(word)));
+        }
+        put!(*out, ")\nset_tests_properties(", name, " PROPERTIES");
+        for (property, value) in test.properties.iter() {
+            put!(
+                *out,
+                " ",
+                quoted(property),
+                " ",
+                quoted(&if test.old_style { value.clone() } else { scope.evaluate(value) })
+            );
+        }
+        let places = test.origin.locations().map(|place| cat!(place.file, ";", place.line, ";", place.command));
+        put!(
+            *out,
+            " _BACKTRACE_TRIPLES ",
+            quoted(&list::join(places)),
+            ")\n",
+            if test.configurations.is_empty() { "" } else { "endif()\n" }
+        );
+    }
+
+    fn test_command(&'a self, scope: Scope, test: &Test) -> Vec<Value> {
+        let mut words = Vec::new();
+        for value in test.command.iter().map(|word| scope.evaluate(word)) {
+            if test.expands_lists && !value.is_empty() { words.extend(value.all_elements()) } else { words.push(value) }
+        }
+        let program =
+            words.first().and_then(|name| self.model.find_target(scope.directory, name)).map(|id| self.unit(id));
+        match program.filter(|program| program.kind == TargetKind::Executable) {
+            Some(program) => {
+                let emulates = !test.policies.is_new(158) || text::is_on(program.variable("CMAKE_CROSSCOMPILING"));
+                let wrappers = ["TEST_LAUNCHER", "CROSSCOMPILING_EMULATOR"]
+                    .into_iter()
+                    .take(1 + usize::from(emulates))
+                    .map(|name| scope.evaluate(program.property(name)));
+                let wrappers = wrappers.flat_map(|list| {
+                    list.all_elements().filter(|word| !word.is_empty() || test.policies.is_new(178)).collect::<Vec<_>>()
+                });
+                words.splice(..1, wrappers.chain([program.artifact().path()]).collect::<Vec<_>>());
+            }
+            None => words.iter_mut().take(1).for_each(|program| *program = path::tidy(program)),
+        }
+        words
+    }
+}
