@@ -31,6 +31,6 @@ impl Script {
         {
             cx.report_unplaced(&error);
         }
-        i32::from(cx.failed)
+        cx.exit_code.unwrap_or(i32::from(cx.failed))
     }
 }

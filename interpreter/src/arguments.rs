@@ -79,6 +79,18 @@ impl Field for Option<&'static str> {
     }
 }
 
+/// Each use of any of several keywords that take no value.
+impl Field for Vec<&'static str> {
+    fn open(&mut self, keyword: &'static str) -> Appetite {
+        Vec::push(self, keyword);
+        Appetite::Full
+    }
+
+    fn push(&mut self, _: &Value) -> Appetite {
+        Appetite::Full
+    }
+}
+
 /// One value, empty when it is not given.
 impl Field for Value {
     fn open(&mut self, _: &'static str) -> Appetite {
@@ -172,7 +184,19 @@ pub trait Arguments: Sized {
     #[doc(hidden)]
     fn field(&mut self, index: usize) -> &mut dyn Field;
 
-    fn parse(mut arguments: &[Value]) -> Result<Self> {
+    fn parse(arguments: &[Value]) -> Result<Self> {
+        Self::parse_by(arguments, |argument| find_keyword(Self::SLOTS, argument))
+    }
+
+    /// For one struct that serves several forms: only `keywords` count as such.
+    fn parse_only(arguments: &[Value], keywords: &[&str]) -> Result<Self> {
+        Self::parse_by(arguments, |argument| {
+            find_keyword(Self::SLOTS, argument).filter(|(_, word)| keywords.contains(word))
+        })
+    }
+
+    #[doc(hidden)]
+    fn parse_by(mut arguments: &[Value], find: impl Fn(&[u8]) -> Option<(usize, &'static str)>) -> Result<Self> {
         let mut parsed = Self::blank();
         for index in (0..Self::SLOTS.len()).filter(|&index| matches!(Self::SLOTS[index], Slot::Positional)) {
             let field = parsed.field(index);
@@ -183,17 +207,17 @@ pub trait Arguments: Sized {
                 field.push(first);
                 arguments = rest;
             } else {
-                fill(Self::SLOTS, field, "", &mut arguments);
+                fill(&find, field, "", &mut arguments);
             }
         }
         while let Some((first, rest)) = arguments.split_first() {
             arguments = rest;
-            let Some((index, keyword)) = find_keyword(Self::SLOTS, first) else {
+            let Some((index, keyword)) = find(first) else {
                 let index = Self::SLOTS.iter().position(|slot| matches!(slot, Slot::Unparsed));
                 parsed.field(index.ok_or_else(|| worded(Self::WORDING.unknown, first))?).push(first);
                 continue;
             };
-            if !fill(Self::SLOTS, parsed.field(index), keyword, &mut arguments) {
+            if !fill(&find, parsed.field(index), keyword, &mut arguments) {
                 if let Some(index) = Self::SLOTS.iter().position(|slot| matches!(slot, Slot::Missing)) {
                     parsed.field(index).push(first);
                 } else if !Self::WORDING.missing.is_empty() {
@@ -206,11 +230,16 @@ pub trait Arguments: Sized {
 }
 
 /// Gives a field the arguments up to the next keyword. Returns whether it got what it needs.
-fn fill(slots: &[Slot], field: &mut dyn Field, keyword: &'static str, arguments: &mut &[Value]) -> bool {
+fn fill(
+    find: impl Fn(&[u8]) -> Option<(usize, &'static str)>,
+    field: &mut dyn Field,
+    keyword: &'static str,
+    arguments: &mut &[Value],
+) -> bool {
     let mut appetite = field.open(keyword);
     while appetite != Appetite::Full
         && let Some((first, rest)) = arguments.split_first()
-        && find_keyword(slots, first).is_none()
+        && find(first).is_none()
     {
         appetite = field.push(first);
         *arguments = rest;

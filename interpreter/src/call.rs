@@ -80,6 +80,28 @@ impl Context {
         self.backtrace_of(self.frames.len())
     }
 
+    /// Where the current command is.
+    pub fn location(&self) -> Location {
+        self.frames.last().map_or_else(Location::default, |frame| match &frame.place {
+            Place::Program(program) => program.location(frame.index),
+            Place::Fixed(location) | Place::Root(location) => location.clone(),
+        })
+    }
+
+    /// How many commands are running inside each other.
+    pub fn depth(&self) -> usize {
+        self.frames.last().map_or(0, |frame| frame.depth)
+    }
+
+    /// The files of the running directory, includes, functions and macros, outermost first.
+    pub fn file_stack(&self) -> impl Iterator<Item = &Value> {
+        let root = self.frames.iter().rposition(|frame| matches!(frame.place, Place::Root(_))).unwrap_or(0);
+        self.frames[root..].iter().filter_map(|frame| match &frame.place {
+            Place::Program(program) => Some(&program.file),
+            _ => None,
+        })
+    }
+
     /// The stack without the current command.
     pub fn caller_backtrace(&mut self) -> Backtrace {
         self.backtrace_of(self.frames.len().saturating_sub(1))
@@ -196,11 +218,7 @@ impl Context {
         self.scopes.push();
         self.assign(names::ARGC, Some(arguments.len().into()));
         for (position, argument) in arguments.iter().enumerate() {
-            let name = if position < names::NUMBERED_ARGUMENTS {
-                Symbol::from_index(position)
-            } else {
-                self.symbol(cat!("ARGV", position))
-            };
+            let name = self.argument_symbol(position);
             self.assign(name, Some(argument.clone()));
         }
         for ((name, _), argument) in definition.parameters.iter().zip(arguments) {
@@ -208,6 +226,7 @@ impl Context {
         }
         self.assign(names::ARGV, Some(list::join_values(arguments)));
         self.assign(names::ARGN, Some(list::join_values(&arguments[definition.parameters.len()..])));
+        self.assign(names::NAMED_COUNT, Some(definition.parameters.len().into()));
         self.assign(names::FUNCTION, Some(definition.name.clone()));
         self.assign(names::FUNCTION_FILE, Some(definition.program.file.clone()));
         self.assign(names::FUNCTION_DIR, Some(definition.directory.clone()));

@@ -129,6 +129,12 @@ impl Context {
             || self.commands.names.find(&name).is_some_and(|name| self.commands.get(name).is_some())
     }
 
+    /// Whether `macro()` defined the command.
+    pub fn is_macro(&self, name: &[u8]) -> bool {
+        let callable = self.commands.names.find(&name.to_ascii_lowercase()).and_then(|name| self.commands.get(name));
+        matches!(callable, Some(Callable::Defined(definition)) if definition.is_macro)
+    }
+
     /// Whether `function()` defined the command.
     pub fn is_function(&self, name: &[u8]) -> bool {
         let callable = self.commands.names.find(&name.to_ascii_lowercase()).and_then(|name| self.commands.get(name));

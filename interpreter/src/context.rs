@@ -2,11 +2,12 @@
 
 use std::any::{Any, TypeId};
 use std::cell::Cell;
+use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use model::{Category, Directory, DirectoryId, Model, OrderedMap, Symbol, Value, path};
-use pattern::Patterns;
+use pattern::{Pattern, Patterns};
 use rustc_hash::FxHashMap;
 
 use crate::call::Frame;
@@ -14,7 +15,7 @@ use crate::command::Commands;
 use crate::policy_stack::PolicyStack;
 use crate::program::Program;
 use crate::scopes::Scopes;
-use crate::{Access, Action, Flow, Host, names};
+use crate::{Access, Action, Deferred, Error, Flow, Host, names};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -33,7 +34,7 @@ pub struct Context {
     pub environment: OrderedMap<Value, Value>,
     pub patterns: Patterns,
     /// Called at every access of any variable, once something is watched.
-    pub watcher: Option<fn(&mut Context, Symbol, Access)>,
+    pub watcher: Option<fn(&mut Context, Symbol, Access, Option<&Value>)>,
     /// What each [`Category`] of warning does.
     pub actions: [Action; Category::ALL.len()],
     /// Cache entries from the command line, and whether anything has used them.
@@ -42,6 +43,11 @@ pub struct Context {
     pub flow: Flow,
     /// Whether an error has been reported.
     pub failed: bool,
+    /// The status that a script has asked to end with.
+    pub exit_code: Option<i32>,
+    /// The calls that wait in each directory that is being configured.
+    pub(crate) deferred: Vec<(DirectoryId, VecDeque<Deferred>)>,
+    pub(crate) is_deferring: bool,
     pub(crate) scopes: Scopes,
     pub(crate) policy_stack: PolicyStack,
     pub(crate) commands: Commands,
@@ -73,6 +79,9 @@ impl Context {
             command_line_names: OrderedMap::default(),
             flow: Flow::Next,
             failed: false,
+            exit_code: None,
+            deferred: Vec::new(),
+            is_deferring: false,
             scopes: Scopes::default(),
             policy_stack: PolicyStack::default(),
             commands: Commands::default(),
@@ -102,6 +111,28 @@ impl Context {
     /// The full path, taking a relative one from the current binary directory.
     pub fn binary_path(&self, path: &[u8]) -> Value {
         path::absolute(path, &self.directory().binary_dir)
+    }
+
+    /// A compiled regular expression. Why one does not compile goes to standard output, as in CMake.
+    #[inline]
+    pub fn pattern(&mut self, source: &[u8]) -> Option<Arc<Pattern>> {
+        let report = |error| self.host.print(crate::host::Stream::Output, format!("{error}\n").as_bytes());
+        self.patterns.get(source).map_err(report).ok()
+    }
+
+    /// Makes a value in a buffer that is used again.
+    #[inline]
+    pub fn build(&mut self, write: impl FnOnce(&mut Vec<u8>)) -> Value {
+        write(&mut self.spare_text);
+        let value = Value::new(&self.spare_text);
+        self.spare_text.clear();
+        value
+    }
+
+    /// Stops all evaluation, to end with this status.
+    pub fn exit(&mut self, code: i32) -> Error {
+        (self.exit_code, self.flow) = (Some(code), Flow::Stop);
+        Error::REPORTED
     }
 
     /// What a family of commands keeps between calls: one value for each type.

@@ -266,7 +266,8 @@ impl Context {
         Ok(())
     }
 
-    fn start_return(&mut self, arguments: &[Value]) -> Result {
+    /// Does what `return()` does.
+    pub fn start_return(&mut self, arguments: &[Value]) -> Result {
         self.propagated.clear();
         if let Some((first, names)) = arguments.split_first()
             && self.policy_or_warn(140, "return() checks its arguments when the policy is set to NEW. Since the policy is not set the OLD behavior will be used so the arguments will be ignored.")

@@ -93,6 +93,16 @@ impl Context {
         })
     }
 
+    /// What a reference with a computed name gives.
+    #[inline]
+    pub fn look_up(&mut self, domain: Domain, name: &[u8]) -> Option<&Value> {
+        match domain {
+            Domain::Variable => self.read_named(name),
+            Domain::Environment => self.env(name),
+            Domain::Cache => self.cached(name),
+        }
+    }
+
     #[inline]
     fn reference<'a>(&'a mut self, name: Symbol, within: Option<&'a MacroFrame>) -> Option<&'a Value> {
         within.and_then(|frame| frame.get(name)).or_else(|| self.read(name))
@@ -112,7 +122,10 @@ impl Context {
         for part in parts {
             match part {
                 Part::Text(piece) => text.extend_from_slice(piece),
-                Part::Line => put!(*text, call.line(position)),
+                Part::Line => match &call.program.deferred_id {
+                    Some(id) => put!(*text, "DEFERRED:", id),
+                    None => put!(*text, call.line(position)),
+                },
                 Part::Open => outer.extend(start.replace(text.len())),
                 Part::Variable(name) => {
                     if start.is_some()
@@ -129,11 +142,7 @@ impl Context {
                     if has_argument && within.is_some_and(|frame| frame.could_replace(name)) {
                         return None;
                     }
-                    let value = match domain {
-                        Domain::Variable => self.read_named(name),
-                        Domain::Environment => self.env(name),
-                        Domain::Cache => self.cached(name),
-                    };
+                    let value = self.look_up(*domain, name);
                     text.truncate(from);
                     text.extend_from_slice(value.unwrap_or(Value::empty()));
                 }
@@ -154,7 +163,7 @@ impl Invocation<'_> {
         }
     }
 
-    fn line(&self, position: usize) -> u32 {
+    pub(crate) fn line(&self, position: usize) -> u32 {
         self.program.arguments(self.index)[position].line
     }
 }

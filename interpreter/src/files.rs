@@ -22,7 +22,7 @@ impl Context {
     /// Parses a file, unless it was parsed before with the same content.
     fn load(&mut self, file: &Value, source: &[u8]) -> Result<Rc<Program>> {
         let at = |line: u32| Location { file: file.clone(), line, command: Value::EMPTY };
-        let is_wide = [&b"\xFE\xFF"[..], b"\xFF\xFE", b"\0\0\xFE\xFF"].iter().any(|mark| source.starts_with(mark));
+        let is_wide = model::text::is_wide(source);
         if is_wide || source.len() > LARGEST_FILE {
             let text = if is_wide {
                 "File starts with a Byte-Order-Mark that is not UTF-8."
@@ -130,12 +130,15 @@ impl Context {
         let mark = self.policy_stack.enter(Some((*self.policies(), false)));
         let result = self.with_frame(Location { file: file.clone(), ..Location::default() }, true, |cx| {
             let program = cx.read_script(&file).and_then(|source| cx.load(&file, &source));
+            cx.deferred.push((id, Default::default()));
             let result = program.and_then(|program| {
                 let all = 0..program.steps.len();
                 before(cx, &|name| all.clone().any(|index| program.name(index).eq_ignore_ascii_case(name.as_bytes())))?;
                 cx.run(&program, all, None, false)
             });
             cx.finish_return();
+            cx.run_deferred(&file);
+            cx.deferred.pop();
             after(cx);
             let (variables, policies) = (cx.snapshot(), *cx.policies());
             let directory = cx.directory_mut();

@@ -5,6 +5,7 @@ extern crate self as interpreter;
 pub mod arguments;
 mod call;
 mod command;
+mod computed;
 mod condition;
 mod context;
 mod error;
@@ -24,6 +25,7 @@ mod variables;
 
 pub use arguments::Arguments;
 pub use command::{Builtin, Command, Invocation};
+pub use computed::{Call, Deferred};
 pub use context::{Context, Mode};
 pub use derive::Arguments;
 pub use error::{Error, Result};

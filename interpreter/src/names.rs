@@ -2,7 +2,7 @@
 
 use model::{Symbol, Symbols};
 
-const NAMES: [&str; 31] = [
+const NAMES: [&str; 32] = [
     "ARGV0",
     "ARGV1",
     "ARGV2",
@@ -34,6 +34,7 @@ const NAMES: [&str; 31] = [
     "CMAKE_CURRENT_LIST_FILE",
     "CMAKE_CURRENT_LIST_DIR",
     "CMAKE_PARENT_LIST_FILE",
+    "_FUNCTION_ARGNC",
 ];
 
 /// `ARGV0` to `ARGV9` are the symbols below this index.
@@ -49,6 +50,7 @@ pub const FUNCTION_LINE: Symbol = Symbol::from_index(27);
 pub const LIST_FILE: Symbol = Symbol::from_index(28);
 pub const LIST_DIR: Symbol = Symbol::from_index(29);
 pub const PARENT_LIST_FILE: Symbol = Symbol::from_index(30);
+pub const NAMED_COUNT: Symbol = Symbol::from_index(31);
 
 /// `CMAKE_MATCH_0` to `CMAKE_MATCH_9`.
 pub const fn matched(group: usize) -> Symbol {

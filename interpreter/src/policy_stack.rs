@@ -57,6 +57,12 @@ impl Context {
         &self.policy_stack.top.policies
     }
 
+    /// The policies around the current file or function.
+    pub fn parent_policies(&self) -> &Policies {
+        let stack = &self.policy_stack;
+        &stack.below[..stack.floor].last().unwrap_or(&stack.top).policies
+    }
+
     pub fn set_policy(&mut self, policy: Policy, status: PolicyStatus) {
         let PolicyStack { top, below, .. } = &mut self.policy_stack;
         for entry in std::iter::once(top).chain(below.iter_mut().rev()) {

@@ -86,12 +86,15 @@ pub(crate) struct Program {
     pub source: Vec<u8>,
     pub tree: Tree,
     pub steps: Vec<Step>,
+    /// Set in the one-command program of a deferred call.
+    pub deferred_id: Option<Value>,
 }
 
 impl Program {
     /// Fails at the command that is not properly nested.
     pub fn new(file: Value, source: Vec<u8>, tree: Tree, commands: &mut Commands) -> Result<Program, Location> {
-        let mut program = Program { file, source, steps: Vec::with_capacity(tree.commands.len()), tree };
+        let mut program =
+            Program { file, source, steps: Vec::with_capacity(tree.commands.len()), tree, deferred_id: None };
         // Each open block with its first command and its latest clause.
         let mut open: Vec<(Block, usize, usize)> = Vec::new();
         for index in 0..program.tree.commands.len() {

@@ -1,6 +1,6 @@
 //! Reporting diagnostics, and their layout.
 
-use model::{Backtrace, ByteSlice, Category, Diagnostic, Location, Severity, Value, cat, path, put};
+use model::{Backtrace, ByteSlice, Category, Diagnostic, Location, Severity, Value, cat, path, put, text};
 
 use crate::host::Stream;
 use crate::{Context, Error, Flow, Mode};
@@ -24,9 +24,27 @@ impl Action {
 }
 
 impl Context {
+    /// What a category of warning does here.
+    pub fn action(&self, category: Category) -> Action {
+        let action = self.actions[category as usize];
+        if category != Category::Deprecated || self.policies().is_new(218) {
+            return action;
+        }
+        match (self.get("CMAKE_ERROR_DEPRECATED"), self.get("CMAKE_WARN_DEPRECATED")) {
+            (Some(fails), _) if text::is_on(fails) => Action::FatalError,
+            (_, Some(warns)) if !text::is_on(warns) => Action::Ignore,
+            (None, None) => action,
+            _ => Action::Warn,
+        }
+    }
+
+    pub fn is_error(&self, category: Category) -> bool {
+        self.action(category) >= Action::SendError
+    }
+
     /// Prints a diagnostic, unless its category is off. An error fails the run, and evaluation goes on.
     pub fn report(&mut self, mut diagnostic: Diagnostic) {
-        match diagnostic.category.map(|category| self.actions[category as usize]) {
+        match diagnostic.category.map(|category| self.action(category)) {
             Some(Action::Ignore) => return,
             Some(Action::SendError) => diagnostic.severity = Severity::Error,
             Some(Action::FatalError) => (diagnostic.severity, self.flow) = (Severity::Error, Flow::Stop),
@@ -104,13 +122,19 @@ fn place(location: &Location, top: &[u8]) -> Value {
     let file = path::within(&location.file, top).unwrap_or(&location.file);
     match (location.line, location.command.is_empty()) {
         (0, _) => file.into(),
+        (Location::DEFERRED, _) => cat!(file, ":DEFERRED"),
         (line, true) => cat!(file, ":", line),
         (line, false) => cat!(file, ":", line, " (", location.command, ")"),
     }
 }
 
 fn write_call_stack(out: &mut Vec<u8>, origin: &Backtrace, top: &[u8]) {
-    for (position, caller) in origin.locations().skip(1).filter(|caller| !caller.command.is_empty()).enumerate() {
+    for (position, caller) in origin
+        .locations()
+        .skip(1)
+        .filter(|caller| caller.line == Location::DEFERRED || !caller.command.is_empty())
+        .enumerate()
+    {
         if position == 0 {
             put!(*out, "Call Stack (most recent call first):\n");
         }

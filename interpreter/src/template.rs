@@ -47,6 +47,18 @@ pub enum Domain {
     Cache,
 }
 
+impl Domain {
+    /// The domain of a reference that starts with `$word{`.
+    pub fn parse(word: &[u8]) -> Result<Domain, Value> {
+        match word {
+            b"" => Ok(Domain::Variable),
+            b"ENV" => Ok(Domain::Environment),
+            b"CACHE" => Ok(Domain::Cache),
+            _ => Err(cat!("Syntax $", word, "{{} is not supported.  Only ${}, $ENV{}, and $CACHE{} are allowed.")),
+        }
+    }
+}
+
 impl Literal {
     /// The value as the name of a variable.
     #[inline]
@@ -94,7 +106,7 @@ fn constant(value: Value, quoted: bool) -> Form {
     Form::Literal(Literal { value, keyword, symbol: Cell::new(None) })
 }
 
-pub(crate) fn is_name_byte(byte: u8) -> bool {
+pub fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'/' | b'.' | b'+' | b'-')
 }
 
@@ -137,14 +149,7 @@ impl Scanner<'_> {
             self.text.push(b'$');
             return Ok(rest);
         };
-        self.open.push(match word {
-            b"" => Domain::Variable,
-            b"ENV" => Domain::Environment,
-            b"CACHE" => Domain::Cache,
-            _ => {
-                return Err(cat!("Syntax $", word, "{} is not supported.  Only ${}, $ENV{}, and $CACHE{} are allowed."));
-            }
-        });
+        self.open.push(Domain::parse(word)?);
         self.flush();
         self.parts.push(Part::Open);
         Ok(after)

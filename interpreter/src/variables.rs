@@ -20,6 +20,16 @@ impl Context {
         self.model.symbols.intern(name.as_ref())
     }
 
+    /// The name `ARGV<position>`.
+    #[inline]
+    pub fn argument_symbol(&mut self, position: usize) -> Symbol {
+        if position < names::NUMBERED_ARGUMENTS {
+            Symbol::from_index(position)
+        } else {
+            self.symbol(cat!("ARGV", position))
+        }
+    }
+
     /// A variable, or else the cache entry. No watch fires.
     #[inline]
     pub fn get(&self, name: impl AsRef<[u8]>) -> Option<&Value> {
@@ -90,7 +100,8 @@ impl Context {
     #[inline]
     fn notify(&mut self, name: Symbol, access: Access) {
         if let Some(watcher) = self.watcher {
-            watcher(self, name, access);
+            let value = self.get_symbol(name).filter(|_| access != Access::Removed).cloned();
+            watcher(self, name, access, value.as_ref());
         }
     }
 
@@ -125,8 +136,11 @@ impl Context {
 
     /// Sets or unsets a variable in the enclosing scope.
     pub fn assign_in_parent(&mut self, name: Symbol, value: Option<Value>) {
+        let watched = self.watcher.map(|watcher| (watcher, value.clone()));
         if self.scopes.set_in_parent(name, value) {
-            self.notify(name, Access::Modified);
+            if let Some((watcher, value)) = watched {
+                watcher(self, name, Access::Modified, value.as_ref());
+            }
         } else {
             let text = cat!("Cannot set \"", self.model.symbols.name(name), "\": current scope has no parent.");
             self.warn_about(Category::Author, text);

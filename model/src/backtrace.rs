@@ -13,6 +13,11 @@ pub struct Location {
     pub command: Value,
 }
 
+impl Location {
+    /// The line of a directory's file while its deferred calls run.
+    pub const DEFERRED: u32 = u32::MAX;
+}
+
 /// A call stack that shares its callers with other stacks.
 #[derive(Clone, Debug, Default)]
 pub struct Backtrace(Option<Arc<(Location, Backtrace)>>);

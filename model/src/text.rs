@@ -111,3 +111,36 @@ pub fn has_expression(text: &[u8]) -> bool {
     let start = memchr::memchr_iter(b'$', text).find(|&at| text.get(at + 1) == Some(&b'<'));
     start.is_some_and(|at| text[at..].contains(&b'>'))
 }
+
+/// The text without its generator expressions, and without the empty list elements that they leave.
+pub fn without_expressions(mut text: &[u8]) -> Value {
+    let mut out = Vec::with_capacity(text.len());
+    while let Some(start) = find(text, b"$<") {
+        let mut depth = 0;
+        let closes = |&at: &usize| {
+            depth += i32::from(text[at..].starts_with(b"$<")) - i32::from(text[at] == b'>');
+            depth == 0
+        };
+        let Some(end) = (start..text.len()).find(closes) else { break };
+        out.extend_from_slice(&text[..start]);
+        text = &text[end + 1..];
+    }
+    out.extend_from_slice(text);
+    crate::list::join(out.split(|&byte| byte == b';').filter(|element| !element.is_empty()))
+}
+
+/// Where `wanted` first is, without the cost of preparing a search when the text is short.
+#[inline]
+pub fn find(text: &[u8], wanted: &[u8]) -> Option<usize> {
+    match wanted {
+        [] => Some(0),
+        [byte] => memchr::memchr(*byte, text),
+        [first, ..] if text.len() < 256 => memchr::memchr_iter(*first, text).find(|&at| text[at..].starts_with(wanted)),
+        _ => memchr::memmem::find(text, wanted),
+    }
+}
+
+/// Whether a file starts with the byte-order mark of UTF-16 or UTF-32.
+pub fn is_wide(content: &[u8]) -> bool {
+    matches!(content, [0xfe, 0xff, ..] | [0xff, 0xfe, ..] | [0, 0, 0xfe, 0xff, ..])
+}

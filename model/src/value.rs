@@ -155,6 +155,22 @@ impl Value {
         self.element_position(wanted).is_some()
     }
 
+    /// Removes up to `count` elements from the start, and returns them.
+    pub fn pop_front(&mut self, count: usize) -> Vec<Value> {
+        let mut elements = self.all_elements();
+        let taken = elements.by_ref().take(count).collect();
+        *self = list::join(elements);
+        taken
+    }
+
+    /// Removes up to `count` elements from the end, and returns them last first.
+    pub fn pop_back(&mut self, count: usize) -> Vec<Value> {
+        let mut elements: Vec<Value> = self.all_elements().collect();
+        let taken = elements.drain(elements.len().saturating_sub(count)..).rev().collect();
+        *self = list::join(elements);
+        taken
+    }
+
     fn with_index<T>(&self, query: impl FnOnce(&mut ElementIndex) -> T) -> Option<T> {
         let Repr::Growing(buffer) = &self.0 else { return None };
         let mut index = buffer.index.lock().unwrap_or_else(PoisonError::into_inner);

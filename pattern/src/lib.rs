@@ -94,6 +94,11 @@ impl Pattern {
         &self.source
     }
 
+    /// The number of groups, up to the nine that a script can see.
+    pub fn group_count(&self) -> usize {
+        self.program.code.iter().filter(|instruction| matches!(instruction, program::Instruction::Save(_))).count() / 2
+    }
+
     pub fn is_match(&self, text: &[u8]) -> bool {
         match self.automaton.get() {
             Some(Some(automaton)) => automaton.is_match(before_nul(text)),

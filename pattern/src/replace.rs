@@ -6,7 +6,10 @@ use crate::{Anchor, Captures, Pattern};
 
 /// A replacement expression whose escapes are known to be valid.
 #[derive(Clone, Copy, Debug)]
-pub struct Replacement<'a>(&'a [u8]);
+pub struct Replacement<'a> {
+    expression: &'a [u8],
+    highest_group: usize,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ReplacementError {
@@ -29,19 +32,24 @@ impl std::error::Error for ReplacementError {}
 
 impl<'a> Replacement<'a> {
     pub fn new(expression: &'a [u8]) -> Result<Self, ReplacementError> {
-        let mut bytes = expression.iter();
+        let (mut bytes, mut highest_group) = (expression.iter(), 0);
         while bytes.any(|&byte| byte == b'\\') {
             match bytes.next() {
-                Some(b'0'..=b'9' | b'n' | b'\\') => {}
+                Some(digit @ b'0'..=b'9') => highest_group = highest_group.max(usize::from(digit - b'0')),
+                Some(b'n' | b'\\') => {}
                 Some(&other) => return Err(ReplacementError::UnknownEscape(other)),
                 None => return Err(ReplacementError::TrailingBackslash),
             }
         }
-        Ok(Replacement(expression))
+        Ok(Replacement { expression, highest_group })
+    }
+
+    pub fn highest_group(&self) -> usize {
+        self.highest_group
     }
 
     fn expand(&self, captures: &Captures, text: &[u8], out: &mut Vec<u8>) {
-        let mut bytes = self.0.iter();
+        let mut bytes = self.expression.iter();
         while let Some(&byte) = bytes.next() {
             match (byte == b'\\').then(|| bytes.next()).flatten() {
                 Some(digit @ b'0'..=b'9') => out.extend_from_slice(captures.text(usize::from(digit - b'0'), text)),

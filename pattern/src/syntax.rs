@@ -25,10 +25,15 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         const PREFIX: &str = "RegularExpression::compile(): ";
         let reason = match self {
+            Error::EmptyOperand => {
+                return write!(
+                    f,
+                    "RegularExpression::compile() : *+ operand could be empty.\n{PREFIX}Error in compile."
+                );
+            }
             Error::TooBig => return write!(f, "{PREFIX}Expression too big."),
             Error::TooManyGroups => "Too many parentheses.",
             Error::UnmatchedParenthesis => "Unmatched parentheses.",
-            Error::EmptyOperand => "*+ operand could be empty.",
             Error::NestedRepetition => "Nested *?+.",
             Error::InvalidRange => "Invalid range in [].",
             Error::UnmatchedBracket => "Unmatched [].",

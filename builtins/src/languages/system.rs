@@ -49,7 +49,10 @@ pub(super) fn determine(cx: &mut Context) -> Result {
         Seeder::new(cx, "").apply(Platform::named(&name).map_or(&[], |platform| platform.identity));
     }
     cx.set("CMAKE_SYSTEM_SPECIFIC_INITIALIZE_LOADED", "1");
-    include_listed(cx, b"CMAKE_PROJECT_TOP_LEVEL_INCLUDES")
+    cx.state::<crate::find::package::DependencyProvider>().may_change = true;
+    let included = include_listed(cx, b"CMAKE_PROJECT_TOP_LEVEL_INCLUDES");
+    cx.state::<crate::find::package::DependencyProvider>().may_change = false;
+    included
 }
 
 /// Runs a file whose failure leaves the languages unusable.

@@ -1,5 +1,49 @@
-//! The commands that any script can call.
+//! The commands that a `-P` script can call, apart from `find_*` and those for properties.
+
+pub mod cmake_path;
+pub mod configure;
+pub mod file;
+mod filename;
+pub mod forms;
+pub mod hash;
+pub mod include;
+pub mod language;
+mod list;
+mod math;
+pub mod message;
+mod parse_arguments;
+pub mod paths;
+pub mod policy;
+pub mod process;
+mod separate_arguments;
+mod string;
+pub mod timestamp;
+mod variables;
+mod watch;
 
 use interpreter::Builtin;
+pub use message::log_event;
 
-pub const COMMANDS: &[Builtin] = &[];
+pub const COMMANDS: &[Builtin] = &[
+    cmake_path::CMAKE_PATH,
+    configure::CONFIGURE_FILE,
+    file::FILE,
+    filename::GET_FILENAME_COMPONENT,
+    include::INCLUDE,
+    include::INCLUDE_GUARD,
+    language::CMAKE_LANGUAGE,
+    list::LIST,
+    math::MATH,
+    message::MESSAGE,
+    parse_arguments::CMAKE_PARSE_ARGUMENTS,
+    policy::CMAKE_MINIMUM_REQUIRED,
+    policy::CMAKE_POLICY,
+    process::EXECUTE_PROCESS,
+    separate_arguments::SEPARATE_ARGUMENTS,
+    string::STRING,
+    variables::MARK_AS_ADVANCED,
+    variables::OPTION,
+    variables::SET,
+    variables::UNSET,
+    watch::VARIABLE_WATCH,
+];

@@ -40,6 +40,8 @@ pub struct Metadata {
     pub modified: SystemTime,
     /// The device and the inode.
     pub identity: (u64, u64),
+    /// The user and the group.
+    pub owner: (u32, u32),
 }
 
 #[derive(Clone, Debug)]
@@ -54,6 +56,8 @@ pub struct DirectoryEntry {
 pub enum Redirect {
     #[default]
     Capture,
+    /// Captures it, and also passes it on as it comes.
+    Echo,
     Inherit,
     Discard,
     File(Value),
@@ -94,6 +98,8 @@ pub enum Exit {
 pub struct Finished {
     /// One for each program of the pipeline.
     pub exits: Vec<Exit>,
+    /// The programs of a longer pipeline that could not be started, by position, with the reason. They exit with 127.
+    pub unstarted: Vec<(usize, String)>,
     pub output: Vec<u8>,
     pub error: Vec<u8>,
 }
@@ -114,9 +120,23 @@ pub struct System {
     pub cores: usize,
 }
 
+pub trait Source: io::Read + io::Seek {}
+impl<T: io::Read + io::Seek> Source for T {}
+
+pub trait Sink: io::Write + io::Seek {}
+impl<T: io::Write + io::Seek> Sink for T {}
+
 /// Paths are bytes; a relative one starts from [`Host::current_directory`].
 pub trait Host: Send + Sync {
     fn read(&self, path: &[u8]) -> io::Result<Vec<u8>>;
+    /// For a file that is too large to hold.
+    fn open(&self, path: &[u8]) -> io::Result<Box<dyn Source>>;
+    /// Empties or creates a file, to be written as a stream.
+    fn create(&self, path: &[u8]) -> io::Result<Box<dyn Sink>>;
+    /// Overwrites a part of a file, creating it if need be.
+    fn patch(&self, path: &[u8], offset: u64, content: &[u8]) -> io::Result<()>;
+    /// Holds an advisory lock until the result is dropped. `None` waits for ever.
+    fn lock(&self, path: &[u8], timeout: Option<Duration>) -> io::Result<Box<dyn std::any::Any>>;
     /// Writes in place, as a shell's `>` does.
     fn write(&self, path: &[u8], content: &[u8]) -> io::Result<()>;
     fn append(&self, path: &[u8], content: &[u8]) -> io::Result<()>;
@@ -141,7 +161,9 @@ pub trait Host: Send + Sync {
     fn canonicalize(&self, path: &[u8]) -> io::Result<Value>;
     fn set_mode(&self, path: &[u8], mode: u32) -> io::Result<()>;
     fn set_modified(&self, path: &[u8], time: SystemTime) -> io::Result<()>;
-    /// Fails only when a program cannot be started.
+    /// Gives a file the time that writing it now would.
+    fn touch(&self, path: &[u8]) -> io::Result<()>;
+    /// Fails only when a file cannot be opened, or a lone program cannot be started.
     fn run(&self, process: &Process) -> io::Result<Finished>;
     fn now(&self) -> SystemTime;
     fn system(&self) -> System;

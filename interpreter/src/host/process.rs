@@ -11,16 +11,19 @@ use model::Value;
 use model::path::{self, to_native};
 use rustix::event::{PollFd, PollFlags, Timespec};
 
-use super::{Exit, Finished, Host, Permission, Process, RealHost, Redirect};
+use super::{Exit, Finished, Host, Permission, Process, RealHost, Redirect, Stream};
 
 pub fn run(process: &Process) -> io::Result<Finished> {
     let deadline = process.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
     let mut children = Vec::new();
     let mut finished = Finished::default();
-    let outcome = start(process, &mut children)
-        .and_then(|readers| collect(readers, [&mut finished.output, &mut finished.error], deadline));
-    for mut child in children {
-        finished.exits.push(wait(&mut child, if outcome.is_ok() { deadline } else { Some(Instant::now()) })?);
+    let echoes = [(&process.output, Stream::Output), (&process.error, Stream::Error)]
+        .map(|(redirect, stream)| (*redirect == Redirect::Echo).then_some(stream));
+    let outcome = start(process, &mut children, &mut finished.unstarted)
+        .and_then(|readers| collect(readers, [&mut finished.output, &mut finished.error], echoes, deadline));
+    let deadline = if outcome.is_ok() { deadline } else { Some(Instant::now()) };
+    for child in children {
+        finished.exits.push(child.map_or(Ok(Exit::Code(127)), |mut child| wait(&mut child, deadline))?);
     }
     outcome.map(|()| finished)
 }
@@ -28,14 +31,18 @@ pub fn run(process: &Process) -> io::Result<Finished> {
 /// The end that children write to, and the end to read when the stream is captured.
 fn open(redirect: &Redirect, own: impl AsFd) -> io::Result<(OwnedFd, Option<PipeReader>)> {
     Ok(match redirect {
-        Redirect::Capture => io::pipe().map(|(reader, writer)| (writer.into(), Some(reader)))?,
+        Redirect::Capture | Redirect::Echo => io::pipe().map(|(reader, writer)| (writer.into(), Some(reader)))?,
         Redirect::Inherit | Redirect::WithOutput => (own.as_fd().try_clone_to_owned()?, None),
         Redirect::Discard => (File::create("/dev/null")?.into(), None),
         Redirect::File(file) => (File::create(to_native(file))?.into(), None),
     })
 }
 
-fn start(process: &Process, children: &mut Vec<Child>) -> io::Result<[Option<PipeReader>; 2]> {
+fn start(
+    process: &Process,
+    children: &mut Vec<Option<Child>>,
+    unstarted: &mut Vec<(usize, String)>,
+) -> io::Result<[Option<PipeReader>; 2]> {
     let mut input =
         process.input.as_ref().map_or(Ok(Stdio::inherit()), |file| File::open(to_native(file)).map(Stdio::from))?;
     let (output, output_reader) = open(&process.output, io::stdout())?;
@@ -53,8 +60,16 @@ fn start(process: &Process, children: &mut Vec<Child>) -> io::Result<[Option<Pip
         }
         let is_last = position + 1 == process.pipeline.len();
         command.stdin(input).stderr(error.try_clone()?);
-        let mut child = command.stdout(if is_last { output.try_clone()?.into() } else { Stdio::piped() }).spawn()?;
-        input = child.stdout.take().map_or(Stdio::null(), Stdio::from);
+        let mut child = match command.stdout(if is_last { output.try_clone()?.into() } else { Stdio::piped() }).spawn()
+        {
+            Ok(child) => Some(child),
+            Err(error) if process.pipeline.len() == 1 => return Err(error),
+            Err(error) => {
+                unstarted.push((position, error.to_string()));
+                None
+            }
+        };
+        input = child.as_mut().and_then(|child| child.stdout.take()).map_or(Stdio::null(), Stdio::from);
         children.push(child);
     }
     Ok([output_reader, error_reader])
@@ -70,20 +85,33 @@ fn locate(name: &Value, process: &Process) -> Value {
 }
 
 /// Reads the captured streams until they end or the deadline passes.
-fn collect(readers: [Option<PipeReader>; 2], texts: [&mut Vec<u8>; 2], deadline: Option<Instant>) -> io::Result<()> {
-    let mut streams: Vec<_> =
-        readers.into_iter().zip(texts).filter_map(|(reader, text)| Some((reader?, text))).collect();
+fn collect(
+    readers: [Option<PipeReader>; 2],
+    texts: [&mut Vec<u8>; 2],
+    echoes: [Option<Stream>; 2],
+    deadline: Option<Instant>,
+) -> io::Result<()> {
+    let mut streams: Vec<_> = readers
+        .into_iter()
+        .zip(texts)
+        .zip(echoes)
+        .filter_map(|((reader, text), echo)| Some((reader?, text, echo)))
+        .collect();
     let mut chunk = [0; 16 * 1024];
     while !streams.is_empty() && deadline.is_none_or(|deadline| Instant::now() < deadline) {
         let left =
             deadline.and_then(|deadline| Timespec::try_from(deadline.saturating_duration_since(Instant::now())).ok());
-        let mut waiting: Vec<_> = streams.iter().map(|(reader, _)| PollFd::new(reader, PollFlags::IN)).collect();
+        let mut waiting: Vec<_> = streams.iter().map(|(reader, ..)| PollFd::new(reader, PollFlags::IN)).collect();
         rustix::io::retry_on_intr(|| rustix::event::poll(&mut waiting, left.as_ref()))?;
         let ready: Vec<_> = (0..waiting.len()).rev().filter(|&index| !waiting[index].revents().is_empty()).collect();
         for index in ready {
             match streams[index].0.read(&mut chunk)? {
                 0 => drop(streams.remove(index)),
-                count => streams[index].1.extend_from_slice(&chunk[..count]),
+                count => {
+                    let (_, text, echo) = &mut streams[index];
+                    text.extend_from_slice(&chunk[..count]);
+                    echo.iter().for_each(|&stream| RealHost.print(stream, &chunk[..count]));
+                }
             }
         }
     }

@@ -2,14 +2,14 @@
 
 use std::fs::{self, OpenOptions, Permissions};
 use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::time::SystemTime;
+use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt};
+use std::time::{Duration, Instant, SystemTime};
 
 use model::Value;
 use model::path::{self, from_native, to_native};
 use rustix::fs::{Access, AtFlags, CWD, Timespec, Timestamps};
 
-use super::{DirectoryEntry, FileKind, Finished, Host, Metadata, Permission, Process, Stream, System};
+use super::{DirectoryEntry, FileKind, Finished, Host, Metadata, Permission, Process, Sink, Source, Stream, System};
 
 #[derive(Default)]
 pub struct RealHost;
@@ -30,12 +30,47 @@ fn describe(metadata: fs::Metadata) -> io::Result<Metadata> {
         mode: metadata.mode() & 0o7777,
         modified: metadata.modified()?,
         identity: (metadata.dev(), metadata.ino()),
+        owner: (metadata.uid(), metadata.gid()),
     })
 }
 
 impl Host for RealHost {
     fn read(&self, path: &[u8]) -> io::Result<Vec<u8>> {
         fs::read(to_native(path))
+    }
+
+    fn open(&self, path: &[u8]) -> io::Result<Box<dyn Source>> {
+        Ok(Box::new(fs::File::open(to_native(path))?))
+    }
+
+    fn create(&self, path: &[u8]) -> io::Result<Box<dyn Sink>> {
+        Ok(Box::new(fs::File::create(to_native(path))?))
+    }
+
+    fn patch(&self, path: &[u8], offset: u64, content: &[u8]) -> io::Result<()> {
+        OpenOptions::new().write(true).create(true).truncate(false).open(to_native(path))?.write_all_at(content, offset)
+    }
+
+    // CMake takes record locks, which `flock` would not see.
+    fn lock(&self, path: &[u8], timeout: Option<Duration>) -> io::Result<Box<dyn std::any::Any>> {
+        use rustix::fs::FlockOperation::{LockExclusive, NonBlockingLockExclusive};
+        use rustix::io::Errno;
+        let (file, start) = (OpenOptions::new().append(true).create(true).open(to_native(path))?, Instant::now());
+        loop {
+            match rustix::fs::fcntl_lock(
+                &file,
+                if timeout.is_some() { NonBlockingLockExclusive } else { LockExclusive },
+            ) {
+                Ok(()) => return Ok(Box::new(file)),
+                Err(Errno::AGAIN | Errno::ACCESS | Errno::INTR)
+                    if timeout.is_none_or(|limit| start.elapsed() < limit) =>
+                {
+                    std::thread::sleep(Duration::from_millis(10));
+                }
+                Err(Errno::AGAIN | Errno::ACCESS) => return Err(io::ErrorKind::TimedOut.into()),
+                Err(error) => return Err(error.into()),
+            }
+        }
     }
 
     fn write(&self, path: &[u8], content: &[u8]) -> io::Result<()> {
@@ -123,6 +158,16 @@ impl Host for RealHost {
             CWD,
             path,
             &Timestamps { last_access: time, last_modification: time },
+            AtFlags::empty(),
+        )?)
+    }
+
+    fn touch(&self, path: &[u8]) -> io::Result<()> {
+        let now = Timespec { tv_sec: 0, tv_nsec: rustix::fs::UTIME_NOW };
+        Ok(rustix::fs::utimensat(
+            CWD,
+            path,
+            &Timestamps { last_access: now, last_modification: now },
             AtFlags::empty(),
         )?)
     }

@@ -34,6 +34,8 @@ const REMOVED_MODULES: [(&str, u16); 8] = [
 pub struct DependencyProvider {
     pub command: Value,
     pub methods: Vec<Value>,
+    /// Only while the first `project()` runs its top-level includes.
+    pub may_change: bool,
 }
 
 impl DependencyProvider {

@@ -1,0 +1,252 @@
+//! `cmake_language`. The arguments of a call that it makes are evaluated by that call, so it expands its own one by one.
+
+use std::collections::VecDeque;
+
+use interpreter::prelude::*;
+use interpreter::{Call, Deferred, Invocation, Mode};
+use model::DirectoryId;
+
+use super::message::LogLevel;
+use super::string::store;
+use crate::find::package::DependencyProvider;
+
+pub const CMAKE_LANGUAGE: Builtin =
+    Builtin::function("cmake_language", "Calls, evaluates and defers commands.", |cx, arguments| {
+        Call::verbatim(cx, &"cmake_language".into(), arguments.iter().map(Value::bytes)).run(cx)
+    })
+    .with_shortcut(|cx, call| Some(cmake_language(cx, Words { call, position: 0, ready: VecDeque::new() })));
+
+fn failed(text: impl Into<Value>) -> Error {
+    Error::usage(text).fatal()
+}
+
+struct Words<'a> {
+    call: Invocation<'a>,
+    /// The first argument that is not expanded.
+    position: usize,
+    ready: VecDeque<Value>,
+}
+
+impl Words<'_> {
+    fn next(&mut self, cx: &mut Context) -> Result<Option<Value>> {
+        while self.ready.is_empty() && self.position < self.call.arguments.len() {
+            self.position += 1;
+            cx.with_arguments(self.call, self.position - 1..self.position, |_, words| {
+                self.ready.extend(words.drain(..));
+                Ok(())
+            })?;
+        }
+        Ok(self.ready.pop_front())
+    }
+
+    fn need(&mut self, cx: &mut Context, missing: &str) -> Result<Value> {
+        self.next(cx)?.ok_or_else(|| failed(missing))
+    }
+
+    fn rest(self, cx: &mut Context) -> Result<Vec<Value>> {
+        let mut words = self.ready.into();
+        cx.expand(self.call, self.position..self.call.arguments.len(), &mut words)?;
+        Ok(words)
+    }
+
+    /// The name of the command to call, which leaves only that command's arguments.
+    fn callee(&mut self, cx: &mut Context, is_deferred: bool) -> Result<Value> {
+        let name = self.need(cx, "CALL missing command name")?;
+        if !self.ready.is_empty() {
+            return Err(failed("CALL command's arguments must be literal"));
+        }
+        let lower = name.lower();
+        let opener = lower.strip_prefix(b"end").unwrap_or(&lower);
+        let is_block = matches!(opener, b"if" | b"while" | b"foreach" | b"function" | b"macro" | b"block");
+        if is_block || lower == "else" || lower == "elseif" || is_deferred && lower == "return" {
+            return Err(failed(cat!("invalid command specified: ", name)));
+        }
+        Ok(name)
+    }
+
+    fn into_call(self, name: &Value) -> Call {
+        Call::from_tail(self.call, name, self.position..self.call.arguments.len())
+    }
+}
+
+fn cmake_language(cx: &mut Context, mut words: Words) -> Result {
+    match words.need(cx, "called with incorrect number of arguments")?.bytes() {
+        b"CALL" => {
+            let name = words.callee(cx, false)?;
+            words.into_call(&name).run(cx)
+        }
+        b"DEFER" => defer(cx, words),
+        b"EVAL" => words.rest(cx).and_then(|words| evaluate(cx, &words)),
+        b"EXIT" => words.need(cx, "EXIT requires one argument").and_then(|code| exit(cx, &code)),
+        b"GET_MESSAGE_LOG_LEVEL" => match &words.rest(cx)?[..] {
+            [out] => {
+                let level = LogLevel::current(cx);
+                store(cx, out, level.name())
+            }
+            _ => Err(failed("sub-command GET_MESSAGE_LOG_LEVEL expects exactly one argument")),
+        },
+        b"SET_DEPENDENCY_PROVIDER" => Provider::parse(&words.rest(cx)?).map_err(Error::fatal)?.run(cx),
+        _ => Err(failed("called with unknown meta-operation")),
+    }
+}
+
+fn evaluate(cx: &mut Context, words: &[Value]) -> Result {
+    match words.iter().position(|word| word == "CODE") {
+        Some(0) => {}
+        Some(_) => return Err(failed("called with unsupported arguments between EVAL and CODE arguments")),
+        None if words.is_empty() => return Err(Error::wrong_count().fatal()),
+        None => return Err(failed("called without CODE argument")),
+    }
+    let place = cx.location();
+    cx.evaluate_text(&cat!(place.file, ":", place.line, ":EVAL"), &list::join_with(&words[1..], " "), false)
+}
+
+fn exit(cx: &mut Context, code: &Value) -> Result {
+    if cx.mode != Mode::Script {
+        return Err(failed("EXIT can be used only in SCRIPT mode"));
+    }
+    let number = text::integer(code);
+    Err(cx.exit(number.ok_or_else(|| failed(cat!("EXIT requires one integral argument, got \"", code, "\"")))? as i32))
+}
+
+#[derive(Default)]
+struct Defer {
+    directory: Option<DirectoryId>,
+    id: Option<Value>,
+    id_variable: Option<Value>,
+}
+
+#[derive(Default)]
+struct NextId(u64);
+
+fn defer(cx: &mut Context, mut words: Words) -> Result {
+    let mut defer = Defer::default();
+    let mut word = words.need(cx, "DEFER requires at least one argument")?;
+    loop {
+        let mut value = |cx: &mut Context, is_repeated: bool, what: &str| {
+            if is_repeated {
+                return Err(failed(cat!("DEFER given multiple ", word, " arguments")));
+            }
+            let value = words.need(cx, &format!("DEFER {word} missing {what}"))?;
+            if value.is_empty() { Err(failed(cat!("DEFER ", word, " may not be empty"))) } else { Ok(value) }
+        };
+        match word.keyword() {
+            "CALL" => {
+                let name = words.callee(cx, true)?;
+                return defer.schedule(cx, words.into_call(&name));
+            }
+            query @ ("CANCEL_CALL" | "GET_CALL_IDS" | "GET_CALL") => {
+                return words.rest(cx).and_then(|words| defer.query(cx, query, &words));
+            }
+            "DIRECTORY" => {
+                let given = value(cx, defer.directory.is_some(), "value")?;
+                defer.directory = Some(find_directory(cx, &cx.source_path(&given))?);
+            }
+            "ID" => {
+                let id = value(cx, defer.id.is_some(), "value")?;
+                if id[0].is_ascii_uppercase() {
+                    return Err(failed("DEFER ID may not start in A-Z."));
+                }
+                defer.id = Some(id);
+            }
+            "ID_VAR" => defer.id_variable = Some(value(cx, defer.id_variable.is_some(), "variable name")?),
+            _ => return Err(failed(cat!("DEFER unknown option:\n  ", word))),
+        }
+        word = words.need(cx, "DEFER must be followed by a CALL argument")?;
+    }
+}
+
+fn find_directory(cx: &Context, path: &Value) -> Result<DirectoryId> {
+    let found =
+        cx.model.directory_ids().find(|&id| cx.model[id].source_dir == *path || cx.model[id].binary_dir == *path);
+    found.ok_or_else(|| {
+        failed(cat!("DEFER DIRECTORY:\n  ", path, "\nis not known.  It may not have been processed yet."))
+    })
+}
+
+impl Defer {
+    fn calls<'a>(&self, cx: &'a mut Context, refusal: &[u8]) -> Result<&'a mut VecDeque<Deferred>> {
+        let directory = self.directory.unwrap_or(cx.directory_id);
+        let name = cx.model[directory].binary_dir.clone();
+        cx.deferred(directory)
+            .ok_or_else(|| failed(cat!("DEFER ", refusal, " directory:\n  ", name, "\nat this time.")))
+    }
+
+    fn schedule(self, cx: &mut Context, call: Call) -> Result {
+        let id = self.id.clone().unwrap_or_else(|| {
+            let NextId(next) = cx.state();
+            *next += 1;
+            cat!("__", *next - 1)
+        });
+        if let Some(name) = &self.id_variable {
+            cx.set(name, &id);
+        }
+        self.calls(cx, b"CALL may not be scheduled in")?.push_back(Deferred { id, call });
+        Ok(())
+    }
+
+    fn query(self, cx: &mut Context, query: &str, words: &[Value]) -> Result {
+        let refuse = |problem: &[u8]| Err(failed(cat!("DEFER ", query, " ", problem)));
+        if self.id.is_some() || self.id_variable.is_some() {
+            return refuse(b"does not accept ID or ID_VAR.");
+        }
+        let is_keyword = |id: &&Value| id.first().is_some_and(u8::is_ascii_uppercase);
+        let ids = if query == "GET_CALL" { &words[..words.len().min(1)] } else { words };
+        let closed = cat!(query, if query == "CANCEL_CALL" { " may not update" } else { " may not access" });
+        match (query, words, ids.iter().find(is_keyword)) {
+            ("GET_CALL_IDS", [out], _) => {
+                let ids = list::join(self.calls(cx, &closed)?.iter().map(|deferred| &deferred.id));
+                store(cx, out, ids)
+            }
+            ("GET_CALL", [], _) => refuse(b"missing id"),
+            ("GET_CALL_IDS", [], _) | ("GET_CALL", [_], _) => refuse(b"missing output variable"),
+            ("GET_CALL_IDS", ..) | ("GET_CALL", [_, _, _, ..], _) => refuse(b"given too many arguments"),
+            (.., Some(keyword)) => refuse(&cat!("unknown argument:\n  ", keyword)),
+            ("GET_CALL", [id, _], _) if id.is_empty() => refuse(b"id may not be empty"),
+            ("GET_CALL", [id, out], _) => {
+                let found = self.calls(cx, &closed)?.iter().find(|deferred| deferred.id == *id);
+                let words = found.map(|deferred| list::join(deferred.call.words()));
+                store(cx, out, words.unwrap_or_default())
+            }
+            _ if ids.is_empty() => Ok(()),
+            _ => self.calls(cx, &closed).map(|calls| calls.retain(|deferred| !ids.contains(&deferred.id))),
+        }
+    }
+}
+
+#[derive(Arguments)]
+#[arguments(unknown = "Unrecognized keyword: \"{}\"")]
+struct Provider {
+    #[positional]
+    command: Option<Value>,
+    supported_methods: Vec<Value>,
+}
+
+impl Command for Provider {
+    fn run(self, cx: &mut Context) -> Result {
+        let (command, methods) = (self.command.unwrap_or_default(), self.supported_methods);
+        if !cx.state::<DependencyProvider>().may_change {
+            return Err(failed(
+                "Dependency providers can only be set as part of the first call to project(). More specifically, \
+                 cmake_language(SET_DEPENDENCY_PROVIDER) can only be called while the first project() command processes \
+                 files listed in CMAKE_PROJECT_TOP_LEVEL_INCLUDES.",
+            ));
+        }
+        let is_known =
+            |method: &&Value| matches!(method.bytes(), b"FIND_PACKAGE" | b"FETCHCONTENT_MAKEAVAILABLE_SERIAL");
+        match (command.is_empty(), methods.is_empty(), methods.iter().find(|method| !is_known(method))) {
+            (true, false, _) => {
+                return Err(failed("Must specify a non-empty command name when provider methods are given"));
+            }
+            (false, ..) if !cx.has_command(&command) => {
+                return Err(failed(cat!("Command \"", command, "\" is not a defined command")));
+            }
+            (false, true, _) => return Err(failed("Must specify at least one provider method")),
+            (.., Some(method)) => return Err(failed(cat!("Unknown dependency provider method \"", method, "\""))),
+            _ => {}
+        }
+        let provider = cx.state::<DependencyProvider>();
+        (provider.command, provider.methods) = (command, methods);
+        Ok(())
+    }
+}

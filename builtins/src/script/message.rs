@@ -1,0 +1,165 @@
+//! `message`, and the log that it writes.
+
+use interpreter::host::Stream;
+use interpreter::prelude::*;
+use model::Category;
+
+use super::forms::{concatenate, reason};
+
+pub const MESSAGE: Builtin = Builtin::function("message", "Prints a message, a warning or an error.", message);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum LogLevel {
+    Error,
+    Warning,
+    Notice,
+    Status,
+    Verbose,
+    Debug,
+    Trace,
+}
+
+impl LogLevel {
+    const NAMES: [(LogLevel, &str); 7] = [
+        (LogLevel::Error, "ERROR"),
+        (LogLevel::Warning, "WARNING"),
+        (LogLevel::Notice, "NOTICE"),
+        (LogLevel::Status, "STATUS"),
+        (LogLevel::Verbose, "VERBOSE"),
+        (LogLevel::Debug, "DEBUG"),
+        (LogLevel::Trace, "TRACE"),
+    ];
+
+    /// In any letter case.
+    pub fn parse(name: &[u8]) -> Option<LogLevel> {
+        Self::NAMES.iter().find(|(_, known)| name.eq_ignore_ascii_case(known.as_bytes())).map(|&(level, _)| level)
+    }
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize].1
+    }
+
+    /// The command line's level, or else the variable's.
+    pub fn current(cx: &mut Context) -> LogLevel {
+        let chosen = cx.state::<Logging>().level;
+        chosen.or_else(|| LogLevel::parse(cx.get("CMAKE_MESSAGE_LOG_LEVEL")?)).unwrap_or(LogLevel::Status)
+    }
+}
+
+/// Kept in [`Context::state`].
+#[derive(Default)]
+pub struct Logging {
+    /// From `--log-level`.
+    pub level: Option<LogLevel>,
+    /// From `--log-context`.
+    pub shows_context: bool,
+    /// What `CHECK_START` has opened.
+    checks: Vec<Value>,
+    /// Where this run's part of the configure log ends, before its closing line.
+    log_end: Option<u64>,
+}
+
+fn message(cx: &mut Context, arguments: &[Value]) -> Result {
+    let (first, rest) = arguments.split_first().ok_or_else(Error::wrong_count)?;
+    let mode = first.keyword();
+    let (level, words) = match mode {
+        "FATAL_ERROR" | "SEND_ERROR" => (LogLevel::Error, rest),
+        "AUTHOR_WARNING" | "DEPRECATION" | "WARNING" => (LogLevel::Warning, rest),
+        "CHECK_START" | "CHECK_PASS" | "CHECK_FAIL" | "STATUS" => (LogLevel::Status, rest),
+        "VERBOSE" => (LogLevel::Verbose, rest),
+        "DEBUG" => (LogLevel::Debug, rest),
+        "TRACE" => (LogLevel::Trace, rest),
+        "NOTICE" => (LogLevel::Notice, rest),
+        "CONFIGURE_LOG" => return write_log(cx, &concatenate(rest)),
+        _ => (LogLevel::Notice, arguments),
+    };
+    let category = match mode {
+        "AUTHOR_WARNING" => Some(Category::Author),
+        "DEPRECATION" => Some(Category::Deprecated),
+        _ => None,
+    };
+    if level > LogLevel::current(cx) && !category.is_some_and(|category| cx.is_error(category)) {
+        return Ok(());
+    }
+    let text = concatenate(words);
+    match (mode, category) {
+        (_, Some(category)) => {
+            cx.warn_about(category, text);
+            if cx.is_error(category) && cx.action(category) == interpreter::Action::FatalError {
+                return Err(Error::REPORTED);
+            }
+        }
+        ("FATAL_ERROR", _) => return Err(Error::message(text).fatal()),
+        ("SEND_ERROR", _) => cx.error(text),
+        ("WARNING", _) => cx.warn(text),
+        ("CHECK_START", _) => {
+            print(cx, level, &text);
+            cx.state::<Logging>().checks.push(text);
+        }
+        ("CHECK_PASS" | "CHECK_FAIL", _) => match cx.state::<Logging>().checks.pop() {
+            Some(check) => print(cx, level, &cat!(check, " - ", text)),
+            None => cx.warn_about(Category::Author, cat!("Ignored ", mode, " without CHECK_START")),
+        },
+        _ => print(cx, level, &text),
+    }
+    Ok(())
+}
+
+fn print(cx: &mut Context, level: LogLevel, text: &[u8]) {
+    let mut indent = Vec::new();
+    if cx.state::<Logging>().shows_context || cx.is_on("CMAKE_MESSAGE_CONTEXT_SHOW") {
+        let context = list::join_with(cx.elements("CMAKE_MESSAGE_CONTEXT"), ".");
+        if !context.is_empty() {
+            put!(indent, "[", context, "] ");
+        }
+    }
+    cx.elements("CMAKE_MESSAGE_INDENT").iter().for_each(|part| put!(indent, part));
+    let (stream, lead) = if level == LogLevel::Notice { (Stream::Error, "") } else { (Stream::Output, "-- ") };
+    let line = if indent.is_empty() {
+        cat!(lead, text, "\n")
+    } else {
+        cat!(lead, indent, text.replace("\n", cat!("\n", indent)), "\n")
+    };
+    cx.host.print(stream, &line);
+}
+
+fn write_log(cx: &mut Context, text: &[u8]) -> Result {
+    let mut fields = b"    message: |\n".to_vec();
+    for line in text.lines() {
+        put!(fields, "      ", line.replace("\\", "\\\\"), "\n");
+    }
+    log_event(cx, "message-v1", &fields)
+}
+
+/// Adds an event to `CMakeConfigureLog.yaml`. `fields` is YAML, indented by four spaces.
+pub fn log_event(cx: &mut Context, kind: &str, fields: &[u8]) -> Result {
+    if cx.mode == interpreter::Mode::Script {
+        return Ok(());
+    }
+    let (source_dir, binary_dir) = (cx.model.root().source_dir.clone(), cx.model.root().binary_dir.clone());
+    let file = path::join(&binary_dir, "CMakeFiles/CMakeConfigureLog.yaml");
+    let earlier = cx.state::<Logging>().log_end;
+    let mut event = Vec::new();
+    put!(event, if earlier.is_none() { "\n---\nevents:\n" } else { "" }, "  -\n    kind: \"", kind, "\"\n");
+    let backtrace = cx.backtrace();
+    let calls = backtrace.locations().filter(|call| !call.command.is_empty()).map(|call| {
+        cat!(path::within(&call.file, &source_dir).unwrap_or(&call.file), ":", call.line, " (", call.command, ")")
+    });
+    write_sequence(&mut event, "backtrace", calls);
+    write_sequence(&mut event, "checks", cx.state::<Logging>().checks.iter().rev().cloned());
+    put!(event, fields);
+    let start = earlier.unwrap_or_else(|| cx.host.metadata(&file).map_or(0, |log| log.size));
+    cx.state::<Logging>().log_end = Some(start + event.len() as u64);
+    put!(event, "...\n");
+    let written = cx.host.create_directories(path::parent(&file)).and_then(|()| cx.host.patch(&file, start, &event));
+    written.map_err(|error| Error::usage(cat!("cannot write\n  ", file, "\nbecause: ", reason(&error))))
+}
+
+fn write_sequence(out: &mut Vec<u8>, name: &str, items: impl Iterator<Item = Value>) {
+    for (position, item) in items.enumerate() {
+        if position == 0 {
+            put!(*out, "    ", name, ":\n");
+        }
+        put!(*out, "      - ", super::string::json_string(&item), "\n");
+    }
+}

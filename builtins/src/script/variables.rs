@@ -1,0 +1,180 @@
+//! `set`, `unset`, `option` and `mark_as_advanced`.
+
+use interpreter::prelude::*;
+use model::{CacheEntry, CacheType, Category, Policy};
+
+use super::forms::keyword_errors;
+
+pub const SET: Builtin = Builtin::function("set", "Sets a variable, a cache entry or an environment variable.", set);
+pub const UNSET: Builtin =
+    Builtin::function("unset", "Removes a variable, a cache entry or an environment variable.", unset);
+pub const OPTION: Builtin = Builtin::function("option", "Declares a switch that the user can set.", option);
+pub const MARK_AS_ADVANCED: Builtin =
+    Builtin::function("mark_as_advanced", "Hides cache entries from the usual listing.", mark_as_advanced);
+
+const ENVIRONMENT: &[u8] = b"ENV{";
+const CACHE: &[u8] = b"CACHE{";
+
+/// The name in `ENV{name}` or `CACHE{name}`.
+#[inline]
+fn braced<'a>(name: &'a [u8], opener: &[u8]) -> Option<&'a [u8]> {
+    let (&closer, inner) = name.strip_prefix(opener)?.split_last()?;
+    (!inner.is_empty() && (closer == b'}' || opener == ENVIRONMENT)).then_some(inner)
+}
+
+fn set(cx: &mut Context, arguments: &[Value]) -> Result {
+    let (name, values) = arguments.split_first().ok_or_else(Error::wrong_count)?;
+    if let Some(name) = braced(name, ENVIRONMENT) {
+        set_environment(cx, name, values);
+        return Ok(());
+    }
+    if let Some(name) = braced(name, CACHE) {
+        return set_cache_entry(cx, name, values);
+    }
+    let symbol = cx.symbol(name);
+    match values {
+        [] => cx.assign(symbol, None),
+        [values @ .., last] if last == "PARENT_SCOPE" => {
+            cx.assign_in_parent(symbol, (!values.is_empty()).then(|| list::join_values(values)));
+        }
+        [values @ .., cache, kind, help, force] if cache == "CACHE" && force == "FORCE" => {
+            set_cache(cx, name, values, kind, help, true);
+        }
+        [values @ .., cache, kind, help] if cache == "CACHE" && (help != "FORCE" || values.is_empty()) => {
+            set_cache(cx, name, values, kind, help, false);
+        }
+        [.., last] if last == "CACHE" => {
+            return Err(Error::usage("given invalid arguments for CACHE mode: missing type and docstring"));
+        }
+        [.., cache, _] if cache == "CACHE" => {
+            return Err(Error::usage("given invalid arguments for CACHE mode: missing type or docstring"));
+        }
+        [_, _, _, .., last] if last == "FORCE" => {
+            return Err(Error::usage("given invalid arguments: FORCE specified without CACHE"));
+        }
+        _ => cx.assign(symbol, Some(list::join_values(values))),
+    }
+    Ok(())
+}
+
+fn set_environment(cx: &mut Context, name: &[u8], values: &[Value]) {
+    let value = values.first().cloned().unwrap_or_default();
+    if let Some(extra) = values.get(1).filter(|_| !value.is_empty()) {
+        let lead = "Only the first value argument is used when setting an environment variable.  Argument '";
+        cx.warn_about(Category::Author, cat!(lead, extra, "' and later are unused."));
+    }
+    if !value.is_empty() || cx.env(name).is_some() {
+        cx.environment.insert(name.into(), value);
+    }
+}
+
+fn set_cache(cx: &mut Context, name: &[u8], values: &[Value], kind: &Value, help: &Value, force: bool) {
+    let kind = CacheType::parse(kind).unwrap_or_else(|| {
+        cx.warn_about(Category::Author, cat!("implicitly converting '", kind, "' to 'STRING' type."));
+        CacheType::String
+    });
+    store(cx, name, list::join_values(values), kind, help.clone(), force);
+}
+
+fn store(cx: &mut Context, name: &[u8], value: Value, kind: CacheType, help: Value, force: bool) {
+    if force || kind == CacheType::Internal {
+        cx.force_cache(name, value, kind, help);
+    } else {
+        cx.default_cache(name, value, kind, help);
+    }
+}
+
+#[derive(Arguments)]
+struct CacheOptions {
+    r#type: Option<Value>,
+    help: Option<Vec<Value>>,
+    force: bool,
+    #[unparsed]
+    unparsed: Vec<Value>,
+    #[missing]
+    missing: Vec<Value>,
+}
+
+fn set_cache_entry(cx: &mut Context, name: &[u8], arguments: &[Value]) -> Result {
+    let split = arguments.iter().position(|argument| argument == "VALUE");
+    let split = split.ok_or_else(|| Error::usage("Required argument 'VALUE' is missing."))?;
+    let mut options = CacheOptions::parse(&arguments[..split])?;
+    if !options.unparsed.is_empty() {
+        let unparsed = list::join_with(&options.unparsed, ", ");
+        return Err(Error::usage(cat!("Called with unsupported argument(s): ", unparsed, ".")));
+    }
+    options.missing.extend(options.help.as_ref().is_some_and(Vec::is_empty).then(|| "HELP".into()));
+    let kind = options.r#type.as_ref().map_or(Ok(CacheType::String), |kind| CacheType::parse(kind).ok_or(kind));
+    let missing = options.missing.into_iter().map(|keyword| (keyword, "missing required value".into()));
+    keyword_errors(missing.chain(kind.err().map(|kind| ("TYPE".into(), cat!("invalid value: \"", kind, "\"")))))?;
+    let (value, help) =
+        (list::join_values(&arguments[split + 1..]), list::join_with(options.help.unwrap_or_default(), ""));
+    store(cx, name, value, kind.unwrap_or_default(), help, options.force);
+    Ok(())
+}
+
+fn unset(cx: &mut Context, arguments: &[Value]) -> Result {
+    let ([name] | [name, _]) = arguments else { return Err(Error::wrong_count()) };
+    match (braced(name, ENVIRONMENT), braced(name, CACHE), arguments.get(1)) {
+        (Some(name), ..) => drop(cx.environment.shift_remove(name)),
+        (_, Some(name), None) => cx.remove_cache(name),
+        (.., None) => cx.unset(name),
+        (_, None, Some(scope)) if scope == "CACHE" => cx.remove_cache(name),
+        (_, None, Some(scope)) if scope == "PARENT_SCOPE" => {
+            let name = cx.symbol(name);
+            cx.assign_in_parent(name, None);
+        }
+        _ => return Err(Error::usage("called with an invalid second argument")),
+    }
+    Ok(())
+}
+
+fn option(cx: &mut Context, arguments: &[Value]) -> Result {
+    let ([name, help] | [name, help, _]) = arguments else {
+        return Err(Error::usage(cat!("called with incorrect number of arguments: ", list::join_with(arguments, " "))));
+    };
+    let is_shadowed = cx.get_normal(name).is_some();
+    if is_shadowed && cx.policies().is_new(77) {
+        return Ok(());
+    }
+    let given = cx.cached(name).cloned();
+    if let Some(entry) = cx.model.cache_entry_mut(name).filter(|entry| entry.kind != CacheType::Uninitialized) {
+        entry.help = help.clone();
+        return Ok(());
+    }
+    let is_on = arguments.get(2).or(given.as_ref()).is_some_and(|initial| text::is_on(initial));
+    cx.default_cache(name, if is_on { "ON" } else { "OFF" }, CacheType::Bool, help);
+    if is_shadowed {
+        cx.unset(name);
+        let lead = "For compatibility with older versions of CMake, option is clearing the normal variable '";
+        cx.policy_or_warn(77, cat!(lead, name, "'."));
+    }
+    Ok(())
+}
+
+fn mark_as_advanced(cx: &mut Context, arguments: &[Value]) -> Result {
+    let (first, rest) = arguments.split_first().ok_or_else(Error::wrong_count)?;
+    let overwrites = first == "CLEAR" || first == "FORCE";
+    for name in if overwrites { rest } else { arguments } {
+        if cx.model.cache_entry(name).is_none() {
+            if cx.policies().is_new(102) {
+                continue;
+            }
+            if cx.policies().is_unset(102) && cx.is_on("CMAKE_POLICY_WARNING_CMP0102") {
+                let (lead, advice) = ("Policy CMP0102 is not set: The variable named \"", Policy(102).warning());
+                let advice = &advice[advice.find("Run \"cmake").unwrap_or(0)..];
+                let effect = "\" is not in the cache. This results in an empty cache entry which is no longer created \
+                              when policy CMP0102 is set to NEW. ";
+                cx.warn_about(Category::Policy, cat!(lead, name, effect, advice));
+            }
+            let (symbol, help) = (cx.symbol(name), "(This variable does not exist and should not be used)".into());
+            cx.model.cache.insert(symbol, CacheEntry { help, ..CacheEntry::default() });
+        }
+        if let Some(entry) = cx.model.cache_entry_mut(name)
+            && (overwrites || entry.properties.get("ADVANCED").is_none())
+        {
+            entry.properties.set("ADVANCED", text::digit(first != "CLEAR"));
+        }
+    }
+    Ok(())
+}
