@@ -59,8 +59,16 @@ pub struct Job {
     pub environment: Environment,
     /// The last step makes the product from the outputs of the others.
     pub steps: Vec<Step>,
-    /// Whether the caller reads the product, rather than only asking if it can be made.
-    pub needs_product: bool,
+    pub usage: Usage,
+}
+
+/// What the caller does with the product of a probe.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Usage {
+    #[default]
+    Nothing,
+    Read,
+    Run,
 }
 
 /// All that a link depends on, apart from the system's own libraries.
@@ -75,6 +83,8 @@ struct Link {
     /// The files that the command names, as they were.
     inputs: Vec<Option<Metadata>>,
     log: Vec<u8>,
+    /// Kept only when it was asked for.
+    product: Option<Vec<u8>>,
 }
 
 /// Runs jobs. Most checks compile to the same few objects, so one successful link answers for many.
@@ -89,7 +99,7 @@ impl Runner {
         for (index, step) in job.steps.iter().enumerate() {
             let is_last = index + 1 == job.steps.len();
             let outcome =
-                if is_last && !job.needs_product { self.link(host, job, step) } else { run_step(host, job, step) };
+                if is_last && job.usage != Usage::Run { self.link(host, job, step) } else { run_step(host, job, step) };
             put!(log, "[", index + 1, "/", job.steps.len(), "] ", model::list::join_with(&step.commands, " && "), "\n");
             if !outcome.succeeded {
                 put!(log, "FAILED: ", step.output, "\n", outcome.log);
@@ -108,12 +118,15 @@ impl Runner {
         let environment = job.environment.iter().map(|(name, value)| (name.clone(), value.clone())).collect();
         let key = LinkKey { commands: step.commands.clone(), objects, environment };
         let links = || self.links.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        if let Some(link) = links().get(&key).filter(|link| link.inputs == inputs) {
+        let (file, is_read) = (job.path(&step.output), job.usage == Usage::Read);
+        let restore = |link: &Link| link.product.as_ref().is_some_and(|bytes| host.replace(&file, bytes, Some(0o755)).is_ok());
+        if let Some(link) = links().get(&key).filter(|link| link.inputs == inputs && (!is_read || restore(link))) {
             return Outcome { succeeded: true, log: link.log.clone() };
         }
         let outcome = run_step(host, job, step);
         if outcome.succeeded {
-            links().insert(key, Link { inputs, log: outcome.log.clone() });
+            let product = is_read.then(|| host.read(&file).ok()).flatten();
+            links().insert(key, Link { inputs, log: outcome.log.clone(), product });
         }
         outcome
     }
@@ -206,7 +219,7 @@ mod tests {
                 Step { commands: vec![cat!("/bin/sh ", script, " ", library)], output: "a".into() },
             ];
             let job =
-                Job { directory: directory.clone(), environment: Environment::default(), steps, needs_product: false };
+                Job { directory: directory.clone(), environment: Environment::default(), steps, usage: Usage::Nothing };
             assert!(runner.run(&RealHost, &job).succeeded);
             RealHost.read(&job.path(b"count")).unwrap().len()
         };

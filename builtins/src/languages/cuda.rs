@@ -14,7 +14,7 @@ use super::{environment_value, locate, true_value};
 use crate::invoke;
 
 const ARCHITECTURES: &str = "CMAKE_CUDA_ARCHITECTURES";
-const DEFAULT_ARCHITECTURE: &str = "_CMAKE_CUDA_DEFAULT_ARCHITECTURE";
+pub(super) const DEFAULT_ARCHITECTURE: &str = "_CMAKE_CUDA_DEFAULT_ARCHITECTURE";
 const HOST_COMPILER: &str = "CMAKE_CUDA_HOST_COMPILER";
 /// Makes nvcc list the commands that would build a program, without reading the source.
 const DRY_RUN: [&str; 2] = ["--dryrun", "empty.cu"];

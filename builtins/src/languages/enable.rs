@@ -6,7 +6,7 @@ use model::Diagnostic;
 use toolchain::{Facts, Family, Language, Seeder, UNIMPLEMENTED_LANGUAGES, linker};
 
 use super::system::{self, run_setup};
-use super::{hip, identify, in_probe, include_override, information, locate, write_file};
+use super::{hip, identify, in_probe, include_override, information, locate, verify, write_file};
 
 /// Enables languages: finds their compilers, tests them, and sets the variables that describe them.
 #[derive(Arguments)]
@@ -65,7 +65,7 @@ fn record_file(cx: &Context, name: &[u8]) -> Value {
 }
 
 /// Keeps what is known of a compiler in the build folder, so that no later run asks again.
-pub(super) fn write_record(cx: &Context, language: &Language, facts: &Facts) -> Result {
+fn write_record(cx: &Context, language: &Language, facts: &Facts) -> Result {
     write_file(cx, &record_file(cx, language.name.as_bytes()), &facts.script())
 }
 
@@ -96,10 +96,10 @@ fn set_up(cx: &mut Context, names: &[Value]) -> Result {
             hip::import_runtime(cx)?;
         }
     }
-    for (language, facts) in unknown.iter().zip(&mut records) {
-        let mut seeder = Seeder::new(facts, language.name);
-        seeder.set("CMAKE_{L}_COMPILER_WORKS", "TRUE");
-        seeder.set("CMAKE_SIZEOF_VOID_P", "8");
+    // The test's own project loads the first version of each record.
+    unknown.iter().zip(&records).try_for_each(|(language, facts)| write_record(cx, language, facts))?;
+    verify::verify(cx, &unknown, &mut records)?;
+    for (language, facts) in unknown.iter().zip(&records) {
         facts.iter().for_each(|(name, value)| cx.set(name, value));
         write_record(cx, language, facts)?;
     }

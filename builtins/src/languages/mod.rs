@@ -7,17 +7,22 @@ mod hip;
 mod identify;
 mod information;
 mod locate;
+pub mod probe;
 mod project;
 mod system;
+mod verify;
 
 use interpreter::prelude::*;
 
 pub use cuda::{describe_nvcc, find_nvcc};
 pub use system::{seed_platform, seed_unix_paths};
+pub use verify::without_errors;
 
 pub const COMMANDS: &[Builtin] = &[
     Builtin::of::<enable::EnableLanguage>("enable_language").project_only(),
     Builtin::of::<project::Project>("project").project_only(),
+    Builtin::function("try_compile", probe::try_compile::TryCompile::HELP, probe::try_compile::run).project_only(),
+    Builtin::function("try_run", probe::try_run::HELP, probe::try_run::run).project_only(),
 ];
 
 /// The global property that lists the cache entries, each with its value, whose change needs a fresh cache.
@@ -102,7 +107,7 @@ fn include_override(cx: &mut Context, module: &[u8]) -> Result<bool> {
     cx.include_file(&file, true).map(|()| true)
 }
 
-fn write_file(cx: &Context, file: &[u8], content: &[u8]) -> Result {
+pub fn write_file(cx: &Context, file: &[u8], content: &[u8]) -> Result {
     let written = cx.host.update(file, content, None);
     written.map(drop).map_err(|error| Error::message(cat!("Cannot write\n  ", file, "\n", error.to_string())).fatal())
 }

@@ -1,0 +1,183 @@
+//! Building, and perhaps running, a small program to learn something about the toolchain.
+
+mod execute;
+mod log;
+mod nested;
+mod scratch;
+pub(super) mod try_compile;
+pub(super) mod try_run;
+
+use std::sync::Arc;
+
+pub use execute::{Execution, Streams};
+use interpreter::Host;
+use interpreter::prelude::*;
+use model::CacheType;
+pub use nested::configure_apart;
+pub use toolchain::probe::Usage;
+use toolchain::probe::{Job, Runner, in_parallel};
+
+use super::write_file;
+
+/// What to build. It gets the caller's flags, and nothing else of the caller's directory.
+#[derive(Clone, Default)]
+pub struct Probe {
+    /// Full paths, or names from `files`.
+    pub sources: Vec<Value>,
+    /// Files to create in the probe's folder: names and contents.
+    pub files: Vec<(Value, Value)>,
+    /// `None` is a new folder.
+    pub folder: Option<Value>,
+    /// Cache entries of the probe's project, such as `INCLUDE_DIRECTORIES`.
+    pub settings: Vec<(Value, Value)>,
+    /// Arguments for `add_definitions()`.
+    pub definitions: Vec<Value>,
+    pub link_options: Vec<Value>,
+    /// `None` takes the setting `LINK_LIBRARIES`.
+    pub link_libraries: Option<Vec<Value>>,
+    /// Properties of the probe's target.
+    pub properties: Vec<(Value, Value)>,
+    /// What is run is a program even where `CMAKE_TRY_COMPILE_TARGET_TYPE` asks for a library.
+    pub usage: Usage,
+}
+
+#[derive(Default)]
+struct Probes {
+    runner: Arc<Runner>,
+    folders: usize,
+}
+
+/// A probe's folder, which lasts as long as this value.
+struct Folder {
+    path: Value,
+    /// `None` keeps the folder, for debugging.
+    host: Option<Arc<dyn Host>>,
+}
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        // A leftover does no harm: the next probe of this name replaces it.
+        self.host.iter().for_each(|host| drop(host.remove_tree(&self.path)));
+    }
+}
+
+/// A probe whose command lines are known.
+pub struct Planned {
+    job: Job,
+    folder: Folder,
+}
+
+pub struct Built {
+    pub succeeded: bool,
+    /// The command lines, with all that they printed.
+    pub log: Value,
+    /// The path of the program or library. It is sure to be there only if the probe has a use for it.
+    pub product: Value,
+    folder: Folder,
+}
+
+/// The global property that `--debug-trycompile` sets.
+pub const KEEP_FOLDERS: &str = "_CMAKE_DEBUG_TRY_COMPILE";
+
+fn new_folder(cx: &mut Context) -> Value {
+    cx.state::<Probes>().folders += 1;
+    let number = cx.state::<Probes>().folders;
+    let folder = cat!(cx.model.root().binary_dir, "/CMakeFiles/CMakeScratch/TryCompile-", number);
+    // It is there only after a run that was interrupted.
+    cx.host.remove_tree(&folder).ok();
+    folder
+}
+
+impl Folder {
+    fn new(cx: &Context, path: Value) -> Folder {
+        Folder { path, host: (!cx.model.properties.is_on(KEEP_FOLDERS)).then(|| cx.host.clone()) }
+    }
+}
+
+impl Probe {
+    pub fn of_text(name: impl Into<Value>, content: impl Into<Value>) -> Probe {
+        let name = name.into();
+        Probe { sources: vec![name.clone()], files: vec![(name, content.into())], ..Probe::default() }
+    }
+
+    pub fn set(&mut self, name: &str, value: impl Into<Value>) {
+        self.settings.push((name.into(), value.into()));
+    }
+
+    /// Takes the `-D` options among CMake's command-line arguments. The others change nothing in a probe.
+    pub fn take_cmake_flags(&mut self, flags: &[Value]) -> Result {
+        let mut flags = flags.iter();
+        while let Some(flag) = flags.next() {
+            let definition = match flag.strip_prefix(b"-D") {
+                Some(b"") => flags.next().map_or(&[][..], Value::bytes),
+                Some(definition) => definition,
+                None if flag.starts_with(b"-C") => return Err(Error::unimplemented("-C in the CMAKE_FLAGS of a source file probe")),
+                None => continue,
+            };
+            let malformed = || cat!("Parse error in command line argument: ", definition, "\n Should be: VAR:type=value");
+            let (name, value) = definition.split_once_str("=").ok_or_else(|| Error::message(malformed()).fatal())?;
+            let name = name.split_once_str(":").map_or(name, |(name, _)| name);
+            self.settings.push((name.into(), value.trim_ascii_end().into()));
+        }
+        Ok(())
+    }
+
+    pub fn plan(&self, cx: &mut Context) -> Result<Planned> {
+        let path = self.folder.clone().unwrap_or_else(|| new_folder(cx));
+        let folder = Folder::new(cx, path);
+        for (name, content) in &self.files {
+            write_file(cx, &path::join(&folder.path, name), content)?;
+        }
+        let steps = scratch::steps(cx, self, &folder.path)?;
+        let (directory, environment) = (folder.path.clone(), cx.environment.clone());
+        Ok(Planned { job: Job { directory, environment, steps, usage: self.usage }, folder })
+    }
+
+    /// Builds the probe, and records that in the configure log under the name of its result.
+    pub fn build(&self, cx: &mut Context, variable: &[u8]) -> Result<Built> {
+        let built = self.plan(cx)?.build(cx);
+        log::record(cx, variable, None, &built, None);
+        Ok(built)
+    }
+}
+
+impl Planned {
+    /// Makes the tools print the English that the caller will read.
+    pub fn in_english(mut self) -> Planned {
+        self.job.environment = toolchain::probe::in_english(&self.job.environment);
+        self
+    }
+
+    pub fn build(self, cx: &mut Context) -> Built {
+        build_all(cx, vec![self]).remove(0)
+    }
+}
+
+/// Builds independent probes at the same time.
+pub fn build_all(cx: &mut Context, probes: Vec<Planned>) -> Vec<Built> {
+    let (runner, host) = (cx.state::<Probes>().runner.clone(), &*cx.host);
+    let outcomes = in_parallel(&probes, |probe| runner.run(host, &probe.job));
+    let finish = |(Planned { job, folder }, outcome): (Planned, toolchain::probe::Outcome)| Built {
+        succeeded: outcome.succeeded,
+        log: outcome.log.into(),
+        product: job.product().unwrap_or_default(),
+        folder,
+    };
+    probes.into_iter().zip(outcomes).map(finish).collect()
+}
+
+impl Built {
+    /// Records the outcome in the configure log.
+    pub fn record(&self, cx: &mut Context, variable: &[u8]) {
+        log::record(cx, variable, None, self, None);
+    }
+
+    /// Stores the verdict as `try_compile()` does.
+    pub fn store(&self, cx: &mut Context, variable: &[u8], cached: bool) {
+        if cached {
+            cx.force_cache(variable, text::boolean(self.succeeded), CacheType::Internal, "Result of TRY_COMPILE");
+        } else {
+            cx.set(variable, text::boolean(self.succeeded));
+        }
+    }
+}
