@@ -1,5 +1,8 @@
 //! What commands need from the crates that depend on this one.
 
+use std::sync::Arc;
+
+use interpreter::Host;
 use interpreter::prelude::*;
 
 /// A module that ships inside the executable.
@@ -15,6 +18,8 @@ pub enum Module {
 pub trait Services {
     /// The bundled module that `include(name)` finds.
     fn module(&self, cx: &mut Context, name: &[u8]) -> Option<Module>;
+    /// A context for a project of its own in one folder, with the commands and the first variables.
+    fn context(&self, host: Arc<dyn Host>, folder: Value) -> Context;
 }
 
 #[derive(Default)]

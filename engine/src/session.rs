@@ -15,6 +15,10 @@ impl Services for Bundled {
     fn module(&self, _: &mut Context, name: &[u8]) -> Option<Module> {
         modules::find(name)
     }
+
+    fn context(&self, host: Arc<dyn Host>, folder: Value) -> Context {
+        start(host, Mode::Project, folder.clone(), folder)
+    }
 }
 
 pub fn start(host: Arc<dyn Host>, mode: Mode, source_dir: Value, binary_dir: Value) -> Context {

@@ -27,5 +27,6 @@ pub(super) fn record(cx: &mut Context, variable: &[u8], description: Option<&Val
         block(&mut event, "stderr", &streams.error);
         put!(event, "      exitCode: ", streams.status, "\n");
     }
-    crate::script::configure_log::append(cx, if run.is_some() { "try_run-v1" } else { "try_compile-v1" }, &event);
+    // A log that cannot be written changes no answer, and the build files' writer will report the folder.
+    crate::script::log_event(cx, if run.is_some() { "try_run-v1" } else { "try_compile-v1" }, &event).ok();
 }

@@ -1,0 +1,104 @@
+//! The `CUDA::` targets of a toolkit that has been found.
+
+use builtins::invoke;
+use builtins::languages::true_value;
+use interpreter::prelude::*;
+use toolchain::at_least;
+
+use super::libraries::{Home, LIBRARIES, Library, SYSTEM};
+
+const PROFILING_HEADERS: &str = "CUDAToolkit_CUPTI_INCLUDE_DIR";
+
+fn exists(cx: &Context, name: &str) -> bool {
+    cx.model.find_target(cx.directory_id, &cat!("CUDA::", name)).is_some()
+}
+
+/// Creates an imported library with the properties that are not empty.
+fn create(cx: &mut Context, name: &str, kind: &str, properties: &[(&str, Value)]) -> Result {
+    let target = cat!("CUDA::", name);
+    invoke!(cx, "add_library", target, kind, "IMPORTED")?;
+    let mut given = properties.iter().filter(|(_, value)| !value.is_empty());
+    given.try_for_each(|(property, value)| invoke!(cx, "set_property", "TARGET", target, "PROPERTY", property, value))
+}
+
+fn headers(folders: &Value) -> [(&'static str, Value); 2] {
+    [("INTERFACE_INCLUDE_DIRECTORIES", folders.clone()), ("INTERFACE_SYSTEM_INCLUDE_DIRECTORIES", folders.clone())]
+}
+
+pub fn import(cx: &mut Context) -> Result {
+    let includes = cx.value("CUDAToolkit_INCLUDE_DIRS");
+    let interfaces = [("toolkit", ("INTERFACE_LINK_DIRECTORIES", cx.value("CUDAToolkit_LIBRARY_DIR"))), ("nvtx3", ("INTERFACE_LINK_LIBRARIES", cx.value("CMAKE_DL_LIBS")))];
+    for (name, own) in interfaces {
+        if !exists(cx, name) {
+            create(cx, name, "INTERFACE", &[&headers(&includes)[..], &[own]].concat())?;
+        }
+    }
+    if !exists(cx, SYSTEM) {
+        let libraries = system_libraries(cx)?;
+        create(cx, SYSTEM, "INTERFACE", &[("INTERFACE_LINK_LIBRARIES", libraries)])?;
+    }
+    let beside = ["../extras/CUPTI/include", "../../../extras/CUPTI/include", "."];
+    let folders: Vec<Value> = includes.elements().flat_map(|folder| beside.map(|rest| cat!(folder, "/", rest))).collect();
+    if !cx.is_true(PROFILING_HEADERS) {
+        let found = folders.iter().find(|folder| cx.host.exists(&cat!(folder, "/cupti.h")));
+        let found = found.map(|folder| Value::new(folder.strip_suffix(b"/.").unwrap_or(folder)));
+        cx.force_cache(PROFILING_HEADERS, found.unwrap_or_else(|| cat!(PROFILING_HEADERS, "-NOTFOUND")), model::CacheType::Path, "Path to a file.");
+        cx.mark_advanced(PROFILING_HEADERS);
+    }
+    let version = cx.value("CUDAToolkit_VERSION");
+    for library in LIBRARIES.iter().filter(|library| library.dropped.is_empty() || !at_least(&version, library.dropped)) {
+        if library.home != Home::Profiling || cx.is_true(PROFILING_HEADERS) {
+            import_library(cx, library)?;
+        }
+    }
+    invoke!(cx, "find_program", "CUDA_bin2c_EXECUTABLE", "NAMES", "bin2c", "HINTS", cx.value(super::BIN_DIR), "NO_DEFAULT_PATH")?;
+    cx.mark_advanced("CUDA_bin2c_EXECUTABLE");
+    if let Some(program) = true_value(cx, "CUDA_bin2c_EXECUTABLE").filter(|_| !exists(cx, "bin2c")) {
+        invoke!(cx, "add_executable", "CUDA::bin2c", "IMPORTED")?;
+        invoke!(cx, "set_property", "TARGET", "CUDA::bin2c", "PROPERTY", "IMPORTED_LOCATION", program)?;
+    }
+    Ok(())
+}
+
+fn system_libraries(cx: &mut Context) -> Result<Value> {
+    let mut libraries = Vec::new();
+    if cx.is_true("CMAKE_C_COMPILER_LOADED") || cx.is_true("CMAKE_CXX_COMPILER_LOADED") {
+        invoke!(cx, "find_package", "Threads", "REQUIRED")?;
+        libraries.extend(["Threads::Threads".into()].into_iter().chain(cx.elements("CMAKE_DL_LIBS")));
+    }
+    invoke!(cx, "find_library", "CUDAToolkit_rt_LIBRARY", "rt")?;
+    cx.mark_advanced("CUDAToolkit_rt_LIBRARY");
+    libraries.extend(true_value(cx, "CUDAToolkit_rt_LIBRARY"));
+    Ok(list::join(libraries))
+}
+
+fn import_library(cx: &mut Context, library: &Library) -> Result {
+    let variable = cat!("CUDA_", library.name, "_LIBRARY");
+    let root = Value::new(path::parent(&cx.value(super::BIN_DIR)));
+    let own = match library.home {
+        Home::Usual => None,
+        Home::Profiling => Some(cat!(root, "/extras/CUPTI")),
+        Home::Sanitizer => Some(cat!(root, "/compute-sanitizer")),
+    };
+    let hints: Vec<Value> = cx.elements("CUDAToolkit_LIBRARY_SEARCH_DIRS").into_iter().chain(own.clone()).collect();
+    // A stub stands in only for a library that is nowhere else.
+    for suffixes in [&["nvidia/current", "lib64", "lib"], &["lib64/stubs", "lib/stubs", "stubs"]] {
+        invoke!(cx, "find_library", variable, "NAMES", library.name, library.files, "HINTS", hints, "ENV", "CUDA_PATH", "PATH_SUFFIXES", suffixes)?;
+    }
+    cx.mark_advanced(&variable);
+    let Some(file) = true_value(cx, &variable).filter(|_| !exists(cx, library.name)) else { return Ok(()) };
+    let mut includes = cx.value("CUDAToolkit_INCLUDE_DIRS");
+    let extra = match library.home {
+        Home::Usual => None,
+        Home::Profiling => true_value(cx, PROFILING_HEADERS),
+        Home::Sanitizer => own.map(|folder| cat!(folder, "/include")),
+    };
+    extra.filter(|folder| includes.element_position(folder).is_none()).into_iter().for_each(|folder| includes.push_element(folder));
+    let needs = library.needs.iter().filter(|name| exists(cx, name)).map(|name| cat!("CUDA::", name));
+    let system = cx.non_empty("CMAKE_DL_LIBS").filter(|_| library.name == "nvml_static");
+    // As an import library, a stub is linked and yet stays out of the runtime search path.
+    let is_stub = file.contains_str("/stubs/") && !file.ends_with(b".a");
+    let location = (if is_stub { "IMPORTED_IMPLIB" } else { "IMPORTED_LOCATION" }, file);
+    let properties = [&headers(&includes)[..], &[location, ("INTERFACE_LINK_LIBRARIES", list::join(needs.chain(system)))]].concat();
+    create(cx, library.name, if is_stub { "SHARED" } else { "UNKNOWN" }, &properties)
+}
