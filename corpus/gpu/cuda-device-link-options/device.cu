@@ -1,0 +1,1 @@
+__device__ int twice(int n) { return 2 * n; }

@@ -1,0 +1,19 @@
+# The commands of the legacy FindCUDA module. The sources check what reached the compiler.
+cmake_minimum_required(VERSION 3.22)
+project(findcuda_commands LANGUAGES C CXX)
+find_package(CUDA REQUIRED)
+
+cuda_select_nvcc_arch_flags(flags 8.0 "8.6+PTX")
+cuda_select_nvcc_arch_flags(named Turing "8.6(8.0)")
+file(WRITE "${PROJECT_BINARY_DIR}/flags.txt" "${flags}\n${flags_readable}\n${named}\n${named_readable}\n")
+set(CUDA_NVCC_FLAGS -arch=sm_80 $<1:-DFROM_FLAGS>)
+add_definitions(-DFROM_DIRECTORY)
+
+cuda_compile_ptx(ptx kernels/check.cu OPTIONS -DFROM_TARGET)
+add_custom_target(portable ALL DEPENDS ${ptx})
+
+cuda_add_library(shared SHARED kernels/check.cu)
+target_compile_definitions(shared PRIVATE FROM_TARGET)
+
+set(CUDA_SEPARABLE_COMPILATION ON)
+cuda_add_executable(separable main.cu kernels/check.cu OPTIONS -DFROM_TARGET)

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.25)
+project(nested C)
+file(WRITE "${PROJECT_BINARY_DIR}/good.c" "int main(void) { int yes = 0; return ${WANTED}; }\n")
+file(WRITE "${PROJECT_BINARY_DIR}/bad.c" "#error\n")
+add_executable(good "${PROJECT_BINARY_DIR}/good.c")
+add_executable(bad "${PROJECT_BINARY_DIR}/bad.c")
