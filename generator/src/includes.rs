@@ -57,7 +57,7 @@ impl Unit<'_> {
 
     fn system_directories(&self, language: &str) -> FxHashSet<Value> {
         let (scope, mut entries) = (Scope { language, ..self.scope() }, Vec::new());
-        for dependency in self.closure(Use::Compile).iter().map(|&id| self.other(id)) {
+        for dependency in self.closure(Use::Compile).iter().chain(&self.runtime_closure()).map(|&id| self.other(id)) {
             dependency.interface(Requirement::SystemIncludeDirectories, scope, &mut entries);
             let opts_out = dependency.imported
                 && (self.is_on("NO_SYSTEM_FROM_IMPORTED") || dependency.is_on("IMPORTED_NO_SYSTEM"));

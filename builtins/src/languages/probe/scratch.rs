@@ -7,6 +7,7 @@ use toolchain::probe::Step;
 use super::{Probe, Usage};
 use crate::invoke;
 use crate::languages::system::{OUTER_RECORDS, records};
+use crate::languages::write_file;
 
 const TARGET: &str = "cmTC_00000";
 
@@ -87,12 +88,19 @@ pub(super) fn steps(cx: &mut Context, probe: &Probe, folder: &Value) -> Result<V
     let directory = scratch.directory_mut();
     (directory.variables, directory.policies, directory.finished) = (variables, policies, true);
     match generator::probe_steps(&scratch.model, &*scratch.host, target) {
-        Ok(steps) => Ok(steps.into_iter().map(|step| Step { commands: step.commands, output: step.output }).collect()),
+        Ok(steps) => steps.iter().map(|step| runnable(cx, step, folder)).collect(),
         Err(diagnostics) => {
             diagnostics.into_iter().for_each(|diagnostic| scratch.report(diagnostic));
             Err(Error::message("Failed to generate test project build system.").fatal())
         }
     }
+}
+
+fn runnable(cx: &Context, step: &generator::Step, folder: &Value) -> Result<Step> {
+    if let Some((file, content)) = step.recipe.as_ref().and_then(|recipe| recipe.response.as_ref()) {
+        write_file(cx, &path::absolute(file, folder), &content.fill(step))?;
+    }
+    Ok(Step { commands: step.command().into_iter().collect(), output: step.outputs.first().cloned().unwrap_or_default() })
 }
 
 fn language_of(cx: &Context, source: &Value) -> Result<Value> {
