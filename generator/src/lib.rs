@@ -23,6 +23,7 @@ mod unit;
 mod usage;
 mod write;
 
+pub use graph::Step;
 pub use link::LOOKUP_MARK;
 use model::Value;
 pub use probe::probe_steps;

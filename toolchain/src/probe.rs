@@ -45,10 +45,10 @@ pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync)
     })
 }
 
-/// Shell command lines that make one file. Paths are relative to the job's directory.
+/// A shell command line that makes one file. Paths are relative to the job's directory.
 #[derive(Clone, Debug)]
 pub struct Step {
-    pub commands: Vec<Value>,
+    pub command: Value,
     pub output: Value,
 }
 
@@ -74,7 +74,7 @@ pub enum Usage {
 /// All that a link depends on, apart from the system's own libraries.
 #[derive(PartialEq, Eq, Hash)]
 struct LinkKey {
-    commands: Vec<Value>,
+    command: Value,
     objects: Vec<Vec<u8>>,
     environment: Vec<(Value, Value)>,
 }
@@ -100,7 +100,7 @@ impl Runner {
             let is_last = index + 1 == job.steps.len();
             let outcome =
                 if is_last && job.usage != Usage::Run { self.link(host, job, step) } else { run_step(host, job, step) };
-            put!(log, "[", index + 1, "/", job.steps.len(), "] ", model::list::join_with(&step.commands, " && "), "\n");
+            put!(log, "[", index + 1, "/", job.steps.len(), "] ", step.command, "\n");
             if !outcome.succeeded {
                 put!(log, "FAILED: ", step.output, "\n", outcome.log);
                 return Outcome { succeeded: false, log };
@@ -116,10 +116,11 @@ impl Runner {
             return run_step(host, job, step);
         };
         let environment = job.environment.iter().map(|(name, value)| (name.clone(), value.clone())).collect();
-        let key = LinkKey { commands: step.commands.clone(), objects, environment };
+        let key = LinkKey { command: step.command.clone(), objects, environment };
         let links = || self.links.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         let (file, is_read) = (job.path(&step.output), job.usage == Usage::Read);
-        let restore = |link: &Link| link.product.as_ref().is_some_and(|bytes| host.replace(&file, bytes, Some(0o755)).is_ok());
+        let restore =
+            |link: &Link| link.product.as_ref().is_some_and(|bytes| host.replace(&file, bytes, Some(0o755)).is_ok());
         if let Some(link) = links().get(&key).filter(|link| link.inputs == inputs && (!is_read || restore(link))) {
             return Outcome { succeeded: true, log: link.log.clone() };
         }
@@ -145,8 +146,7 @@ impl Job {
 /// The state of each file that a link names, by a full path or as a library in a `-L` directory.
 /// `None` when the command may read or write files that it does not name in this way.
 fn named_files(host: &dyn Host, step: &Step) -> Option<Vec<Option<Metadata>>> {
-    let words: Vec<Value> =
-        step.commands.iter().map(|command| plain_words(command)).collect::<Option<Vec<_>>>()?.concat();
+    let words = plain_words(&step.command)?;
     let is_opaque = |word: &Value| word.starts_with(b"@") || word == "-L" || word == "-l" || word.contains_str("../");
     if words.iter().any(is_opaque) {
         return None;
@@ -170,20 +170,11 @@ fn plain_words(command: &[u8]) -> Option<Vec<Value>> {
 }
 
 fn run_step(host: &dyn Host, job: &Job, step: &Step) -> Outcome {
-    let mut whole = Outcome { succeeded: true, log: Vec::new() };
     if let Err(error) = host.create_directories(path::parent(&job.path(&step.output))) {
         return Outcome { succeeded: false, log: cat!(step.output, ": ", error.to_string(), "\n").to_vec() };
     }
-    for command in &step.commands {
-        let words = plain_words(command).unwrap_or_else(|| vec!["/bin/sh".into(), "-c".into(), command.clone()]);
-        let outcome = capture(host, &job.environment, &job.directory, words);
-        whole.log.extend(outcome.log);
-        whole.succeeded = outcome.succeeded;
-        if !whole.succeeded {
-            break;
-        }
-    }
-    whole
+    let words = plain_words(&step.command).unwrap_or_else(|| vec!["/bin/sh".into(), "-c".into(), step.command.clone()]);
+    capture(host, &job.environment, &job.directory, words)
 }
 
 /// The text between `<marker>[` and `]` in a built file.
@@ -215,8 +206,8 @@ mod tests {
         let runner = Runner::default();
         let links_after = |object: &str| {
             let steps = vec![
-                Step { commands: vec![cat!("echo ", object, " > a.o")], output: "a.o".into() },
-                Step { commands: vec![cat!("/bin/sh ", script, " ", library)], output: "a".into() },
+                Step { command: cat!("echo ", object, " > a.o"), output: "a.o".into() },
+                Step { command: cat!("/bin/sh ", script, " ", library), output: "a".into() },
             ];
             let job =
                 Job { directory: directory.clone(), environment: Environment::default(), steps, usage: Usage::Nothing };

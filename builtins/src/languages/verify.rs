@@ -70,7 +70,9 @@ fn plan(cx: &mut Context, language: &Language, verbose: bool) -> Result<Planned>
     let mut probe = program(language);
     let value = |suffix| cx.value(language.variable(suffix));
     if verbose {
-        probe.definitions.push(cx.non_empty(language.variable("VERBOSE_COMPILE_FLAG")).unwrap_or_else(|| value("VERBOSE_FLAG")));
+        probe
+            .definitions
+            .push(cx.non_empty(language.variable("VERBOSE_COMPILE_FLAG")).unwrap_or_else(|| value("VERBOSE_FLAG")));
         probe.set("EXE_LINKER_FLAGS", cat!(value("VERBOSE_FLAG"), " ", value("VERBOSE_LINK_FLAG")));
         probe.set(&language.variable("STANDARD_LIBRARIES"), "");
     }
@@ -78,7 +80,9 @@ fn plan(cx: &mut Context, language: &Language, verbose: bool) -> Result<Planned>
         let flags = language.variable("FLAGS");
         cx.set(&flags, without_errors(&cx.value(&flags)));
         // One architecture shows as much as all of them, and the native ones are not known yet.
-        if language.family == Family::Cuda && matches!(cx.value("CMAKE_CUDA_ARCHITECTURES").keyword(), "all" | "all-major" | "native") {
+        if language.family == Family::Cuda
+            && matches!(cx.value("CMAKE_CUDA_ARCHITECTURES").keyword(), "all" | "all-major" | "native")
+        {
             cx.set("CMAKE_CUDA_ARCHITECTURES", cx.value(super::cuda::DEFAULT_ARCHITECTURE));
         }
         probe.plan(cx).map(Planned::in_english)
@@ -87,7 +91,9 @@ fn plan(cx: &mut Context, language: &Language, verbose: bool) -> Result<Planned>
 
 /// Tests the compilers at the same time, and adds what that shows to their facts.
 pub(super) fn verify(cx: &mut Context, languages: &[&Language], records: &mut [Facts]) -> Result {
-    let needs_test = |cx: &Context, language: &Language| language.family != Family::Assembly && !cx.is_true(language.variable("COMPILER_FORCED"));
+    let needs_test = |cx: &Context, language: &Language| {
+        language.family != Family::Assembly && !cx.is_true(language.variable("COMPILER_FORCED"))
+    };
     let tested: Vec<&Language> = languages.iter().copied().filter(|language| needs_test(cx, language)).collect();
     let plans = tested.iter().map(|language| plan(cx, language, true)).collect::<Result<Vec<_>>>()?;
     let mut results = build_all(cx, plans).into_iter();
@@ -168,7 +174,12 @@ fn describe_product(cx: &mut Context, built: &Built, facts: &mut Seeder) {
         facts.set("CMAKE_INTERNAL_PLATFORM_ABI", "ELF");
     }
     if cx.get("CMAKE_EXECUTABLE_FORMAT").is_none() {
-        cx.force_cache("CMAKE_EXECUTABLE_FORMAT", if is_elf { "ELF" } else { "Unknown" }, CacheType::Internal, "Executable file format");
+        cx.force_cache(
+            "CMAKE_EXECUTABLE_FORMAT",
+            if is_elf { "ELF" } else { "Unknown" },
+            CacheType::Internal,
+            "Executable file format",
+        );
     }
 }
 
@@ -177,7 +188,9 @@ fn describe_search(cx: &Context, language: &Language, log: &[u8], facts: &mut Se
     let mut line = LinkLine::from_log(log);
     if language.family == Family::Cuda {
         let toolkit = facts.value("CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES");
-        includes.retain(|folder| facts.value("CMAKE_CUDA_COMPILER_ID") != "NVIDIA" || toolkit.elements().all(|own| own != *folder));
+        includes.retain(|folder| {
+            facts.value("CMAKE_CUDA_COMPILER_ID") != "NVIDIA" || toolkit.elements().all(|own| own != *folder)
+        });
         line.libraries.retain(|name| !cuda::RUNTIME_LIBRARIES.contains(&name.keyword()));
     }
     let excluded = environment_value(cx, language.variable("IMPLICIT_LINK_DIRECTORIES_EXCLUDE")).unwrap_or_default();
@@ -216,8 +229,14 @@ fn native_architectures(cx: &Context, built: &Built) -> Value {
     if is_cross && emulator.is_empty() {
         return Value::EMPTY;
     }
-    let outcome = capture(&*cx.host, &cx.environment, &cx.model.root().binary_dir, [emulator, vec![built.product.clone()]].concat());
-    let devices: model::OrderedSet<Value> = outcome.log.lines().filter(|_| outcome.succeeded).map(|line| cat!(line, "-real")).collect();
+    let outcome = capture(
+        &*cx.host,
+        &cx.environment,
+        &cx.model.root().binary_dir,
+        [emulator, vec![built.product.clone()]].concat(),
+    );
+    let devices: model::OrderedSet<Value> =
+        outcome.log.lines().filter(|_| outcome.succeeded).map(|line| cat!(line, "-real")).collect();
     list::join(devices)
 }
 

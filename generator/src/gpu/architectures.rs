@@ -82,7 +82,8 @@ impl Unit<'_> {
             if self.policies.is_new(104) {
                 self.directory_error(text);
             } else if self.policies.is_unset(104) {
-                let (origin, text) = (self.generator.directory_origin(self.directory), cat!(Policy(104).warning(), "\n", text));
+                let (origin, text) =
+                    (self.generator.directory_origin(self.directory), cat!(Policy(104).warning(), "\n", text));
                 self.generator.report(Diagnostic::in_category(Category::Policy, &origin, text));
             }
         }
@@ -110,7 +111,8 @@ impl Unit<'_> {
         }
         if !architecture.is_real {
             let origin = self.generator.directory_origin(self.directory);
-            self.generator.report(Diagnostic::warning(&origin, "Clang doesn't support disabling CUDA real code generation."));
+            self.generator
+                .report(Diagnostic::warning(&origin, "Clang doesn't support disabling CUDA real code generation."));
         }
     }
 }

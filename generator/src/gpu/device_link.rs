@@ -22,7 +22,12 @@ fn linker_words(option: &Value) -> Option<Vec<Value>> {
 
 fn step(output: Value, inputs: Vec<Value>, command: Line, description: &str) -> Step {
     let description = Line::of(cat!(description, " ", output));
-    Step { outputs: vec![output], inputs, recipe: Some(Arc::new(Recipe { command, description, ..Recipe::default() })), ..Step::default() }
+    Step {
+        outputs: vec![output],
+        inputs,
+        recipe: Some(Arc::new(Recipe { command, description, ..Recipe::default() })),
+        ..Step::default()
+    }
 }
 
 impl Unit<'_> {
@@ -40,7 +45,9 @@ impl Unit<'_> {
             return self.kind.is_linked();
         }
         let is_unresolved = |unit: Unit| {
-            unit.kind == TargetKind::Static && unit.is_on("CUDA_SEPARABLE_COMPILATION") && !unit.is_on("CUDA_RESOLVE_DEVICE_SYMBOLS")
+            unit.kind == TargetKind::Static
+                && unit.is_on("CUDA_SEPARABLE_COMPILATION")
+                && !unit.is_on("CUDA_RESOLVE_DEVICE_SYMBOLS")
         };
         self.closure(Use::Link).iter().any(|&id| is_unresolved(self.other(id)))
     }
@@ -54,7 +61,8 @@ impl Unit<'_> {
         let mut flags = Line::default();
         self.variables_with_config(b"CMAKE_CUDA_FLAGS").into_iter().for_each(|text| _ = flags.build_text(text));
         self.add_cuda_architectures(&mut flags, true);
-        let libraries: OrderedSet<Value> = self.libraries().files.iter().map(|file| self.generator.short(file)).collect();
+        let libraries: OrderedSet<Value> =
+            self.libraries().files.iter().map(|file| self.generator.short(file)).collect();
         if self.uses_nvcc() {
             let command = self.nvcc_command(&output, &flags);
             let link = step(output.clone(), objects.clone(), command, "Linking CUDA device code");
@@ -83,7 +91,11 @@ impl Unit<'_> {
             ("LINK_FLAGS", &options),
             ("LINK_LIBRARIES", &self.device_libraries()),
         ];
-        let rule = self.variable(if self.kind == TargetKind::Executable { "CMAKE_CUDA_DEVICE_LINK_EXECUTABLE" } else { "CMAKE_CUDA_DEVICE_LINK_LIBRARY" });
+        let rule = self.variable(if self.kind == TargetKind::Executable {
+            "CMAKE_CUDA_DEVICE_LINK_EXECUTABLE"
+        } else {
+            "CMAKE_CUDA_DEVICE_LINK_LIBRARY"
+        });
         self.expand_rule(rule, &placeholders, &self.launcher("LINK", "CUDA", "DEVICE_LINKER", &placeholders))
     }
 
@@ -104,7 +116,8 @@ impl Unit<'_> {
     fn device_link_options(&self) -> Line {
         let (mut line, mut seen, mut is_own) = (Line::default(), OrderedSet::default(), false);
         let scope = Scope { purpose: Purpose::DeviceLink, ..self.scope_for(Requirement::LinkOptions, "CUDA") };
-        let options = if self.policies.is_new(105) { self.requirement(Requirement::LinkOptions, scope) } else { Vec::new() };
+        let options =
+            if self.policies.is_new(105) { self.requirement(Requirement::LinkOptions, scope) } else { Vec::new() };
         for option in options.into_iter().map(|option| option.value) {
             if matches!(option.keyword(), "<DEVICE_LINK>" | "</DEVICE_LINK>") {
                 is_own = option == "<DEVICE_LINK>";
@@ -142,9 +155,13 @@ impl Unit<'_> {
         if architectures.is_empty() {
             return self.error("CUDA_SEPARABLE_COMPILATION on Clang requires CUDA_ARCHITECTURES to be set.");
         }
-        let [register, embedded] = ["cmake_cuda_register.h", "cmake_cuda_fatbin.h"].map(|name| self.private_file(name.as_bytes()));
+        let [register, embedded] =
+            ["cmake_cuda_register.h", "cmake_cuda_fatbin.h"].map(|name| self.private_file(name.as_bytes()));
         let mut bundle = Line::default();
-        bundle.word(self.variable("CMAKE_CUDA_FATBINARY")).text("-64 -cmdline=--compile-only -compress-all -link").flag("--embedded-fatbin=", &embedded);
+        bundle
+            .word(self.variable("CMAKE_CUDA_FATBINARY"))
+            .text("-64 -cmdline=--compile-only -compress-all -link")
+            .flag("--embedded-fatbin=", &embedded);
         let names_kinds = text::compare_versions(self.variable("CMAKE_CUDA_COMPILER_TOOLKIT_VERSION"), b"13").is_ge();
         let mut images = Vec::new();
         for architecture in &architectures {
@@ -154,8 +171,18 @@ impl Unit<'_> {
                 command.flag("--register-link-binaries=", &register);
             }
             command.flag("-o=", &image).line(&Line(vec![Piece::Inputs]));
-            bundle.flag(cat!(if names_kinds { "--image3=kind=elf,sm=" } else { "-im=profile=sm_" }, architecture.name, ",file="), &image);
-            steps.push(Step { waits: waits.to_vec(), ..step(image.clone(), inputs.clone(), command, "Linking CUDA device code") });
+            bundle.flag(
+                cat!(
+                    if names_kinds { "--image3=kind=elf,sm=" } else { "-im=profile=sm_" },
+                    architecture.name,
+                    ",file="
+                ),
+                &image,
+            );
+            steps.push(Step {
+                waits: waits.to_vec(),
+                ..step(image.clone(), inputs.clone(), command, "Linking CUDA device code")
+            });
             images.push(image);
         }
         steps.push(step(embedded.clone(), images, bundle, "Creating fatbinary"));
@@ -167,7 +194,8 @@ impl Unit<'_> {
             ("REGISTER_FILE", &full(&register)),
             ("FATBINARY", &full(&embedded)),
         ];
-        let command = self.expand_rule(self.variable("CMAKE_CUDA_DEVICE_LINK_COMPILE"), &placeholders, &Line::default());
+        let command =
+            self.expand_rule(self.variable("CMAKE_CUDA_DEVICE_LINK_COMPILE"), &placeholders, &Line::default());
         steps.push(step(output.clone(), vec![embedded], command, "Compiling CUDA device link stub"));
     }
 }

@@ -21,7 +21,9 @@ pub fn required(cx: &Context, extension: &str, code: impl Into<Value>) -> Probe 
 
 /// The extension of C, or of C++ where only that is enabled.
 pub fn c_or_cxx(cx: &Context, command: &str) -> Result<&'static str> {
-    let mut enabled = [("C", "c"), ("CXX", "cxx")].into_iter().filter(|(name, _)| cx.is_true(cat!("CMAKE_", name, "_COMPILER_LOADED")));
+    let mut enabled = [("C", "c"), ("CXX", "cxx")]
+        .into_iter()
+        .filter(|(name, _)| cx.is_true(cat!("CMAKE_", name, "_COMPILER_LOADED")));
     let missing = || Error::message(format!("{command} needs either C or CXX language enabled")).fatal();
     enabled.next().map(|(_, extension)| extension).ok_or_else(missing)
 }
@@ -36,7 +38,12 @@ pub const FOUND: Verdicts = ["not found", "found"];
 pub const SUCCESS: Verdicts = ["Failed", "Success"];
 
 /// Runs a test between its two progress lines.
-pub fn announced(cx: &mut Context, text: Value, verdicts: Verdicts, test: impl FnOnce(&mut Context) -> Result<bool>) -> Result<bool> {
+pub fn announced(
+    cx: &mut Context,
+    text: Value,
+    verdicts: Verdicts,
+    test: impl FnOnce(&mut Context) -> Result<bool>,
+) -> Result<bool> {
     if cx.is_true("CMAKE_REQUIRED_QUIET") {
         return test(cx);
     }
@@ -60,7 +67,12 @@ impl<'a> Check<'a> {
     }
 
     pub fn test(variable: &'a Value) -> Check<'a> {
-        Check { variable, progress: cat!("Performing Test ", variable), verdicts: SUCCESS, help: cat!("Test ", variable) }
+        Check {
+            variable,
+            progress: cat!("Performing Test ", variable),
+            verdicts: SUCCESS,
+            help: cat!("Test ", variable),
+        }
     }
 
     pub fn decide(self, cx: &mut Context, test: impl FnOnce(&mut Context) -> Result<bool>) -> Result {

@@ -42,10 +42,14 @@ pub fn include_file(cx: &mut Context, extension: &str, arguments: &[Value]) -> R
 }
 
 pub const INCLUDE_FILE: Builtin =
-    Builtin::function("check_include_file", "Checks once whether C can include a header.", |cx, arguments| include_file(cx, "c", arguments));
+    Builtin::function("check_include_file", "Checks once whether C can include a header.", |cx, arguments| {
+        include_file(cx, "c", arguments)
+    });
 
 pub const INCLUDE_FILE_CXX: Builtin =
-    Builtin::function("check_include_file_cxx", "Checks once whether C++ can include a header.", |cx, arguments| include_file(cx, "cxx", arguments));
+    Builtin::function("check_include_file_cxx", "Checks once whether C++ can include a header.", |cx, arguments| {
+        include_file(cx, "cxx", arguments)
+    });
 
 /// Checks once whether headers can be included together.
 #[derive(Arguments)]
@@ -65,7 +69,9 @@ impl Command for IncludeFiles {
             return Err(unknown_arguments(&self.unknown));
         }
         if self.language.as_ref().is_some_and(|language| language.is_empty()) {
-            return Err(Error::message("No languages listed for LANGUAGE option.\nSupported languages: C, CXX.\n").fatal());
+            return Err(
+                Error::message("No languages listed for LANGUAGE option.\nSupported languages: C, CXX.\n").fatal()
+            );
         }
         let what = match &self.headers.all_elements().collect::<Vec<_>>()[..] {
             [first, second] => cat!("include files ", first, ", ", second),
@@ -84,13 +90,18 @@ fn calling(cx: &Context, command: &str, function: &Value) -> Result<Probe> {
     let extension = c_or_cxx(cx, command)?;
     let linkage = if extension == "c" { "" } else { "extern \"C\" " };
     let body = "();\n  return count > 1000 ? *words[0] : 0;\n}\n";
-    Ok(required(cx, extension, cat!(linkage, "char ", function, "(void);\nint main(int count, char **words)\n{\n  ", function, body)))
+    Ok(required(
+        cx,
+        extension,
+        cat!(linkage, "char ", function, "(void);\nint main(int count, char **words)\n{\n  ", function, body),
+    ))
 }
 
 pub const FUNCTION_EXISTS: Builtin =
     Builtin::function("check_function_exists", "Checks once whether a C function can be linked.", |cx, arguments| {
         let [function, variable] = leading("check_function_exists", arguments)?;
-        Check::looking_for(variable, function, cat!("Have function ", function)).build(cx, |cx| calling(cx, "CHECK_FUNCTION_EXISTS", function))
+        Check::looking_for(variable, function, cat!("Have function ", function))
+            .build(cx, |cx| calling(cx, "CHECK_FUNCTION_EXISTS", function))
     });
 
 pub fn library_exists(cx: &mut Context, arguments: &[Value]) -> Result {
@@ -115,16 +126,22 @@ pub const VARIABLE_EXISTS: Builtin =
         Check::looking_for(variable, name, cat!("Have variable ", name)).build(cx, |cx| Ok(required(cx, "c", code)))
     });
 
-pub const FORTRAN_FUNCTION_EXISTS: Builtin =
-    Builtin::function("check_fortran_function_exists", "Checks once whether a Fortran routine can be linked.", |cx, arguments| {
+pub const FORTRAN_FUNCTION_EXISTS: Builtin = Builtin::function(
+    "check_fortran_function_exists",
+    "Checks once whether a Fortran routine can be linked.",
+    |cx, arguments| {
         let [function, variable] = leading("check_fortran_function_exists", arguments)?;
         let code = cat!("      program test\n      external ", function, "\n      call ", function, "()\n      end\n");
-        Check::looking_for(variable, cat!("Fortran ", function), cat!("Have Fortran function ", function)).build(cx, |cx| {
-            let mut probe = Probe { definitions: Vec::new(), ..required(cx, "f", code) };
-            probe.set("COMPILE_DEFINITIONS", "");
-            Ok(probe)
-        })
-    });
+        Check::looking_for(variable, cat!("Fortran ", function), cat!("Have Fortran function ", function)).build(
+            cx,
+            |cx| {
+                let mut probe = Probe { definitions: Vec::new(), ..required(cx, "f", code) };
+                probe.set("COMPILE_DEFINITIONS", "");
+                Ok(probe)
+            },
+        )
+    },
+);
 
 fn symbol_exists(cx: &mut Context, extension: &str, [symbol, headers, variable]: &[Value; 3]) -> Result {
     Check::looking_for(variable, symbol, cat!("Have symbol ", symbol)).decide(cx, |cx| {
@@ -135,7 +152,8 @@ fn symbol_exists(cx: &mut Context, extension: &str, [symbol, headers, variable]:
         } else {
             cat!("#ifdef ", symbol, "\n  (void)count;\n  return 0;\n#else\n", address, "#endif\n")
         };
-        let code = cat!(includes(headers.elements()), "int main(int count, char **words)\n{\n  (void)words;\n", body, "}\n");
+        let code =
+            cat!(includes(headers.elements()), "int main(int count, char **words)\n{\n  (void)words;\n", body, "}\n");
         // Reading a function as data draws a pedantic warning.
         cx.scoped(|cx| {
             let flags = if extension == "c" { "CMAKE_C_FLAGS" } else { "CMAKE_CXX_FLAGS" };
@@ -145,18 +163,21 @@ fn symbol_exists(cx: &mut Context, extension: &str, [symbol, headers, variable]:
     })
 }
 
-pub const SYMBOL_EXISTS: Builtin =
-    Builtin::function("check_symbol_exists", "Checks once whether headers give a macro, function or variable.", |cx, arguments| {
-        symbol_exists(cx, c_or_cxx(cx, "CHECK_SYMBOL_EXISTS")?, leading("check_symbol_exists", arguments)?)
-    });
+pub const SYMBOL_EXISTS: Builtin = Builtin::function(
+    "check_symbol_exists",
+    "Checks once whether headers give a macro, function or variable.",
+    |cx, arguments| symbol_exists(cx, c_or_cxx(cx, "CHECK_SYMBOL_EXISTS")?, leading("check_symbol_exists", arguments)?),
+);
 
 pub const CXX_SYMBOL_EXISTS: Builtin =
     Builtin::function("check_cxx_symbol_exists", "Like check_symbol_exists(), in C++.", |cx, arguments| {
         symbol_exists(cx, "cxx", leading("check_cxx_symbol_exists", arguments)?)
     });
 
-pub const PROTOTYPE_DEFINITION: Builtin =
-    Builtin::function("check_prototype_definition", "Checks once whether a C function has a prototype.", |cx, arguments| {
+pub const PROTOTYPE_DEFINITION: Builtin = Builtin::function(
+    "check_prototype_definition",
+    "Checks once whether a C function has a prototype.",
+    |cx, arguments| {
         let [function, prototype, result, headers, variable] = leading("check_prototype_definition", arguments)?;
         if cx.get(variable).is_some() {
             return Ok(());
@@ -175,7 +196,15 @@ pub const PROTOTYPE_DEFINITION: Builtin =
             ";\n}\nint main(int count, char **words)\n{\n  refer();\n  return count > 1000 ? *words[0] : 0;\n}\n"
         );
         let progress = cat!("Checking prototype ", function, " for ", variable);
-        let passed = announced(cx, progress, ["False", "True"], |cx| Ok(required(cx, "c", code).build(cx, variable)?.succeeded))?;
-        cx.force_cache(variable, text::digit(passed), CacheType::Internal, cat!("Have correct prototype for ", function));
+        let passed = announced(cx, progress, ["False", "True"], |cx| {
+            Ok(required(cx, "c", code).build(cx, variable)?.succeeded)
+        })?;
+        cx.force_cache(
+            variable,
+            text::digit(passed),
+            CacheType::Internal,
+            cat!("Have correct prototype for ", function),
+        );
         Ok(())
-    });
+    },
+);

@@ -71,7 +71,16 @@ impl IpoSupported {
             }
             let (extension, code) = match language.keyword() {
                 "Fortran" => ("f", "      program test\n      end\n"),
-                other => (if other == "C" { "c" } else if other == "CXX" { "cxx" } else { "cu" }, "int main(void) { return 0; }\n"),
+                other => (
+                    if other == "C" {
+                        "c"
+                    } else if other == "CXX" {
+                        "cxx"
+                    } else {
+                        "cu"
+                    },
+                    "int main(void) { return 0; }\n",
+                ),
             };
             let mut probe = Probe::of_text(cat!("src.", extension), code);
             probe.properties.push(("INTERPROCEDURAL_OPTIMIZATION".into(), "ON".into()));
@@ -120,7 +129,10 @@ impl Command for PieSupported {
                 }
                 let problem = with_linker(cx, |cx| {
                     cx.set("CMAKE_REQUIRED_QUIET", "TRUE");
-                    cx.set("CMAKE_REQUIRED_FLAGS", cx.value(cat!("CMAKE_", language, "_COMPILE_OPTIONS_", kind)).replace(";", " "));
+                    cx.set(
+                        "CMAKE_REQUIRED_FLAGS",
+                        cx.value(cat!("CMAKE_", language, "_COMPILE_OPTIONS_", kind)).replace(";", " "),
+                    );
                     cx.set("CMAKE_REQUIRED_LINK_OPTIONS", cx.value(cat!("CMAKE_", language, "_LINK_OPTIONS_", kind)));
                     cx.unset("CMAKE_POSITION_INDEPENDENT_CODE");
                     check_quietly_builds(cx, "check_pie_supported", &language, &variable, |_| {})
@@ -144,8 +156,11 @@ pub struct BigEndian {
 
 impl Command for BigEndian {
     fn run(self, cx: &mut Context) -> Result {
-        let order = ["C", "CXX", "CUDA"].into_iter().find_map(|language| cx.non_empty(cat!("CMAKE_", language, "_BYTE_ORDER")));
-        let unknown = || Error::message("TEST_BIG_ENDIAN needs either C or CXX language enabled, with a known byte order").fatal();
+        let order =
+            ["C", "CXX", "CUDA"].into_iter().find_map(|language| cx.non_empty(cat!("CMAKE_", language, "_BYTE_ORDER")));
+        let unknown = || {
+            Error::message("TEST_BIG_ENDIAN needs either C or CXX language enabled, with a known byte order").fatal()
+        };
         cx.set(self.variable, text::digit(order.ok_or_else(unknown)? == "BIG_ENDIAN"));
         Ok(())
     }

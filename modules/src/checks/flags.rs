@@ -50,7 +50,9 @@ pub fn check_quietly_builds(
     Check::test(variable).decide(cx, |cx| {
         let built = probe.plan(cx)?.in_english().build(cx);
         built.record(cx, variable);
-        if !built.succeeded || complains(cx, &built.log, own.chain(COMPLAINTS.iter().map(|text| Value::constant(text))))? {
+        if !built.succeeded
+            || complains(cx, &built.log, own.chain(COMPLAINTS.iter().map(|text| Value::constant(text))))?
+        {
             problem = built.log.clone();
         }
         Ok(problem.is_empty())

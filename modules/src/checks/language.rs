@@ -36,7 +36,8 @@ impl Command for CheckLanguage {
         );
         write_file(cx, &path::join(&folder, "CMakeLists.txt"), &script)?;
         let passed = ["CMAKE_TOOLCHAIN_FILE".into(), "CMAKE_MODULE_PATH".into(), platform.clone()];
-        let settings: Vec<_> = passed.into_iter().filter_map(|name| Some((name.clone(), cx.non_empty(name)?))).collect();
+        let settings: Vec<_> =
+            passed.into_iter().filter_map(|name| Some((name.clone(), cx.non_empty(name)?))).collect();
         let works = configure_apart(cx, &folder, &settings).succeeded;
         let found = cx.host.read(&path::join(&folder, "found.txt")).ok().filter(|_| works).unwrap_or_default();
         let mut found = found.lines().map(Value::new);
@@ -44,7 +45,8 @@ impl Command for CheckLanguage {
         invoke!(cx, "message", if works { "CHECK_PASS" } else { "CHECK_FAIL" }, program)?;
         cx.default_cache(compiler, program, CacheType::FilePath, cat!(self.language, " compiler"));
         cx.mark_advanced(compiler);
-        let details = [(host_compiler, CacheType::FilePath, " host compiler"), (platform, CacheType::String, " platform")];
+        let details =
+            [(host_compiler, CacheType::FilePath, " host compiler"), (platform, CacheType::String, " platform")];
         for ((name, kind, help), value) in details.into_iter().zip(found).filter(|(_, value)| !value.is_empty()) {
             cx.force_cache(name, value, kind, cat!(self.language, help));
             cx.mark_advanced(name);

@@ -48,7 +48,12 @@ impl Feature {
         if cx.get(self.present).is_none() {
             let probe = Probe::of_text("src.cxx", self.code);
             let passed = builds(cx, &probe, self.present.as_bytes(), cat!("Check for ", self.title), FOUND)?;
-            cx.force_cache(self.absent, text::digit(!passed), CacheType::Internal, cat!("Whether the compiler lacks ", self.title));
+            cx.force_cache(
+                self.absent,
+                text::digit(!passed),
+                CacheType::Internal,
+                cat!("Whether the compiler lacks ", self.title),
+            );
         }
         Ok(())
     }
@@ -77,7 +82,13 @@ impl Command for AcceptsFlag {
         if cx.get(&self.variable).is_none() {
             let mut probe = Probe::of_text("src.cxx", "int main() { return 0; }\n");
             probe.set("COMPILE_DEFINITIONS", &self.flags);
-            builds(cx, &probe, &self.variable, cat!("Checking to see if CXX compiler accepts flag ", self.flags), ["no", "yes"])?;
+            builds(
+                cx,
+                &probe,
+                &self.variable,
+                cat!("Checking to see if CXX compiler accepts flag ", self.flags),
+                ["no", "yes"],
+            )?;
         }
         Ok(())
     }

@@ -69,7 +69,8 @@ fn define_shorthand(cx: &mut Context, module: &str, language: &str, kind: &str) 
     }
     let name = format!("check_{language}_{kind}").to_uppercase();
     let extension = if (language, kind) == ("Fortran", "source_compiles") { "SRC_EXT F" } else { "" };
-    let call = format!("cmake_check_{kind}({language} \"${{_checked_text}}\" ${{_check_result}} {extension} ${{ARGN}})");
+    let call =
+        format!("cmake_check_{kind}({language} \"${{_checked_text}}\" ${{_check_result}} {extension} ${{ARGN}})");
     let script = format!("macro({name} _checked_text _check_result)\n  {call}\nendmacro()\n");
     cx.evaluate_text(&Module::path(cx, module.as_bytes()), script.as_bytes(), true)
 }
@@ -84,7 +85,10 @@ pub const MODULES: &[(&str, Module)] = &[
     defines!("CheckSourceRuns", [Builtin::of::<sources::SourceRuns>("check_source_runs")]),
     defines!("CheckCompilerFlag", [Builtin::of::<flags::CompilerFlag>("check_compiler_flag")]),
     defines!("CheckLinkerFlag", [Builtin::of::<flags::LinkerFlag>("check_linker_flag")]),
-    defines!("CMakeCheckCompilerFlagCommonPatterns", [Builtin::of::<flags::CommonPatterns>("check_compiler_flag_common_patterns")]),
+    defines!(
+        "CMakeCheckCompilerFlagCommonPatterns",
+        [Builtin::of::<flags::CommonPatterns>("check_compiler_flag_common_patterns")]
+    ),
     shorthand!("CheckCSourceCompiles", "C", "source_compiles"),
     shorthand!("CheckCXXSourceCompiles", "CXX", "source_compiles"),
     shorthand!("CheckFortranSourceCompiles", "Fortran", "source_compiles"),
@@ -97,9 +101,9 @@ pub const MODULES: &[(&str, Module)] = &[
     shorthand!("CheckOBJCXXSourceRuns", "OBJCXX", "source_runs"),
     shorthand!("CheckCCompilerFlag", "C", "compiler_flag", includes ["CheckCSourceCompiles", "CMakeCheckCompilerFlagCommonPatterns"]),
     shorthand!("CheckCXXCompilerFlag", "CXX", "compiler_flag", includes ["CheckCXXSourceCompiles", "CMakeCheckCompilerFlagCommonPatterns"]),
-    shorthand!("CheckFortranCompilerFlag", "Fortran", "compiler_flag", includes ["CheckFortranSourceCompiles"]),
-    shorthand!("CheckOBJCCompilerFlag", "OBJC", "compiler_flag", includes ["CheckOBJCSourceCompiles"]),
-    shorthand!("CheckOBJCXXCompilerFlag", "OBJCXX", "compiler_flag", includes ["CheckOBJCXXSourceCompiles"]),
+    shorthand!("CheckFortranCompilerFlag", "Fortran", "compiler_flag", includes["CheckFortranSourceCompiles"]),
+    shorthand!("CheckOBJCCompilerFlag", "OBJC", "compiler_flag", includes["CheckOBJCSourceCompiles"]),
+    shorthand!("CheckOBJCXXCompilerFlag", "OBJCXX", "compiler_flag", includes["CheckOBJCXXSourceCompiles"]),
     defines!("CheckIncludeFile", [declarations::INCLUDE_FILE]),
     defines!("CheckIncludeFileCXX", [declarations::INCLUDE_FILE_CXX]),
     defines!("CheckIncludeFiles", [Builtin::of::<declarations::IncludeFiles>("check_include_files")]),
@@ -108,13 +112,13 @@ pub const MODULES: &[(&str, Module)] = &[
     defines!("CheckVariableExists", [declarations::VARIABLE_EXISTS]),
     defines!("CheckLibraryExists", [declarations::LIBRARY_EXISTS]),
     defines!("CheckSymbolExists", [declarations::SYMBOL_EXISTS]),
-    defines!("CheckCXXSymbolExists", [declarations::CXX_SYMBOL_EXISTS], includes ["CheckSymbolExists"]),
+    defines!("CheckCXXSymbolExists", [declarations::CXX_SYMBOL_EXISTS], includes["CheckSymbolExists"]),
     defines!("CheckPrototypeDefinition", [declarations::PROTOTYPE_DEFINITION]),
-    defines!("CheckStructHasMember", [sources::STRUCT_HAS_MEMBER], includes ["CheckSourceCompiles"]),
+    defines!("CheckStructHasMember", [sources::STRUCT_HAS_MEMBER], includes["CheckSourceCompiles"]),
     defines!("CheckTypeSize", [Builtin::of::<type_size::TypeSize>("check_type_size")], includes ["CheckIncludeFile", "CheckIncludeFileCXX"]),
     defines!("CheckIPOSupported", [Builtin::of::<features::IpoSupported>("check_ipo_supported")]),
     defines!("CheckPIESupported", [Builtin::of::<features::PieSupported>("check_pie_supported")]),
-    defines!("TestBigEndian", [Builtin::of::<features::BigEndian>("test_big_endian")], includes ["CheckTypeSize"]),
+    defines!("TestBigEndian", [Builtin::of::<features::BigEndian>("test_big_endian")], includes["CheckTypeSize"]),
     defines!("CheckLanguage", [Builtin::of::<language::CheckLanguage>("check_language")]),
     defines!("CMakePushCheckState", [state::PUSH, state::POP, state::RESET]),
     defines!("TestCXXAcceptsFlag", [Builtin::of::<legacy::AcceptsFlag>("check_cxx_accepts_flag")]),
@@ -125,8 +129,11 @@ pub const MODULES: &[(&str, Module)] = &[
     ("FindThreads", Module::Native(threads::find)),
     ("Platform/Generic", Module::Native(|cx| platform(cx, "Generic"))),
     ("Platform/Linux", Module::Native(|cx| platform(cx, "Linux"))),
-    ("Platform/UnixPaths", Module::Native(|cx| {
-        seed_unix_paths(cx);
-        Ok(())
-    })),
+    (
+        "Platform/UnixPaths",
+        Module::Native(|cx| {
+            seed_unix_paths(cx);
+            Ok(())
+        }),
+    ),
 ];

@@ -36,7 +36,9 @@ pub fn named_probe(cx: &Context, extension: &str, code: &[u8], variable: &Value)
 }
 
 fn reject(unknown: &[Value]) -> Result {
-    unknown.first().map_or(Ok(()), |argument| Err(Error::message(cat!("Unknown argument:\n  ", argument, "\n")).fatal()))
+    unknown
+        .first()
+        .map_or(Ok(()), |argument| Err(Error::message(cat!("Unknown argument:\n  ", argument, "\n")).fatal()))
 }
 
 /// Whether a build's output matches any of the patterns.
@@ -120,8 +122,10 @@ impl Command for SourceRuns {
     }
 }
 
-pub const STRUCT_HAS_MEMBER: Builtin =
-    Builtin::function("check_struct_has_member", "Checks once whether a C or C++ type has a member.", |cx, arguments| {
+pub const STRUCT_HAS_MEMBER: Builtin = Builtin::function(
+    "check_struct_has_member",
+    "Checks once whether a C or C++ type has a member.",
+    |cx, arguments| {
         let [structure, member, headers, variable] = leading("check_struct_has_member", arguments)?;
         let extension = match &arguments[4..] {
             [] => "c",
@@ -129,5 +133,7 @@ pub const STRUCT_HAS_MEMBER: Builtin =
             other => return Err(unknown_arguments(other)),
         };
         let body = cat!("int main(void)\n{\n  (void)sizeof(((", structure, " *)0)->", member, ");\n  return 0;\n}");
-        Check::test(variable).build(cx, |cx| Ok(named_probe(cx, extension, &cat!(includes(headers.elements()), body), variable)))
-    });
+        Check::test(variable)
+            .build(cx, |cx| Ok(named_probe(cx, extension, &cat!(includes(headers.elements()), body), variable)))
+    },
+);

@@ -30,21 +30,26 @@ fn reset(cx: &mut Context, _: &[Value]) -> Result {
     Ok(())
 }
 
-pub const RESET: Builtin = Builtin::function("cmake_reset_check_state", "Clears the variables that checks read.", reset);
+pub const RESET: Builtin =
+    Builtin::function("cmake_reset_check_state", "Clears the variables that checks read.", reset);
 
-pub const PUSH: Builtin =
-    Builtin::function("cmake_push_check_state", "Saves the variables that checks read; RESET then clears them.", |cx, arguments| {
+pub const PUSH: Builtin = Builtin::function(
+    "cmake_push_check_state",
+    "Saves the variables that checks read; RESET then clears them.",
+    |cx, arguments| {
         let level = depth(cx) + 1;
         cx.set(DEPTH, cat!(level));
         VARIABLES.into_iter().for_each(|name| copy(cx, name.as_bytes(), &cat!("_", name, "_", level)));
         if arguments.first().is_some_and(|word| word == "RESET") { reset(cx, arguments) } else { Ok(()) }
-    });
+    },
+);
 
-pub const POP: Builtin = Builtin::function("cmake_pop_check_state", "Restores the variables that checks read.", |cx, _| {
-    let level = depth(cx);
-    if level > 0 {
-        VARIABLES.into_iter().for_each(|name| copy(cx, &cat!("_", name, "_", level), name.as_bytes()));
-        cx.set(DEPTH, cat!(level - 1));
-    }
-    Ok(())
-});
+pub const POP: Builtin =
+    Builtin::function("cmake_pop_check_state", "Restores the variables that checks read.", |cx, _| {
+        let level = depth(cx);
+        if level > 0 {
+            VARIABLES.into_iter().for_each(|name| copy(cx, &cat!("_", name, "_", level), name.as_bytes()));
+            cx.set(DEPTH, cat!(level - 1));
+        }
+        Ok(())
+    });

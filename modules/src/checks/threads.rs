@@ -30,7 +30,11 @@ const COMPILE_OPTIONS: [&str; 2] = [
 pub fn find(cx: &mut Context) -> Result {
     let unusable = |_| Error::message("FindThreads only works if either C or CXX language is enabled").fatal();
     let extension = c_or_cxx(cx, "FindThreads").map_err(unusable)?;
-    let own = if extension == "c" { ["CheckIncludeFile", "CheckCSourceCompiles"] } else { ["CheckIncludeFileCXX", "CheckCXXSourceCompiles"] };
+    let own = if extension == "c" {
+        ["CheckIncludeFile", "CheckCSourceCompiles"]
+    } else {
+        ["CheckIncludeFileCXX", "CheckCXXSourceCompiles"]
+    };
     super::include(cx, &["CheckLibraryExists", own[0], own[1]])?;
     let library = cx.scoped(|cx| {
         cx.set("CMAKE_REQUIRED_QUIET", cx.value("Threads_FIND_QUIETLY"));
@@ -46,7 +50,15 @@ pub fn find(cx: &mut Context) -> Result {
     if let Some(library) = library.filter(|_| cx.model.find_target(cx.directory_id, b"Threads::Threads").is_none()) {
         invoke!(cx, "add_library", "Threads::Threads", "INTERFACE", "IMPORTED")?;
         if cx.is_true(HAVE_FLAG) {
-            invoke!(cx, "set_property", "TARGET", "Threads::Threads", "PROPERTY", "INTERFACE_COMPILE_OPTIONS", COMPILE_OPTIONS)?;
+            invoke!(
+                cx,
+                "set_property",
+                "TARGET",
+                "Threads::Threads",
+                "PROPERTY",
+                "INTERFACE_COMPILE_OPTIONS",
+                COMPILE_OPTIONS
+            )?;
         }
         if !library.is_empty() {
             invoke!(cx, "set_property", "TARGET", "Threads::Threads", "PROPERTY", "INTERFACE_LINK_LIBRARIES", library)?;
@@ -76,7 +88,8 @@ fn search(cx: &mut Context, extension: &str) -> Result<Option<&'static str>> {
 
 fn takes_flag(cx: &mut Context, extension: &str) -> Result<bool> {
     if cx.get(HAVE_FLAG).is_none() {
-        let probe = Probe { link_libraries: Some(vec!["-pthread".into()]), ..Probe::of_text(cat!("src.", extension), PROGRAM) };
+        let probe =
+            Probe { link_libraries: Some(vec!["-pthread".into()]), ..Probe::of_text(cat!("src.", extension), PROGRAM) };
         announced(cx, "Check if compiler accepts -pthread".into(), ["no", "yes"], |cx| {
             let built = probe.build(cx, HAVE_FLAG.as_bytes())?;
             built.store(cx, HAVE_FLAG.as_bytes(), true);

@@ -35,14 +35,20 @@ impl Command for TypeSize {
         let extension = match self.language.as_ref().map_or("C", Value::keyword) {
             "C" => "c",
             "CXX" => "cxx",
-            other => return Err(Error::message(format!("Unknown language:\n  {other}.\nSupported languages: C, CXX.\n")).fatal()),
+            other => {
+                return Err(
+                    Error::message(format!("Unknown language:\n  {other}.\nSupported languages: C, CXX.\n")).fatal()
+                );
+            }
         };
         let mut headers = self.standard_headers(cx, extension)?;
         let exists = self.result_variable.clone().unwrap_or_else(|| cat!("HAVE_", self.variable));
         if cx.get(&exists).is_none() {
             headers.extend(cx.elements("CMAKE_EXTRA_INCLUDE_FILES"));
             let probe = Probe { usage: Usage::Read, ..required(cx, extension, self.program(headers)) };
-            announced(cx, cat!("Check size of ", self.kind), ["failed", "done"], |cx| self.measure(cx, &probe, &exists))?;
+            announced(cx, cat!("Check size of ", self.kind), ["failed", "done"], |cx| {
+                self.measure(cx, &probe, &exists)
+            })?;
         }
         let code = match cx.value(&self.variable) {
             size if text::is_off(&size) => cat!("/* #undef ", self.variable, " */"),
@@ -56,7 +62,8 @@ impl Command for TypeSize {
 impl TypeSize {
     fn standard_headers(&self, cx: &mut Context, extension: &str) -> Result<Vec<Value>> {
         let is_std = extension == "cxx" && self.kind.starts_with(b"std::");
-        let wanted = if is_std { ["sys/types.h", "cstdint", "cstddef"] } else { ["sys/types.h", "stdint.h", "stddef.h"] };
+        let wanted =
+            if is_std { ["sys/types.h", "cstdint", "cstddef"] } else { ["sys/types.h", "stdint.h", "stddef.h"] };
         let mut present = Vec::new();
         for header in wanted.map(Value::from).into_iter().filter(|_| !self.builtin_types_only) {
             let variable = cat!("HAVE_", text::c_identifier(&header).upper());
@@ -68,7 +75,9 @@ impl TypeSize {
 
     /// The compiler spells the size out in an array, which the program uses so that no linker drops it.
     fn program(&self, headers: Vec<Value>) -> Value {
-        let digits = (0..9).rev().map(|place| cat!("  (char)('0' + sizeof(", self.kind, ") / ", 10u32.pow(place), "UL % 10),\n"));
+        let digits = (0..9)
+            .rev()
+            .map(|place| cat!("  (char)('0' + sizeof(", self.kind, ") / ", 10u32.pow(place), "UL % 10),\n"));
         cat!(
             includes(headers),
             "static char spelled[] = { 's', 'i', 'z', 'e', '_', 'o', 'f', '[',\n",
@@ -83,7 +92,12 @@ impl TypeSize {
         let binary = built.succeeded.then(|| cx.host.read(&built.product).unwrap_or_default());
         let size = binary.and_then(|binary| text::integer(embedded(&binary, "size_of")?));
         let help = if size.is_some() { cat!("sizeof(", self.kind, ")") } else { cat!(self.kind, " unknown") };
-        cx.force_cache(&self.variable, size.map(|size| cat!(size)).unwrap_or_default(), CacheType::Internal, cat!("CHECK_TYPE_SIZE: ", help));
+        cx.force_cache(
+            &self.variable,
+            size.map(|size| cat!(size)).unwrap_or_default(),
+            CacheType::Internal,
+            cat!("CHECK_TYPE_SIZE: ", help),
+        );
         Ok(built.succeeded)
     }
 }

@@ -40,10 +40,12 @@ impl Execution {
             return self.ask_user(cx, built);
         }
         let emulator = if is_cross { cx.elements("CMAKE_CROSSCOMPILING_EMULATOR") } else { Vec::new() };
-        let words = [emulator, vec![built.product.clone()], shell::split(&list::join_with(&self.arguments, " "))].concat();
+        let words =
+            [emulator, vec![built.product.clone()], shell::split(&list::join_with(&self.arguments, " "))].concat();
         let directory = Some(cx.binary_path(self.directory.as_ref().unwrap_or(Value::empty())));
         let error = if self.wants_apart { Redirect::Capture } else { Redirect::WithOutput };
-        let finished = cx.host.run(&Process { directory, error, ..Process::new(words, &cx.environment) }).unwrap_or_default();
+        let finished =
+            cx.host.run(&Process { directory, error, ..Process::new(words, &cx.environment) }).unwrap_or_default();
         let status = match finished.exits.last() {
             Some(Exit::Code(code)) => cat!(code),
             _ => "FAILED_TO_RUN".into(),
@@ -65,13 +67,21 @@ impl Execution {
         let names: Vec<Value> = [""].iter().chain(outputs).map(|suffix| cat!(self.variable, suffix)).collect();
         if names.iter().any(|name| cx.get(name).is_none()) {
             let top = cx.model.root().binary_dir.clone();
-            let (results, copy) = (path::join(&top, "TryRunResults.cmake"), cat!(top, "/cmTC-", text::c_identifier(&self.variable)));
-            cx.host.copy(&built.product, &copy).map_err(|error| Error::message(cat!("Cannot copy to\n  ", copy, "\n", error.to_string())))?;
+            let (results, copy) =
+                (path::join(&top, "TryRunResults.cmake"), cat!(top, "/cmTC-", text::c_identifier(&self.variable)));
+            cx.host
+                .copy(&built.product, &copy)
+                .map_err(|error| Error::message(cat!("Cannot copy to\n  ", copy, "\n", error.to_string())))?;
             let arguments = list::join_with(&self.arguments, " ").replace("\n", " ");
             let mut script = std::mem::take(&mut cx.state::<Asked>().0);
-            put!(script, "# Run this on the target system, fill in what it does, and pass a copy of this file with -C:\n");
+            put!(
+                script,
+                "# Run this on the target system, fill in what it does, and pass a copy of this file with -C:\n"
+            );
             put!(script, "#   ", copy.replace("\n", " "), " ", arguments, "\n");
-            let mut text = cat!("try_run() invoked in cross-compiling mode, please set the following cache variables appropriately:\n");
+            let mut text = cat!(
+                "try_run() invoked in cross-compiling mode, please set the following cache variables appropriately:\n"
+            );
             for name in &names {
                 let (blank, help) = if *name == self.variable {
                     ("PLEASE_FILL_OUT-FAILED_TO_RUN", "Result from try_run")
@@ -80,7 +90,16 @@ impl Execution {
                 };
                 cx.default_cache(name, blank, CacheType::String, help);
                 cx.mark_advanced(name);
-                put!(script, "set(", text::quoted(name), " ", text::quoted(&cx.value(name)), " CACHE STRING \"", help, "\" FORCE)\n");
+                put!(
+                    script,
+                    "set(",
+                    text::quoted(name),
+                    " ",
+                    text::quoted(&cx.value(name)),
+                    " CACHE STRING \"",
+                    help,
+                    "\" FORCE)\n"
+                );
                 text.push(cat!("   ", name, " (advanced)\n"));
             }
             write_file(cx, &results, &script)?;

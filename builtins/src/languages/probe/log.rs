@@ -13,7 +13,13 @@ fn quoted(text: &[u8]) -> Value {
     cat!("\"", text.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n"), "\"")
 }
 
-pub(super) fn record(cx: &mut Context, variable: &[u8], description: Option<&Value>, built: &Built, run: Option<(&Value, &Streams)>) {
+pub(super) fn record(
+    cx: &mut Context,
+    variable: &[u8],
+    description: Option<&Value>,
+    built: &Built,
+    run: Option<(&Value, &Streams)>,
+) {
     let mut event = Vec::new();
     description.into_iter().for_each(|text| put!(event, "    description: ", quoted(text), "\n"));
     let folder = quoted(&built.folder.path);

@@ -111,10 +111,13 @@ impl Probe {
             let definition = match flag.strip_prefix(b"-D") {
                 Some(b"") => flags.next().map_or(&[][..], Value::bytes),
                 Some(definition) => definition,
-                None if flag.starts_with(b"-C") => return Err(Error::unimplemented("-C in the CMAKE_FLAGS of a source file probe")),
+                None if flag.starts_with(b"-C") => {
+                    return Err(Error::unimplemented("-C in the CMAKE_FLAGS of a source file probe"));
+                }
                 None => continue,
             };
-            let malformed = || cat!("Parse error in command line argument: ", definition, "\n Should be: VAR:type=value");
+            let malformed =
+                || cat!("Parse error in command line argument: ", definition, "\n Should be: VAR:type=value");
             let (name, value) = definition.split_once_str("=").ok_or_else(|| Error::message(malformed()).fatal())?;
             let name = name.split_once_str(":").map_or(name, |(name, _)| name);
             self.settings.push((name.into(), value.trim_ascii_end().into()));

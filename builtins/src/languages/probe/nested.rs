@@ -8,7 +8,12 @@ use super::{Built, Folder, new_folder, scratch};
 use crate::languages::system::{OUTER_RECORDS, records};
 
 fn command(cx: &Context, source: &Value, binary: &Value, settings: &[(Value, Value)]) -> Vec<Value> {
-    let mut words = vec![cx.value("CMAKE_COMMAND"), cat!("-S", source), cat!("-B", binary), cat!("-G", cx.value("CMAKE_GENERATOR"))];
+    let mut words = vec![
+        cx.value("CMAKE_COMMAND"),
+        cat!("-S", source),
+        cat!("-B", binary),
+        cat!("-G", cx.value("CMAKE_GENERATOR")),
+    ];
     words.extend(["--no-warn-unused-cli".into(), cat!("-DCMAKE_MAKE_PROGRAM=", cx.value("CMAKE_MAKE_PROGRAM"))]);
     words.extend(settings.iter().map(|(name, value)| cat!("-D", name, "=", value)));
     words
@@ -20,7 +25,13 @@ pub fn configure_apart(cx: &Context, folder: &Value, settings: &[(Value, Value)]
 }
 
 /// Configures a project with the caller's compilers, and builds one target of it or all.
-pub(super) fn build(cx: &mut Context, source: &Value, binary: Option<Value>, target: Option<&Value>, flags: &[Value]) -> Result<Built> {
+pub(super) fn build(
+    cx: &mut Context,
+    source: &Value,
+    binary: Option<Value>,
+    target: Option<&Value>,
+    flags: &[Value],
+) -> Result<Built> {
     let folder = match binary {
         Some(path) => Folder { path, host: None },
         None => {
@@ -34,7 +45,10 @@ pub(super) fn build(cx: &mut Context, source: &Value, binary: Option<Value>, tar
         settings.extend(scratch::platform_settings(cx));
     }
     if cx.model.properties.is_on("PROPAGATE_TOP_LEVEL_INCLUDES_TO_TRY_COMPILE") {
-        settings.extend(cx.non_empty("CMAKE_PROJECT_TOP_LEVEL_INCLUDES").map(|files| ("CMAKE_PROJECT_TOP_LEVEL_INCLUDES".into(), files)));
+        settings.extend(
+            cx.non_empty("CMAKE_PROJECT_TOP_LEVEL_INCLUDES")
+                .map(|files| ("CMAKE_PROJECT_TOP_LEVEL_INCLUDES".into(), files)),
+        );
     }
     let options = flags.iter().filter(|flag| !flag.is_empty()).cloned();
     let words = command(cx, source, &folder.path, &settings).into_iter().chain(options).collect();

@@ -42,8 +42,12 @@ pub(super) fn platform_settings(cx: &Context) -> Vec<(Value, Value)> {
     let mut names: Vec<Value> = PLATFORM_VARIABLES.iter().map(|name| Value::constant(name)).collect();
     let pie = ["_LINK_PIE_SUPPORTED", "_LINK_NO_PIE_SUPPORTED"].into_iter().filter(|_| cx.policies().is_new(83));
     let linkers = cx.elements("CMAKE_LINKER_TYPE").into_iter().map(|kind| cat!("_USING_LINKER_", kind));
-    let suffixes: Vec<Value> =
-        ["_COMPILER_EXTERNAL_TOOLCHAIN", "_COMPILER_TARGET"].into_iter().chain(pie).map(Value::from).chain(linkers).collect();
+    let suffixes: Vec<Value> = ["_COMPILER_EXTERNAL_TOOLCHAIN", "_COMPILER_TARGET"]
+        .into_iter()
+        .chain(pie)
+        .map(Value::from)
+        .chain(linkers)
+        .collect();
     for language in &cx.model.languages {
         names.extend(suffixes.iter().map(|suffix| cat!("CMAKE_", language, suffix)));
     }
@@ -78,7 +82,9 @@ pub(super) fn steps(cx: &mut Context, probe: &Probe, folder: &Value) -> Result<V
         invoke!(scratch, "project", "CMAKE_TRY_COMPILE", languages)?;
         take_flags(cx, scratch, &languages);
         declare(cx, scratch, probe, &sources, is_library)?;
-        properties.iter().try_for_each(|(name, value)| invoke!(scratch, "set_property", "TARGET", TARGET, "PROPERTY", name, value))
+        properties
+            .iter()
+            .try_for_each(|(name, value)| invoke!(scratch, "set_property", "TARGET", TARGET, "PROPERTY", name, value))
     });
     let target = scratch.model.find_target(DirectoryId::ROOT, TARGET.as_bytes());
     let Some(target) = target.filter(|_| configured.is_ok() && !scratch.failed) else {
@@ -100,7 +106,7 @@ fn runnable(cx: &Context, step: &generator::Step, folder: &Value) -> Result<Step
     if let Some((file, content)) = step.recipe.as_ref().and_then(|recipe| recipe.response.as_ref()) {
         write_file(cx, &path::absolute(file, folder), &content.fill(step))?;
     }
-    Ok(Step { commands: step.command().into_iter().collect(), output: step.outputs.first().cloned().unwrap_or_default() })
+    Ok(Step { command: step.command().unwrap_or_default(), output: step.outputs.first().cloned().unwrap_or_default() })
 }
 
 fn language_of(cx: &Context, source: &Value) -> Result<Value> {
@@ -141,7 +147,8 @@ fn standard_properties(cx: &mut Context, probe: &Probe, languages: &[Value]) -> 
     const SUFFIXES: [&str; 3] = ["_STANDARD", "_STANDARD_REQUIRED", "_EXTENSIONS"];
     let names = languages.iter().flat_map(|language| SUFFIXES.map(|suffix| cat!(language, suffix)));
     let chosen: Vec<_> = names.filter_map(|name| Some((name.clone(), cx.non_empty(cat!("CMAKE_", name))?))).collect();
-    let is_asked = probe.properties.iter().any(|(name, _)| SUFFIXES.iter().any(|suffix| name.ends_with(suffix.as_bytes())));
+    let is_asked =
+        probe.properties.iter().any(|(name, _)| SUFFIXES.iter().any(|suffix| name.ends_with(suffix.as_bytes())));
     if is_asked || cx.policies().is_new(67) {
         return chosen;
     }
@@ -164,13 +171,16 @@ fn start(cx: &mut Context, probe: &Probe, folder: &Value) -> Context {
         scratch.set_policy(policy, if is_old { PolicyStatus::Old } else { PolicyStatus::New });
     }
     scratch.set("CMAKE_MINIMUM_REQUIRED_VERSION", model::CMAKE_VERSION);
-    let tools = ["CMAKE_COMMAND", "CMAKE_ROOT", "CMAKE_GENERATOR", "CMAKE_MAKE_PROGRAM"].map(|name| (name.into(), cx.value(name)));
-    let own = [(OUTER_RECORDS.into(), records(cx)), ("CMAKE_BUILD_TYPE".into(), cx.value("CMAKE_TRY_COMPILE_CONFIGURATION"))];
+    let tools = ["CMAKE_COMMAND", "CMAKE_ROOT", "CMAKE_GENERATOR", "CMAKE_MAKE_PROGRAM"]
+        .map(|name| (name.into(), cx.value(name)));
+    let own =
+        [(OUTER_RECORDS.into(), records(cx)), ("CMAKE_BUILD_TYPE".into(), cx.value("CMAKE_TRY_COMPILE_CONFIGURATION"))];
     for (name, value) in tools.into_iter().chain(own).chain(probe.settings.clone()).chain(platform_settings(cx)) {
         scratch.force_cache(name, value, CacheType::Uninitialized, Value::EMPTY);
     }
     let overrides = cx.model.languages.iter().map(|language| cat!("CMAKE_USER_MAKE_RULES_OVERRIDE_", language));
-    let shared = ["CMAKE_MODULE_PATH", "CMAKE_USER_MAKE_RULES_OVERRIDE", "CMAKE_POLICY_VERSION_MINIMUM"].map(Value::from);
+    let shared =
+        ["CMAKE_MODULE_PATH", "CMAKE_USER_MAKE_RULES_OVERRIDE", "CMAKE_POLICY_VERSION_MINIMUM"].map(Value::from);
     for name in shared.into_iter().chain(overrides) {
         cx.get(&name).into_iter().for_each(|value| scratch.set(&name, value));
     }
@@ -183,12 +193,16 @@ fn take_flags(cx: &Context, scratch: &mut Context, languages: &[Value]) {
         let flags = cat!("CMAKE_", language, "_FLAGS");
         scratch.set(&flags, cat!(cx.value(&flags), " ", scratch.value("COMPILE_DEFINITIONS")));
         let link_flags = cat!("CMAKE_", language, "_LINK_FLAGS");
-        let copied = [(66, cat!(flags, "_", configuration)), (210, cat!(link_flags, "_", configuration)), (210, link_flags)];
+        let copied =
+            [(66, cat!(flags, "_", configuration)), (210, cat!(link_flags, "_", configuration)), (210, link_flags)];
         for (_, name) in copied.into_iter().filter(|(policy, _)| cx.policies().is_new(*policy)) {
             scratch.set(&name, cx.value(&name));
         }
     }
-    scratch.set("CMAKE_EXE_LINKER_FLAGS", cat!(cx.value("CMAKE_EXE_LINKER_FLAGS"), " ", scratch.value("EXE_LINKER_FLAGS")));
+    scratch.set(
+        "CMAKE_EXE_LINKER_FLAGS",
+        cat!(cx.value("CMAKE_EXE_LINKER_FLAGS"), " ", scratch.value("EXE_LINKER_FLAGS")),
+    );
     scratch.set("CMAKE_CXX_SCAN_FOR_MODULES", "OFF");
 }
 
@@ -212,10 +226,16 @@ fn declare(cx: &Context, scratch: &mut Context, probe: &Probe, sources: &[Value]
         invoke!(scratch, "target_link_options", TARGET, "PRIVATE", options)?;
     }
     let libraries = probe.link_libraries.clone().unwrap_or_else(|| scratch.elements("LINK_LIBRARIES"));
-    if probe.link_libraries.iter().flatten().any(|name| text::has_expression(name) || cx.model.find_target(cx.directory_id, name).is_some()) {
+    if probe
+        .link_libraries
+        .iter()
+        .flatten()
+        .any(|name| text::has_expression(name) || cx.model.find_target(cx.directory_id, name).is_some())
+    {
         share_imported_targets(cx, scratch);
     }
-    let libraries: Vec<Value> = libraries.iter().map(|name| Value::new(name.trim_ascii())).filter(|name| !name.is_empty()).collect();
+    let libraries: Vec<Value> =
+        libraries.iter().map(|name| Value::new(name.trim_ascii())).filter(|name| !name.is_empty()).collect();
     invoke!(scratch, "target_link_libraries", TARGET, libraries)
 }
 

@@ -32,16 +32,34 @@ pub struct TryCompile {
     copy_file: Option<Value>,
     copy_file_error: Option<Value>,
     #[keyword(
-        "C_STANDARD", "C_STANDARD_REQUIRED", "C_EXTENSIONS", "CXX_STANDARD", "CXX_STANDARD_REQUIRED", "CXX_EXTENSIONS",
-        "CUDA_STANDARD", "CUDA_STANDARD_REQUIRED", "CUDA_EXTENSIONS", "HIP_STANDARD", "HIP_STANDARD_REQUIRED",
-        "HIP_EXTENSIONS", "OBJC_STANDARD", "OBJC_STANDARD_REQUIRED", "OBJC_EXTENSIONS", "OBJCXX_STANDARD",
-        "OBJCXX_STANDARD_REQUIRED", "OBJCXX_EXTENSIONS"
+        "C_STANDARD",
+        "C_STANDARD_REQUIRED",
+        "C_EXTENSIONS",
+        "CXX_STANDARD",
+        "CXX_STANDARD_REQUIRED",
+        "CXX_EXTENSIONS",
+        "CUDA_STANDARD",
+        "CUDA_STANDARD_REQUIRED",
+        "CUDA_EXTENSIONS",
+        "HIP_STANDARD",
+        "HIP_STANDARD_REQUIRED",
+        "HIP_EXTENSIONS",
+        "OBJC_STANDARD",
+        "OBJC_STANDARD_REQUIRED",
+        "OBJC_EXTENSIONS",
+        "OBJCXX_STANDARD",
+        "OBJCXX_STANDARD_REQUIRED",
+        "OBJCXX_EXTENSIONS"
     )]
     standards: Vec<(&'static str, Vec<Value>)>,
     /// What only `try_run()` takes.
     #[keyword(
-        "COMPILE_OUTPUT_VARIABLE", "RUN_OUTPUT_VARIABLE", "RUN_OUTPUT_STDOUT_VARIABLE", "RUN_OUTPUT_STDERR_VARIABLE",
-        "WORKING_DIRECTORY", "ARGS"
+        "COMPILE_OUTPUT_VARIABLE",
+        "RUN_OUTPUT_VARIABLE",
+        "RUN_OUTPUT_STDOUT_VARIABLE",
+        "RUN_OUTPUT_STDERR_VARIABLE",
+        "WORKING_DIRECTORY",
+        "ARGS"
     )]
     pub(super) run_options: Vec<(&'static str, Vec<Value>)>,
     #[unparsed]
@@ -58,7 +76,11 @@ pub(in crate::languages) fn run(cx: &mut Context, arguments: &[Value]) -> Result
     for (keyword, values) in std::mem::take(&mut call.run_options) {
         call.unknown.extend([keyword.into()].into_iter().chain(values));
     }
-    let built = if call.project.is_some() || call.places.len() > 2 { call.build_project(cx)? } else { call.build_sources(cx, false)? };
+    let built = if call.project.is_some() || call.places.len() > 2 {
+        call.build_project(cx)?
+    } else {
+        call.build_sources(cx, false)?
+    };
     if !call.no_log {
         log::record(cx, &call.result, call.log_description.as_ref(), &built, None);
     }
@@ -78,8 +100,15 @@ fn absolute_binary_dir(given: &Value) -> Result<Value> {
 
 impl TryCompile {
     fn check(&mut self, cx: &mut Context) -> Result {
-        let groups = self.inputs.iter().filter(|(keyword, _)| *keyword == "SOURCES").chain(&self.standards).chain(&self.run_options);
-        let empty = groups.filter(|(keyword, values)| values.is_empty() && *keyword != "ARGS").map(|(keyword, _)| Value::from(*keyword));
+        let groups = self
+            .inputs
+            .iter()
+            .filter(|(keyword, _)| *keyword == "SOURCES")
+            .chain(&self.standards)
+            .chain(&self.run_options);
+        let empty = groups
+            .filter(|(keyword, values)| values.is_empty() && *keyword != "ARGS")
+            .map(|(keyword, _)| Value::from(*keyword));
         if let Some(keyword) = self.missing.iter().cloned().chain(empty).next() {
             return Err(Error::message(cat!("Error after keyword \"", keyword, "\":\n  missing required value\n")));
         }
@@ -126,8 +155,12 @@ impl TryCompile {
     pub(super) fn build_sources(&mut self, cx: &mut Context, must_run: bool) -> Result<Built> {
         self.check(cx)?;
         match (&self.copy_file, &self.copy_file_error) {
-            (Some(file), _) if file.is_empty() => return Err(Error::message("COPY_FILE must be followed by a file path")),
-            (_, Some(name)) if name.is_empty() => return Err(Error::message("COPY_FILE_ERROR must be followed by a variable name")),
+            (Some(file), _) if file.is_empty() => {
+                return Err(Error::message("COPY_FILE must be followed by a file path"));
+            }
+            (_, Some(name)) if name.is_empty() => {
+                return Err(Error::message("COPY_FILE_ERROR must be followed by a variable name"));
+            }
             (None, Some(_)) => return Err(Error::message("COPY_FILE_ERROR may be used only with COPY_FILE")),
             _ => {}
         }
@@ -137,7 +170,15 @@ impl TryCompile {
         let file = cx.binary_path(file);
         let copied = cx.host.create_directories(path::parent(&file)).and_then(|()| cx.host.copy(&built.product, &file));
         let problem = copied.err().map(|error| {
-            cat!("Cannot copy output executable\n  '", built.product, "'\nto destination specified by COPY_FILE:\n  '", file, "'\nbecause:\n  ", error.to_string(), "\n")
+            cat!(
+                "Cannot copy output executable\n  '",
+                built.product,
+                "'\nto destination specified by COPY_FILE:\n  '",
+                file,
+                "'\nbecause:\n  ",
+                error.to_string(),
+                "\n"
+            )
         });
         match (&self.copy_file_error, problem) {
             (Some(variable), problem) => cx.set(variable, problem.unwrap_or_default()),
@@ -154,13 +195,24 @@ impl TryCompile {
         let standards = self.standards.iter().map(|(name, values)| (Value::from(*name), values[0].clone()));
         let linker = self.linker_language.iter().map(|language| ("LINKER_LANGUAGE".into(), language.clone()));
         let mut probe = Probe {
-            folder: self.places.first().map(absolute_binary_dir).transpose()?.map(|folder| path::absolute(b"CMakeFiles/CMakeTmp", &folder)),
+            folder: self
+                .places
+                .first()
+                .map(absolute_binary_dir)
+                .transpose()?
+                .map(|folder| path::absolute(b"CMakeFiles/CMakeTmp", &folder)),
             sources: self.places.iter().skip(1).map(|source| cx.source_path(source)).collect(),
             definitions: self.compile_definitions.clone(),
             link_options: self.link_options.clone(),
             link_libraries: self.link_libraries.clone(),
             properties: standards.chain(linker).collect(),
-            usage: if must_run { Usage::Run } else if self.copy_file.is_some() { Usage::Read } else { Usage::Nothing },
+            usage: if must_run {
+                Usage::Run
+            } else if self.copy_file.is_some() {
+                Usage::Read
+            } else {
+                Usage::Nothing
+            },
             ..Probe::default()
         };
         probe.take_cmake_flags(&self.cmake_flags)?;
@@ -180,7 +232,13 @@ impl TryCompile {
                 "SOURCE_FROM_VAR" => cx.value(origin),
                 _ => cx.host.read(&cx.source_path(origin)).map(Value::from).map_err(|error| {
                     let cause = error.to_string();
-                    Error::message(cat!(keyword, " failed to copy \"", origin, "\": ", cause.split(" (os").next().unwrap_or("")))
+                    Error::message(cat!(
+                        keyword,
+                        " failed to copy \"",
+                        origin,
+                        "\": ",
+                        cause.split(" (os").next().unwrap_or("")
+                    ))
                 })?,
             };
             probe.sources.push(name.clone());

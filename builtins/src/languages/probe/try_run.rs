@@ -15,10 +15,13 @@ pub(in crate::languages) fn run(cx: &mut Context, arguments: &[Value]) -> Result
     }
     let mut call = TryCompile::parse(rest)?;
     let groups = std::mem::take(&mut call.run_options);
-    let given = |wanted: &'static str| groups.iter().filter(move |(keyword, _)| *keyword == wanted).flat_map(|(_, values)| values);
+    let given = |wanted: &'static str| {
+        groups.iter().filter(move |(keyword, _)| *keyword == wanted).flat_map(|(_, values)| values)
+    };
     let option = |keyword| given(keyword).next().filter(|value| !value.is_empty());
     call.run_options = groups.clone();
-    let (both, apart) = (option("RUN_OUTPUT_VARIABLE"), ["RUN_OUTPUT_STDOUT_VARIABLE", "RUN_OUTPUT_STDERR_VARIABLE"].map(option));
+    let (both, apart) =
+        (option("RUN_OUTPUT_VARIABLE"), ["RUN_OUTPUT_STDOUT_VARIABLE", "RUN_OUTPUT_STDERR_VARIABLE"].map(option));
     let (compile_output, wants_apart) = (option("COMPILE_OUTPUT_VARIABLE"), apart.iter().any(Option::is_some));
     if call.output_variable.is_some() && (both.is_some() || compile_output.is_some() || wants_apart) {
         return Err(Error::message(
@@ -48,7 +51,13 @@ pub(in crate::languages) fn run(cx: &mut Context, arguments: &[Value]) -> Result
     };
     let streams = built.succeeded.then(|| execution.run(cx, &built)).transpose()?;
     if !call.no_log {
-        log::record(cx, &call.result, call.log_description.as_ref(), &built, streams.as_ref().map(|streams| (variable, streams)));
+        log::record(
+            cx,
+            &call.result,
+            call.log_description.as_ref(),
+            &built,
+            streams.as_ref().map(|streams| (variable, streams)),
+        );
     }
     compile_output.into_iter().for_each(|name| cx.set(name, &built.log));
     let printed = streams.as_ref().map_or(Value::empty(), |streams| &streams.output);

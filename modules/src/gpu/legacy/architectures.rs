@@ -49,11 +49,15 @@ int main()
 pub fn define(cx: &mut Context) -> Result {
     const COMMANDS: &[Builtin] = &[
         Builtin::of::<SelectFlags>("cuda_select_nvcc_arch_flags"),
-        Builtin::function("cuda_detect_installed_gpus", "Lists the compute capabilities of this machine's GPUs.", |cx, arguments| {
-            let found = detect(cx)?;
-            cx.set(arguments.first().ok_or_else(Error::wrong_count)?, found);
-            Ok(())
-        }),
+        Builtin::function(
+            "cuda_detect_installed_gpus",
+            "Lists the compute capabilities of this machine's GPUs.",
+            |cx, arguments| {
+                let found = detect(cx)?;
+                cx.set(arguments.first().ok_or_else(Error::wrong_count)?, found);
+                Ok(())
+            },
+        ),
     ];
     let version = true_value(cx, "CMAKE_CUDA_COMPILER_TOOLKIT_VERSION").unwrap_or_else(|| cx.value("CUDA_VERSION"));
     let (_, common, limit) = RELEASES.iter().rfind(|(since, ..)| at_least(&version, since)).unwrap_or(&RELEASES[0]);
@@ -75,7 +79,19 @@ fn detect(cx: &mut Context) -> Result<Value> {
         let includes = cat!("-DINCLUDE_DIRECTORIES=", cx.value("CUDA_INCLUDE_DIRS"));
         let libraries = if has_language { Vec::new() } else { cx.elements("CUDA_LIBRARIES") };
         let output = ["RUN_OUTPUT_VARIABLE", "_cuda_capabilities", "NO_CACHE"];
-        invoke!(cx, "try_run", "_cuda_status", "_cuda_built", folder, source, "CMAKE_FLAGS", includes, "LINK_LIBRARIES", libraries, output)?;
+        invoke!(
+            cx,
+            "try_run",
+            "_cuda_status",
+            "_cuda_built",
+            folder,
+            source,
+            "CMAKE_FLAGS",
+            includes,
+            "LINK_LIBRARIES",
+            libraries,
+            output
+        )?;
         if cx.is_true("_cuda_built") && cx.value("_cuda_status") == "0" {
             let found = list::join(cx.value("_cuda_capabilities").split_str(" ").filter(|word| word.contains(&b'.')));
             cx.force_cache(FOUND, found, CacheType::Internal, "The compute capabilities of this machine's GPUs");
@@ -87,7 +103,9 @@ fn detect(cx: &mut Context) -> Result<Value> {
     };
     // A GPU that is too new compiles the PTX of the newest common architecture.
     let (limit, newest) = (cx.value(LIMIT), cx.elements(COMMON).pop().unwrap_or_default());
-    let usable = found.elements().map(|found| if text::compare_versions(&found, &limit).is_lt() { found } else { newest.clone() });
+    let usable = found
+        .elements()
+        .map(|found| if text::compare_versions(&found, &limit).is_lt() { found } else { newest.clone() });
     Ok(cat!(" ", list::join_with(usable, " ")))
 }
 
@@ -102,7 +120,10 @@ struct SelectFlags {
 
 fn is_capability(name: &[u8]) -> bool {
     let is_plain = |text: &[u8]| matches!(text, [b'0'..=b'9', b'.', b'0'..=b'9']);
-    is_plain(name) || name.split_once_str("(").is_some_and(|(real, rest)| is_plain(real) && rest.strip_suffix(b")").is_some_and(is_plain))
+    is_plain(name)
+        || name
+            .split_once_str("(")
+            .is_some_and(|(real, rest)| is_plain(real) && rest.strip_suffix(b")").is_some_and(is_plain))
 }
 
 impl Command for SelectFlags {
@@ -120,7 +141,8 @@ impl Command for SelectFlags {
         let (mut binaries, mut portable) = (OrderedSet::default(), OrderedSet::default());
         for word in wanted.split(|byte| b"; \t".contains(byte)).filter(|word| !word.is_empty()) {
             let name = word.strip_suffix(b"+PTX").unwrap_or(word);
-            let (real, ptx): (Vec<&[u8]>, &[u8]) = match GENERATIONS.iter().find(|(known, ..)| known.as_bytes() == name) {
+            let (real, ptx): (Vec<&[u8]>, &[u8]) = match GENERATIONS.iter().find(|(known, ..)| known.as_bytes() == name)
+            {
                 Some((_, real, ptx)) => (real.iter().map(|capability| capability.as_bytes()).collect(), ptx.as_bytes()),
                 None if is_capability(name) => (vec![name], &name[..3]),
                 None => {
@@ -132,8 +154,14 @@ impl Command for SelectFlags {
             portable.extend((name != word).then(|| ptx.replace(".", "")));
         }
         let binaries = binaries.iter().map(|code| (code.get(3..5).unwrap_or(code), cat!("sm_", &code[..2])));
-        let codes: Vec<(&[u8], Value)> = binaries.chain(portable.iter().map(|code| (&code[..], cat!("compute_", code)))).collect();
-        cx.set(&self.variable, list::join(codes.iter().map(|(virtual_code, code)| cat!("-gencode;arch=compute_", virtual_code, ",code=", code))));
+        let codes: Vec<(&[u8], Value)> =
+            binaries.chain(portable.iter().map(|code| (&code[..], cat!("compute_", code)))).collect();
+        cx.set(
+            &self.variable,
+            list::join(
+                codes.iter().map(|(virtual_code, code)| cat!("-gencode;arch=compute_", virtual_code, ",code=", code)),
+            ),
+        );
         cx.set(cat!(self.variable, "_readable"), list::join_with(codes.iter().map(|(_, code)| code), " "));
         Ok(())
     }

@@ -29,8 +29,18 @@ const SWITCHES: [(&str, &str, &str); 7] = [
 
 const IMAGE_LIBRARIES: [&str; 11] =
     ["nppc", "nppial", "nppicc", "nppidei", "nppif", "nppig", "nppim", "nppist", "nppisu", "nppitc", "npps"];
-const LIBRARIES: [&str; 10] =
-    ["cudart_static", "cudadevrt", "cupti", "cufft", "cublas", "cusparse", "curand", "cusolver", "nvToolsExt", "OpenCL"];
+const LIBRARIES: [&str; 10] = [
+    "cudart_static",
+    "cudadevrt",
+    "cupti",
+    "cufft",
+    "cublas",
+    "cusparse",
+    "curand",
+    "cusolver",
+    "nvToolsExt",
+    "OpenCL",
+];
 
 pub fn find(cx: &mut Context) -> Result {
     offer_settings(cx)?;
@@ -39,23 +49,46 @@ pub fn find(cx: &mut Context) -> Result {
     find_headers(cx)?;
     find_libraries(cx)?;
     for name in [ROOT, TARGET_DIR] {
-        cx.force_cache(cat!(name, "_INTERNAL"), cx.value(name), CacheType::Internal, "What the other entries were found for.");
+        cx.force_cache(
+            cat!(name, "_INTERNAL"),
+            cx.value(name),
+            CacheType::Internal,
+            "What the other entries were found for.",
+        );
     }
     cx.set("CUDA_NVCC_INCLUDE_DIRS_USER", "");
     invoke!(cx, "include", "FindPackageHandleStandardArgs")?;
     let runtime = if cx.is_true(STATIC_RUNTIME) { "CUDA_cudart_static_LIBRARY" } else { "CUDA_CUDART_LIBRARY" };
-    invoke!(cx, "find_package_handle_standard_args", "CUDA", "REQUIRED_VARS", ROOT, NVCC, "CUDA_INCLUDE_DIRS", runtime, "VERSION_VAR", "CUDA_VERSION")?;
+    invoke!(
+        cx,
+        "find_package_handle_standard_args",
+        "CUDA",
+        "REQUIRED_VARS",
+        ROOT,
+        NVCC,
+        "CUDA_INCLUDE_DIRS",
+        runtime,
+        "VERSION_VAR",
+        "CUDA_VERSION"
+    )?;
     cx.define(commands::COMMANDS);
     architectures::define(cx)
 }
 
 /// The configurations that have flag variables.
 fn configurations(cx: &Context) -> model::OrderedSet<Value> {
-    cx.elements("CMAKE_BUILD_TYPE").into_iter().chain(["Debug", "MinSizeRel", "Release", "RelWithDebInfo"].map(Value::from)).collect()
+    cx.elements("CMAKE_BUILD_TYPE")
+        .into_iter()
+        .chain(["Debug", "MinSizeRel", "Release", "RelWithDebInfo"].map(Value::from))
+        .collect()
 }
 
 fn offer_settings(cx: &mut Context) -> Result {
-    let wide = ("CUDA_64_BIT_DEVICE_CODE", if cx.value("CMAKE_SIZEOF_VOID_P") == "8" { "ON" } else { "OFF" }, "Compile 64-bit device code.");
+    let wide = (
+        "CUDA_64_BIT_DEVICE_CODE",
+        if cx.value("CMAKE_SIZEOF_VOID_P") == "8" { "ON" } else { "OFF" },
+        "Compile 64-bit device code.",
+    );
     for (name, default, help) in SWITCHES.into_iter().chain([wide]) {
         if cx.get_normal(name).is_none() || !cx.policies().is_new(77) {
             cx.default_cache(name, default, CacheType::Bool, help);
@@ -64,7 +97,12 @@ fn offer_settings(cx: &mut Context) -> Result {
     }
     let suffixes = configurations(cx).into_iter().map(|name| cat!("_", name.upper()));
     for name in [Value::EMPTY].into_iter().chain(suffixes).map(|suffix| cat!("CUDA_NVCC_FLAGS", suffix)) {
-        cx.default_cache(&name, cx.value(cat!(name, "_INIT")).trim_ascii(), CacheType::String, "A list of arguments for nvcc.");
+        cx.default_cache(
+            &name,
+            cx.value(cat!(name, "_INIT")).trim_ascii(),
+            CacheType::String,
+            "A list of arguments for nvcc.",
+        );
         cx.mark_advanced(name);
     }
     cx.default_cache("CUDA_GENERATED_OUTPUT_DIR", "", CacheType::Path, "Where compiled CUDA files go.");
@@ -72,7 +110,12 @@ fn offer_settings(cx: &mut Context) -> Result {
     // nvcc cannot run a host compiler through ccache.
     let is_real = |program: &Value| !cx.host.canonicalize(program).is_ok_and(|real| real.ends_with(b"/ccache"));
     let host = environment_value(cx, "CUDAHOSTCXX").or_else(|| cx.non_empty("CMAKE_C_COMPILER").filter(is_real));
-    cx.default_cache("CUDA_HOST_COMPILER", host.unwrap_or_default(), CacheType::FilePath, "Host side compiler used by NVCC");
+    cx.default_cache(
+        "CUDA_HOST_COMPILER",
+        host.unwrap_or_default(),
+        CacheType::FilePath,
+        "Host side compiler used by NVCC",
+    );
     Ok(())
 }
 
@@ -81,7 +124,8 @@ fn forget_if_moved(cx: &mut Context) {
     if cx.value(ROOT) == cx.value(cat!(ROOT, "_INTERNAL")) {
         return;
     }
-    let libraries = LIBRARIES.iter().chain(&IMAGE_LIBRARIES).chain(&["CUDART", "CUDA"]).map(|name| cat!("CUDA_", name, "_LIBRARY"));
+    let libraries =
+        LIBRARIES.iter().chain(&IMAGE_LIBRARIES).chain(&["CUDART", "CUDA"]).map(|name| cat!("CUDA_", name, "_LIBRARY"));
     let others = [TARGET_DIR, NVCC, "CUDA_VERSION", "CUDA_TOOLKIT_INCLUDE"].map(Value::from);
     libraries.chain(others).for_each(|name| cx.remove_cache(name));
 }
@@ -90,8 +134,30 @@ fn find_compiler(cx: &mut Context) -> Result {
     if !cx.is_true(ROOT) {
         const FOUND: &str = "_CUDA_NVCC_IN_TOOLKIT";
         let stated = ["ENV", "CUDA_TOOLKIT_ROOT", "ENV", "CUDA_PATH", "ENV", "CUDA_BIN_PATH"];
-        invoke!(cx, "find_program", FOUND, "NAMES", "nvcc", "PATHS", stated, "PATH_SUFFIXES", "bin", "NO_DEFAULT_PATH", "NO_CACHE")?;
-        invoke!(cx, "find_program", FOUND, "NAMES", "nvcc", "PATHS", "/opt/cuda/bin", "/usr/local/cuda/bin", "NO_CACHE")?;
+        invoke!(
+            cx,
+            "find_program",
+            FOUND,
+            "NAMES",
+            "nvcc",
+            "PATHS",
+            stated,
+            "PATH_SUFFIXES",
+            "bin",
+            "NO_DEFAULT_PATH",
+            "NO_CACHE"
+        )?;
+        invoke!(
+            cx,
+            "find_program",
+            FOUND,
+            "NAMES",
+            "nvcc",
+            "PATHS",
+            "/opt/cuda/bin",
+            "/usr/local/cuda/bin",
+            "NO_CACHE"
+        )?;
         if let Some(nvcc) = true_value(cx, FOUND) {
             cx.force_cache(ROOT, path::parent(path::parent(&nvcc)), CacheType::Path, "Toolkit location.");
         } else if cx.is_true("CUDA_FIND_REQUIRED") {
@@ -102,7 +168,10 @@ fn find_compiler(cx: &mut Context) -> Result {
     }
     let root = cx.value(ROOT);
     let for_target = cat!(root, "/targets/", cx.value("CMAKE_SYSTEM_PROCESSOR"), "-linux");
-    cx.set(TARGET_DIR, if cx.is_true("CMAKE_CROSSCOMPILING") && cx.host.is_directory(&for_target) { for_target } else { root.clone() });
+    cx.set(
+        TARGET_DIR,
+        if cx.is_true("CMAKE_CROSSCOMPILING") && cx.host.is_directory(&for_target) { for_target } else { root.clone() },
+    );
     if let Some(nvcc) = environment_value(cx, NVCC) {
         cx.default_cache(NVCC, nvcc, CacheType::FilePath, "The CUDA compiler");
     }
@@ -111,7 +180,8 @@ fn find_compiler(cx: &mut Context) -> Result {
     invoke!(cx, "find_program", NVCC, "nvcc")?;
     cx.mark_advanced(NVCC);
     if let Some(nvcc) = true_value(cx, NVCC).filter(|_| !cx.is_true("CUDA_VERSION")) {
-        let banner = capture(&*cx.host, &cx.environment, &cx.model.root().binary_dir, vec![nvcc, "--version".into()]).log;
+        let banner =
+            capture(&*cx.host, &cx.environment, &cx.model.root().binary_dir, vec![nvcc, "--version".into()]).log;
         let release = list::join_with(banner_version(&banner).unwrap_or_default().split_str(".").take(2), ".");
         cx.force_cache("CUDA_VERSION", release, CacheType::String, "Version of CUDA as computed from nvcc.");
         cx.mark_advanced("CUDA_VERSION");
@@ -132,7 +202,17 @@ fn find_headers(cx: &mut Context) -> Result {
     cx.mark_advanced(INCLUDE);
     cx.set("CUDA_HAS_FP16", text::boolean(cx.host.exists(&cat!(cx.value(INCLUDE), "/cuda_fp16.h"))));
     cx.set("CUDA_INCLUDE_DIRS", cx.value(INCLUDE));
-    invoke!(cx, "find_path", "CUDA_SDK_ROOT_DIR", "common/inc/cutil.h", "HINTS", "ENV", "NVSDKCOMPUTE_ROOT", "ENV", "NVSDKCUDA_ROOT")
+    invoke!(
+        cx,
+        "find_path",
+        "CUDA_SDK_ROOT_DIR",
+        "common/inc/cutil.h",
+        "HINTS",
+        "ENV",
+        "NVSDKCOMPUTE_ROOT",
+        "ENV",
+        "NVSDKCUDA_ROOT"
+    )
 }
 
 /// Looks in the toolkit first, and then in the system.

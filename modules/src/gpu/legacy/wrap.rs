@@ -97,14 +97,23 @@ impl Inputs {
         let is_shared = matches!(self.kind, Some("SHARED" | "MODULE"));
         let [general, own] = self.options(cx);
         let mut nvcc_flags = vec![cx.value("CUDA_NVCC_FLAGS"), list::join(general)];
-        let propagated = |suffix: Value| cx.non_empty(cat!("CMAKE_", language, "_FLAGS", suffix)).filter(|_| cx.is_true("CUDA_PROPAGATE_HOST_FLAGS"));
+        let propagated = |suffix: Value| {
+            cx.non_empty(cat!("CMAKE_", language, "_FLAGS", suffix)).filter(|_| cx.is_true("CUDA_PROPAGATE_HOST_FLAGS"))
+        };
         let shared = cx.non_empty(cat!("CMAKE_SHARED_LIBRARY_", language, "_FLAGS")).filter(|_| is_shared);
-        let mut host_flags = list::join_with(propagated(Value::EMPTY).into_iter().chain(shared).chain(propagated(cat!("_", configuration))), " ");
+        let mut host_flags = list::join_with(
+            propagated(Value::EMPTY).into_iter().chain(shared).chain(propagated(cat!("_", configuration))),
+            " ",
+        );
         let mut fixed = cat!(word_size(cx));
         // nvcc must know this standard itself, and cannot take it twice.
         if host_flags.contains_str("-std=c++11") {
             host_flags = host_flags.replace("-std=c++11", "").into();
-            fixed.push(if ["-std=c++11", "-std;c++11"].iter().any(|flag| nvcc_flags[0].contains_str(flag)) { "" } else { " --std c++11" });
+            fixed.push(if ["-std=c++11", "-std;c++11"].iter().any(|flag| nvcc_flags[0].contains_str(flag)) {
+                ""
+            } else {
+                " --std c++11"
+            });
         }
         if is_shared {
             fixed.push(cat!(" ", text::quoted(&cat!("-D", text::c_identifier(target), "_EXPORTS"))));
@@ -113,9 +122,14 @@ impl Inputs {
             nvcc_flags.extend([cx.value(cat!("CUDA_NVCC_FLAGS_", configuration)), list::join(own)]);
         }
         let property = |name: &str| {
-            if self.phony { cx.directory().properties.value(name).clone() } else { cat!("$<TARGET_PROPERTY:", target, ",", name, ">") }
+            if self.phony {
+                cx.directory().properties.value(name).clone()
+            } else {
+                cat!("$<TARGET_PROPERTY:", target, ",", name, ">")
+            }
         };
-        let includes = [cx.value("CUDA_NVCC_INCLUDE_DIRS_USER"), cx.value("CUDA_INCLUDE_DIRS"), property("INCLUDE_DIRECTORIES")];
+        let includes =
+            [cx.value("CUDA_NVCC_INCLUDE_DIRS_USER"), cx.value("CUDA_INCLUDE_DIRS"), property("INCLUDE_DIRECTORIES")];
         let host_compiler = true_value(cx, "CUDA_HOST_COMPILER").map(|program| cat!("-ccbin ", text::quoted(&program)));
         let fields = [
             ("NVCC_FLAGS", list::join_with(nvcc_flags, " ")),
@@ -125,7 +139,9 @@ impl Inputs {
             ("HOST_COMPILER", host_compiler.unwrap_or_default()),
             ("FIXED", fixed),
         ];
-        let piece = |text: &'static str| fields.iter().find(|(name, _)| *name == text).map_or(text.into(), |(_, value)| value.clone());
+        let piece = |text: &'static str| {
+            fields.iter().find(|(name, _)| *name == text).map_or(text.into(), |(_, value)| value.clone())
+        };
         list::join_with(SCRIPT.split('@').map(piece), "")
     }
 
@@ -146,41 +162,97 @@ impl Inputs {
     fn add_rule(&self, cx: &mut Context, target: &Value, file: &Value, format: &Value) -> Result<Value> {
         let is_separable = format == "OBJ" && cx.is_true("CUDA_SEPARABLE_COMPILATION");
         let (mode, extension) = match format.keyword() {
-            "OBJ" => (if is_separable { "-dc" } else { "-c" }, cx.value(cat!("CMAKE_", host_language(cx), "_OUTPUT_EXTENSION"))),
+            "OBJ" => (
+                if is_separable { "-dc" } else { "-c" },
+                cx.value(cat!("CMAKE_", host_language(cx), "_OUTPUT_EXTENSION")),
+            ),
             "PTX" => ("-ptx", ".ptx".into()),
             "CUBIN" => ("-cubin", ".cubin".into()),
             "FATBIN" => ("-fatbin", ".fatbin".into()),
             _ => {
-                let text = cat!("Invalid format flag passed to CUDA_WRAP_SRCS or set with CUDA_SOURCE_PROPERTY_FORMAT file property for file '", file, "': '", format, "'.  Use OBJ, PTX, CUBIN or FATBIN.");
+                let text = cat!(
+                    "Invalid format flag passed to CUDA_WRAP_SRCS or set with CUDA_SOURCE_PROPERTY_FORMAT file property for file '",
+                    file,
+                    "': '",
+                    format,
+                    "'.  Use OBJ, PTX, CUBIN or FATBIN."
+                );
                 return Err(Error::message(text).fatal());
             }
         };
         let (source, binary_dir) = (cx.source_path(file), cx.directory().binary_dir.clone());
         let private = cat!(binary_dir, "/CMakeFiles/", target, ".dir/", subfolder(cx, &source));
-        let folder = true_value(cx, "CUDA_GENERATED_OUTPUT_DIR").unwrap_or_else(|| if format == "OBJ" { private.clone() } else { binary_dir.clone() });
+        let folder = true_value(cx, "CUDA_GENERATED_OUTPUT_DIR")
+            .unwrap_or_else(|| if format == "OBJ" { private.clone() } else { binary_dir.clone() });
         let name = cat!(target, "_generated_", path::name(&source), extension);
         // Projects keep these paths, so they are spelled as CMake spells them.
         let output = cat!(folder, if format == "OBJ" { "/./" } else { "/" }, name);
         let [script, depfile] = [".cmake", ".d"].map(|suffix| path::absolute(&cat!(name, suffix), &private));
 
         let echo = if cx.is_true("CUDA_VERBOSE_BUILD") { " COMMAND_ECHO STDOUT" } else { "" };
-        let nvcc = list::join_with(cx.elements("CUDA_NVCC_EXECUTABLE").iter().chain([&source]).map(|word| text::quoted(word)), " ");
+        let nvcc = list::join_with(
+            cx.elements("CUDA_NVCC_EXECUTABLE").iter().chain([&source]).map(|word| text::quoted(word)),
+            " ",
+        );
         let language = if source.ends_with(b".cu") { "" } else { " -x=cu" };
         let run = |mode: &str, output: &[u8], more: Value| {
-            cat!("execute_process(COMMAND ", nvcc, language, " ", mode, " -o ", text::quoted(output), " ${common}", more, echo, " COMMAND_ERROR_IS_FATAL ANY)\n")
+            cat!(
+                "execute_process(COMMAND ",
+                nvcc,
+                language,
+                " ",
+                mode,
+                " -o ",
+                text::quoted(output),
+                " ${common}",
+                more,
+                echo,
+                " COMMAND_ERROR_IS_FATAL ANY)\n"
+            )
         };
-        let mut content = cat!(self.script(cx, target, format == "OBJ"), run(mode, &output, cat!(" -MD -MF ", text::quoted(&depfile))));
+        let mut content = cat!(
+            self.script(cx, target, format == "OBJ"),
+            run(mode, &output, cat!(" -MD -MF ", text::quoted(&depfile)))
+        );
         if format == "OBJ" && cx.is_true("CUDA_BUILD_CUBIN") {
             content.push(run("-cubin", &cat!(output, ".cubin.txt"), Value::EMPTY));
         }
         invoke!(cx, "file", "GENERATE", "OUTPUT", script, "CONTENT", content)?;
 
         let shown = path::relative(&cx.model.root().binary_dir, &path::normalize(&output));
-        let comment = if format == "OBJ" { cat!("Building NVCC (Device) object ", shown) } else { cat!("Building NVCC ", &mode[1..], " file ", shown) };
-        let attachment = if cx.is_true("CUDA_ATTACH_VS_BUILD_RULE_TO_CUDA_FILE") && !self.phony { "MAIN_DEPENDENCY" } else { "DEPENDS" };
+        let comment = if format == "OBJ" {
+            cat!("Building NVCC (Device) object ", shown)
+        } else {
+            cat!("Building NVCC ", &mode[1..], " file ", shown)
+        };
+        let attachment = if cx.is_true("CUDA_ATTACH_VS_BUILD_RULE_TO_CUDA_FILE") && !self.phony {
+            "MAIN_DEPENDENCY"
+        } else {
+            "DEPENDS"
+        };
         let command = [cx.value("CMAKE_COMMAND"), "-P".into(), script.clone()];
-        let rest = ["DEPFILE".into(), depfile, "WORKING_DIRECTORY".into(), path::normalize(&private), "COMMENT".into(), comment];
-        invoke!(cx, "add_custom_command", "OUTPUT", output, attachment, source, "DEPENDS", script, "COMMAND", command, rest, "VERBATIM")?;
+        let rest = [
+            "DEPFILE".into(),
+            depfile,
+            "WORKING_DIRECTORY".into(),
+            path::normalize(&private),
+            "COMMENT".into(),
+            comment,
+        ];
+        invoke!(
+            cx,
+            "add_custom_command",
+            "OUTPUT",
+            output,
+            attachment,
+            source,
+            "DEPENDS",
+            script,
+            "COMMAND",
+            command,
+            rest,
+            "VERBATIM"
+        )?;
         if format == "OBJ" {
             invoke!(cx, "set_source_files_properties", output, "PROPERTIES", "EXTERNAL_OBJECT", "TRUE")?;
         }
@@ -195,7 +267,11 @@ impl Inputs {
 /// Where a source's private files go, so that sources of one name in different folders stay apart.
 fn subfolder(cx: &Context, source: &[u8]) -> Value {
     let directory = cx.directory();
-    let base = if path::within(source, &directory.binary_dir).is_some() { &directory.binary_dir } else { &directory.source_dir };
+    let base = if path::within(source, &directory.binary_dir).is_some() {
+        &directory.binary_dir
+    } else {
+        &directory.source_dir
+    };
     let relative = path::relative(base, source).replace("../", "__/").replace(":", "_").replace(" ", "_");
     path::parent(&relative).into()
 }

@@ -34,7 +34,14 @@ pub fn find(cx: &mut Context) -> Result {
     cx.set("CUDAToolkit_TARGET_DIR", &target);
     let mut includes = toolkit.includes.clone();
     if includes.is_empty() {
-        invoke!(cx, "find_path", "CUDAToolkit_INCLUDE_DIRECTORIES", "cuda_runtime.h", "HINTS", path::join(&target, "include"))?;
+        invoke!(
+            cx,
+            "find_path",
+            "CUDAToolkit_INCLUDE_DIRECTORIES",
+            "cuda_runtime.h",
+            "HINTS",
+            path::join(&target, "include")
+        )?;
         cx.mark_advanced("CUDAToolkit_INCLUDE_DIRECTORIES");
         includes = cx.value("CUDAToolkit_INCLUDE_DIRECTORIES");
     }
@@ -51,15 +58,26 @@ pub fn find(cx: &mut Context) -> Result {
     cx.mark_advanced("CUDA_CUDART");
     invoke!(cx, "include", "FindPackageHandleStandardArgs")?;
     let required = ["REQUIRED_VARS", "_CUDAToolkit_INCLUDE_DIRECTORIES", "CUDA_CUDART", BIN_DIR];
-    invoke!(cx, "find_package_handle_standard_args", "CUDAToolkit", required, "VERSION_VAR", "CUDAToolkit_VERSION", "HANDLE_VERSION_RANGE")?;
+    invoke!(
+        cx,
+        "find_package_handle_standard_args",
+        "CUDAToolkit",
+        required,
+        "VERSION_VAR",
+        "CUDAToolkit_VERSION",
+        "HANDLE_VERSION_RANGE"
+    )?;
     if !cx.is_true("CUDAToolkit_FOUND") {
         return Ok(());
     }
     let library_dir = Value::new(path::parent(&cx.value("CUDA_CUDART")));
     let real = |folder: &[u8]| cx.host.canonicalize(folder).ok();
     let nvvm = [path::parent(&library_dir), &toolkit.root].into_iter().find_map(|folder| real(&cat!(folder, "/nvvm")));
-    let search: Vec<Value> =
-        real(&library_dir).into_iter().chain(toolkit.libraries.elements()).chain(math.map(|folder| cat!(folder, "/lib64"))).collect();
+    let search: Vec<Value> = real(&library_dir)
+        .into_iter()
+        .chain(toolkit.libraries.elements())
+        .chain(math.map(|folder| cat!(folder, "/lib64")))
+        .collect();
     nvvm.iter().for_each(|folder| cx.set("CUDAToolkit_LIBRARY_ROOT", path::parent(folder)));
     cx.set("CUDAToolkit_INCLUDE_DIRS", includes);
     cx.set("CUDAToolkit_LIBRARY_DIR", library_dir);
@@ -71,8 +89,9 @@ fn locate(cx: &mut Context) -> Result<Option<Toolkit>> {
     if let Some(root) = true_value(cx, "CMAKE_CUDA_COMPILER_TOOLKIT_ROOT") {
         cx.set(BIN_DIR, cat!(root, "/bin"));
         cx.set(NVCC, cat!(root, "/bin/nvcc"));
-        let [version, includes, libraries] = ["COMPILER_TOOLKIT_VERSION", "TOOLKIT_INCLUDE_DIRECTORIES", "HOST_IMPLICIT_LINK_DIRECTORIES"]
-            .map(|name| cx.value(cat!("CMAKE_CUDA_", name)));
+        let [version, includes, libraries] =
+            ["COMPILER_TOOLKIT_VERSION", "TOOLKIT_INCLUDE_DIRECTORIES", "HOST_IMPLICIT_LINK_DIRECTORIES"]
+                .map(|name| cx.value(cat!("CMAKE_CUDA_", name)));
         return Ok(Some(Toolkit { root, version, includes, libraries }));
     }
     let named = true_value(cx, "CMAKE_CUDA_COMPILER").or_else(|| environment_value(cx, "CUDACXX"));
@@ -99,10 +118,21 @@ fn ask(cx: &mut Context, nvcc: &Value) -> Toolkit {
     if cx.cached(&names[0]) != Some(&identity) {
         let output = describe_nvcc(cx, nvcc);
         let log = NvccLog(&output);
-        let banner = || banner_version(&capture(&*cx.host, &cx.environment, &cx.model.root().binary_dir, vec![nvcc.clone(), "--version".into()]).log);
+        let banner = || {
+            banner_version(
+                &capture(
+                    &*cx.host,
+                    &cx.environment,
+                    &cx.model.root().binary_dir,
+                    vec![nvcc.clone(), "--version".into()],
+                )
+                .log,
+            )
+        };
         let root = log.toolkit_root().unwrap_or_else(|| path::parent(path::parent(nvcc)).into());
         let version = log.version().or_else(banner).unwrap_or_default();
-        let answers = [identity, root, version, list::join(log.include_directories()), list::join(log.library_directories())];
+        let answers =
+            [identity, root, version, list::join(log.include_directories()), list::join(log.library_directories())];
         names.iter().zip(answers).for_each(|(name, answer)| cx.force_cache(name, answer, CacheType::Internal, ""));
     }
     let [_, root, version, includes, libraries] = names.map(|name| cx.value(name));
@@ -113,7 +143,10 @@ fn ask(cx: &mut Context, nvcc: &Value) -> Toolkit {
 fn without_compiler(cx: &mut Context) -> Result<Option<Toolkit>> {
     const FILE: &str = "CUDAToolkit_SENTINEL_FILE";
     let stated = cx.non_empty("CUDAToolkit_ROOT").or_else(|| environment_value(cx, "CUDAToolkit_ROOT"));
-    let roots = stated.map_or_else(|| environment_value(cx, "CUDA_PATH").into_iter().chain(["/usr/local/cuda".into()]).collect(), |root| vec![root]);
+    let roots = stated.map_or_else(
+        || environment_value(cx, "CUDA_PATH").into_iter().chain(["/usr/local/cuda".into()]).collect(),
+        |root| vec![root],
+    );
     invoke!(cx, "find_file", FILE, "NAMES", "version.txt", "version.json", "PATHS", roots, "NO_DEFAULT_PATH")?;
     cx.mark_advanced(FILE);
     Ok(true_value(cx, FILE).map(|file| {

@@ -27,7 +27,10 @@ fn headers(folders: &Value) -> [(&'static str, Value); 2] {
 
 pub fn import(cx: &mut Context) -> Result {
     let includes = cx.value("CUDAToolkit_INCLUDE_DIRS");
-    let interfaces = [("toolkit", ("INTERFACE_LINK_DIRECTORIES", cx.value("CUDAToolkit_LIBRARY_DIR"))), ("nvtx3", ("INTERFACE_LINK_LIBRARIES", cx.value("CMAKE_DL_LIBS")))];
+    let interfaces = [
+        ("toolkit", ("INTERFACE_LINK_DIRECTORIES", cx.value("CUDAToolkit_LIBRARY_DIR"))),
+        ("nvtx3", ("INTERFACE_LINK_LIBRARIES", cx.value("CMAKE_DL_LIBS"))),
+    ];
     for (name, own) in interfaces {
         if !exists(cx, name) {
             create(cx, name, "INTERFACE", &[&headers(&includes)[..], &[own]].concat())?;
@@ -38,20 +41,36 @@ pub fn import(cx: &mut Context) -> Result {
         create(cx, SYSTEM, "INTERFACE", &[("INTERFACE_LINK_LIBRARIES", libraries)])?;
     }
     let beside = ["../extras/CUPTI/include", "../../../extras/CUPTI/include", "."];
-    let folders: Vec<Value> = includes.elements().flat_map(|folder| beside.map(|rest| cat!(folder, "/", rest))).collect();
+    let folders: Vec<Value> =
+        includes.elements().flat_map(|folder| beside.map(|rest| cat!(folder, "/", rest))).collect();
     if !cx.is_true(PROFILING_HEADERS) {
         let found = folders.iter().find(|folder| cx.host.exists(&cat!(folder, "/cupti.h")));
         let found = found.map(|folder| Value::new(folder.strip_suffix(b"/.").unwrap_or(folder)));
-        cx.force_cache(PROFILING_HEADERS, found.unwrap_or_else(|| cat!(PROFILING_HEADERS, "-NOTFOUND")), model::CacheType::Path, "Path to a file.");
+        cx.force_cache(
+            PROFILING_HEADERS,
+            found.unwrap_or_else(|| cat!(PROFILING_HEADERS, "-NOTFOUND")),
+            model::CacheType::Path,
+            "Path to a file.",
+        );
         cx.mark_advanced(PROFILING_HEADERS);
     }
     let version = cx.value("CUDAToolkit_VERSION");
-    for library in LIBRARIES.iter().filter(|library| library.dropped.is_empty() || !at_least(&version, library.dropped)) {
+    for library in LIBRARIES.iter().filter(|library| library.dropped.is_empty() || !at_least(&version, library.dropped))
+    {
         if library.home != Home::Profiling || cx.is_true(PROFILING_HEADERS) {
             import_library(cx, library)?;
         }
     }
-    invoke!(cx, "find_program", "CUDA_bin2c_EXECUTABLE", "NAMES", "bin2c", "HINTS", cx.value(super::BIN_DIR), "NO_DEFAULT_PATH")?;
+    invoke!(
+        cx,
+        "find_program",
+        "CUDA_bin2c_EXECUTABLE",
+        "NAMES",
+        "bin2c",
+        "HINTS",
+        cx.value(super::BIN_DIR),
+        "NO_DEFAULT_PATH"
+    )?;
     cx.mark_advanced("CUDA_bin2c_EXECUTABLE");
     if let Some(program) = true_value(cx, "CUDA_bin2c_EXECUTABLE").filter(|_| !exists(cx, "bin2c")) {
         invoke!(cx, "add_executable", "CUDA::bin2c", "IMPORTED")?;
@@ -83,7 +102,20 @@ fn import_library(cx: &mut Context, library: &Library) -> Result {
     let hints: Vec<Value> = cx.elements("CUDAToolkit_LIBRARY_SEARCH_DIRS").into_iter().chain(own.clone()).collect();
     // A stub stands in only for a library that is nowhere else.
     for suffixes in [&["nvidia/current", "lib64", "lib"], &["lib64/stubs", "lib/stubs", "stubs"]] {
-        invoke!(cx, "find_library", variable, "NAMES", library.name, library.files, "HINTS", hints, "ENV", "CUDA_PATH", "PATH_SUFFIXES", suffixes)?;
+        invoke!(
+            cx,
+            "find_library",
+            variable,
+            "NAMES",
+            library.name,
+            library.files,
+            "HINTS",
+            hints,
+            "ENV",
+            "CUDA_PATH",
+            "PATH_SUFFIXES",
+            suffixes
+        )?;
     }
     cx.mark_advanced(&variable);
     let Some(file) = true_value(cx, &variable).filter(|_| !exists(cx, library.name)) else { return Ok(()) };
@@ -93,12 +125,16 @@ fn import_library(cx: &mut Context, library: &Library) -> Result {
         Home::Profiling => true_value(cx, PROFILING_HEADERS),
         Home::Sanitizer => own.map(|folder| cat!(folder, "/include")),
     };
-    extra.filter(|folder| includes.element_position(folder).is_none()).into_iter().for_each(|folder| includes.push_element(folder));
+    extra
+        .filter(|folder| includes.element_position(folder).is_none())
+        .into_iter()
+        .for_each(|folder| includes.push_element(folder));
     let needs = library.needs.iter().filter(|name| exists(cx, name)).map(|name| cat!("CUDA::", name));
     let system = cx.non_empty("CMAKE_DL_LIBS").filter(|_| library.name == "nvml_static");
     // As an import library, a stub is linked and yet stays out of the runtime search path.
     let is_stub = file.contains_str("/stubs/") && !file.ends_with(b".a");
     let location = (if is_stub { "IMPORTED_IMPLIB" } else { "IMPORTED_LOCATION" }, file);
-    let properties = [&headers(&includes)[..], &[location, ("INTERFACE_LINK_LIBRARIES", list::join(needs.chain(system)))]].concat();
+    let properties =
+        [&headers(&includes)[..], &[location, ("INTERFACE_LINK_LIBRARIES", list::join(needs.chain(system)))]].concat();
     create(cx, library.name, if is_stub { "SHARED" } else { "UNKNOWN" }, &properties)
 }
