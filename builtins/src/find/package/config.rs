@@ -4,7 +4,7 @@ use interpreter::prelude::*;
 
 use super::layout::{self, Layouts};
 use super::request::{Request, version_variables};
-use super::{Unwinding, messages, store_directory};
+use super::{Unwinding, messages, specification, store_directory};
 use crate::find::locations::{ROOT_VARIABLES, clean_suffix, ignored, source_path};
 use crate::find::log;
 
@@ -81,7 +81,7 @@ fn load(cx: &mut Context, request: &Request, candidate: &Candidate) -> Result<bo
         if value.is_empty() { cx.unset(name) } else { cx.set(name, value) }
     }
     if candidate.file.ends_with(b".cps") {
-        return Err(Error::unimplemented(cat!("Common Package Specification files such as ", candidate.file)));
+        return specification::load(cx, request, &candidate.file).map(|()| true);
     }
     cx.include_file(&candidate.file, !request.options.no_policy_scope)?;
     let unwound = std::mem::take(&mut cx.state::<Unwinding>().0);
@@ -168,7 +168,7 @@ impl Search<'_> {
 
     fn examine(&self, cx: &mut Context, file: Value) -> Result<Candidate> {
         let request = self.request;
-        let stem = file.strip_suffix(b".cmake").unwrap_or(&file);
+        let Some(stem) = file.strip_suffix(b".cmake") else { return Ok(specification::examine(cx, request, file)) };
         let version_files = ["-version.cmake", "Version.cmake"].map(|ending| cat!(stem, ending));
         let (version, suits) = match version_files.iter().find(|file| cx.host.is_file(file)) {
             Some(version_file) => cx.scoped(|cx| ask_version_file(cx, request, version_file))?,

@@ -4,6 +4,7 @@ mod config;
 mod layout;
 mod messages;
 mod request;
+mod specification;
 
 use interpreter::prelude::*;
 use model::{CacheType, Category, Policy, TargetId};
