@@ -97,6 +97,8 @@ impl Macros<'_> {
         facts.set("CMAKE_{L}_PLATFORM_ID", self.first_defined(SYSTEMS));
         facts.set("CMAKE_{L}_COMPILER_ARCHITECTURE_ID", self.architecture());
         facts.set("CMAKE_{L}_SIZEOF_DATA_PTR", self.get("__SIZEOF_POINTER__").unwrap_or_default());
+        let order = self.get("__BYTE_ORDER__").and_then(|name| name.strip_prefix(b"__ORDER_")?.strip_suffix(b"__"));
+        facts.set("CMAKE_{L}_BYTE_ORDER", order.unwrap_or_default());
         let date = self.number("__cplusplus").or_else(|| self.number("__STDC_VERSION__")).unwrap_or(0);
         if let Some(level) = level_of(facts.language, date).filter(|_| self.compiler().is_some()) {
             let extensions = if self.get("__STRICT_ANSI__").is_some() { "OFF" } else { "ON" };

@@ -11,14 +11,13 @@ use super::probe::{Built, Planned, Probe, Usage, build_all};
 use super::{environment_value, true_value};
 use crate::invoke;
 
-/// Leaves the size of a pointer and the byte order in the built file, where no target system is needed to read them.
+/// Leaves the size of a pointer in the built file, where no target system is needed to read it.
 const C_PROGRAM: &str = r#"
-static const union { unsigned short units[4]; char bytes[8]; } order = { { 0x7161, 0x7A62, 0x7163, 0x7A64 } };
 static const char size[] = { 'p', 'o', 'i', 'n', 't', 'e', 'r', '[', (char)('0' + sizeof(void *)), ']' };
 int main(int count, char **arguments)
 {
   (void)arguments;
-  return order.bytes[count] + size[count];
+  return size[count];
 }
 "#;
 
@@ -163,11 +162,6 @@ fn describe_product(cx: &mut Context, built: &Built, facts: &mut Seeder) {
     let size = size.unwrap_or_else(|| facts.value("CMAKE_{L}_SIZEOF_DATA_PTR"));
     facts.set("CMAKE_{L}_SIZEOF_DATA_PTR", &size);
     facts.set("CMAKE_SIZEOF_VOID_P", size);
-    for (units, order) in [("aqbzcqdz", "LITTLE_ENDIAN"), ("qazbqczd", "BIG_ENDIAN")] {
-        if binary.contains_str(units) {
-            facts.set("CMAKE_{L}_BYTE_ORDER", order);
-        }
-    }
     let is_elf = binary.contains_str(b"\x7fELF");
     if is_elf {
         facts.set("CMAKE_{L}_COMPILER_ABI", if facts.language == "Fortran" { "" } else { "ELF" });
@@ -192,6 +186,12 @@ fn describe_search(cx: &Context, language: &Language, log: &[u8], facts: &mut Se
             facts.value("CMAKE_CUDA_COMPILER_ID") != "NVIDIA" || toolkit.elements().all(|own| own != *folder)
         });
         line.libraries.retain(|name| !cuda::RUNTIME_LIBRARIES.contains(&name.keyword()));
+    }
+    // The folder of Fortran's intrinsic modules is not searched for the modules that a source uses.
+    includes.retain(|folder| !folder.ends_with(b"/finclude"));
+    if language.name == "CXX" {
+        let is_llvm = includes.iter().any(|folder| folder.ends_with(b"/c++/v1"));
+        facts.set("CMAKE_CXX_STANDARD_LIBRARY", if is_llvm { "libc++" } else { "libstdc++" });
     }
     let excluded = environment_value(cx, language.variable("IMPLICIT_LINK_DIRECTORIES_EXCLUDE")).unwrap_or_default();
     line.directories.retain(|folder| excluded.elements().all(|excluded| excluded != *folder));

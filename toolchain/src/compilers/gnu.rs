@@ -75,6 +75,7 @@ const OWN: &[Row] = &[
     set("CMAKE_COMPILER_IS_GNUG77", "1").only(FORTRAN),
     set("CMAKE_{L}_COMPILE_OPTIONS_COLOR_DIAGNOSTICS", "-fdiagnostics-color=always").since("4.9"),
     set("CMAKE_{L}_COMPILE_OPTIONS_COLOR_DIAGNOSTICS_OFF", "-fno-diagnostics-color").since("4.9"),
+    set("CMAKE_{L}_COMPILE_OPTIONS_PIE", "").only(&["ASM"]),
     set("CMAKE_{L}_COMPILE_OPTIONS_IPO", "-flto;-fno-fat-lto-objects").only(DRIVERS),
     set("CMAKE_{L}_COMPILE_OPTIONS_IPO", "-flto=auto;-fno-fat-lto-objects").since("10.1"),
     set("_CMAKE_{L}_IPO_MAY_BE_SUPPORTED_BY_COMPILER", "NO").only(&["ASM"]),
