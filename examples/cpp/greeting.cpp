@@ -1,0 +1,3 @@
+#include "greeting.h"
+
+std::string greeting(std::string_view name) { return "Hello, " + std::string(name) + "!"; }
