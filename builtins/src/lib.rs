@@ -1,11 +1,13 @@
 //! CMake's built-in commands.
 
+mod expression_commands;
 pub mod find;
 pub mod languages;
 pub mod project;
 pub mod script;
 mod services;
 
+pub use expression_commands::ExpressionCommands;
 use interpreter::{Builtin, Context};
 pub use services::{Module, Services, services};
 

@@ -42,7 +42,7 @@ impl Configure {
             return false;
         }
         let start = finish_stage(&cx, "Configuring", start);
-        for diagnostic in generator::generate(&cx.model, &*cx.host) {
+        for diagnostic in generator::generate(&cx.model, &*cx.host, &builtins::ExpressionCommands::new(&cx)) {
             cx.report(diagnostic);
         }
         finish_stage(&cx, "Generating", start);

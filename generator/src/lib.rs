@@ -6,6 +6,7 @@ mod compile;
 mod components;
 mod custom;
 mod dependencies;
+mod depfile;
 mod expression;
 mod gpu;
 pub mod graph;
@@ -24,6 +25,8 @@ mod usage;
 mod write;
 
 pub use graph::Step;
+pub use depfile::transform_depfile;
+pub use expression::Commands;
 pub use link::LOOKUP_MARK;
 use model::Value;
 pub use probe::probe_steps;
@@ -35,8 +38,4 @@ pub use standard::{known_features, standard_for_feature};
 /// Thirty-two hexadecimal digits that stand for a text in a file's name.
 pub fn digest(text: &[u8]) -> Value {
     sha2::Sha256::digest(text)[..16].iter().map(|byte| format!("{byte:02x}")).collect::<String>().into()
-}
-
-fn soname_on_disk(host: &dyn interpreter::Host, file: &Value) -> Option<Value> {
-    host.read_link(file).ok().map(|target| model::path::name(&target).into())
 }

@@ -3,12 +3,18 @@
 use interpreter::Host;
 use model::{Diagnostic, Model, TargetId};
 
+use crate::Commands;
 use crate::graph::Step;
 use crate::session::Generator;
 
 /// The steps that build a target which needs no other: one for each source, and last the one that links.
-pub fn probe_steps(model: &Model, host: &dyn Host, target: TargetId) -> Result<Vec<Step>, Vec<Diagnostic>> {
-    let generator = Generator::new(model, host);
+pub fn probe_steps(
+    model: &Model,
+    host: &dyn Host,
+    commands: &dyn Commands,
+    target: TargetId,
+) -> Result<Vec<Step>, Vec<Diagnostic>> {
+    let generator = Generator::new(model, host, commands);
     let (unit, mut steps) = (generator.unit(target), Vec::new());
     unit.check_items();
     unit.compile_steps(&Default::default(), &mut steps);

@@ -6,6 +6,7 @@ use model::{ByteSlice, Diagnostic, Model, OrderedMap, Value, cat, path, text};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use crate::Commands;
 use crate::dependencies::Order;
 use crate::graph::Step;
 use crate::session::{Generator, Output};
@@ -16,17 +17,17 @@ const PARALLEL_FROM: usize = 24;
 const STACK_SIZE: usize = 64 << 20;
 
 /// Writes the build files, unless there is an error; the files of an earlier run then stay as they are.
-pub fn generate(model: &Model, host: &dyn Host) -> Vec<Diagnostic> {
+pub fn generate(model: &Model, host: &dyn Host, commands: &dyn Commands) -> Vec<Diagnostic> {
     let pool = (model.targets.len() >= PARALLEL_FROM)
         .then(|| rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build().ok())
         .flatten();
     let mut workers = Workers(pool);
-    let mut generator = Generator::new(model, host);
+    let mut generator = Generator::new(model, host, commands);
     let mut manifest = plan(&generator, &workers);
     let mut diagnostics = generator.take_diagnostics();
     // Threads report in no fixed order, so a run with several reports is repeated on one.
     if diagnostics.len() > 1 && workers.0.take().is_some() {
-        generator = Generator::new(model, host);
+        generator = Generator::new(model, host, commands);
         manifest = plan(&generator, &workers);
         diagnostics = generator.take_diagnostics();
     }

@@ -8,6 +8,7 @@ use model::{Backtrace, Diagnostic, DirectoryId, Model, TargetId, Value, path};
 use pattern::Patterns;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::Commands;
 use crate::custom::Rules;
 use crate::unit::{Memos, Unit};
 
@@ -21,6 +22,7 @@ pub struct Output {
 pub struct Generator<'a> {
     pub model: &'a Model,
     pub host: &'a dyn Host,
+    pub commands: &'a dyn Commands,
     /// The build type as the user spelled it.
     pub configuration: Value,
     /// The build type in capitals, as names of properties and variables have it.
@@ -48,7 +50,7 @@ pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl<'a> Generator<'a> {
-    pub fn new(model: &'a Model, host: &'a dyn Host) -> Self {
+    pub fn new(model: &'a Model, host: &'a dyn Host, commands: &'a dyn Commands) -> Self {
         let configuration = model.variable(DirectoryId::ROOT, "CMAKE_BUILD_TYPE").cloned().unwrap_or_default();
         let is_used = |prefix: &[u8]| {
             model.targets.iter().any(|target| target.properties.iter().any(|(name, _)| name.starts_with(prefix)))
@@ -56,6 +58,7 @@ impl<'a> Generator<'a> {
         Generator {
             model,
             host,
+            commands,
             config: configuration.upper(),
             configuration,
             has_direct_links: is_used(b"INTERFACE_LINK_LIBRARIES_DIRECT"),

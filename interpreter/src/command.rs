@@ -46,6 +46,11 @@ impl Builtin {
         Builtin { name, help, slots: &[], scriptable: true, run, shortcut: None }
     }
 
+    /// Runs the command whatever has its name now, and leaves it to the caller to report a failure.
+    pub fn run(&self, cx: &mut Context, arguments: &[Value]) -> Result {
+        (self.run)(cx, arguments)
+    }
+
     pub const fn project_only(self) -> Builtin {
         Builtin { scriptable: false, ..self }
     }

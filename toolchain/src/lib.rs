@@ -2,6 +2,7 @@
 
 mod compilers;
 pub mod cuda;
+pub mod elf;
 mod facts;
 pub mod identify;
 pub mod implicit;

@@ -60,8 +60,16 @@ const PATH: &[Operation] = &[
     ("ABSOLUTE_PATH", 2, 2, "ABSOLUTE_PATH value BASE_DIRECTORY 1 ?"),
 ];
 const PATH_QUESTIONS: [&str; 10] = [
-    "HAS_ROOT_NAME", "HAS_ROOT_DIRECTORY", "HAS_ROOT_PATH", "HAS_FILENAME", "HAS_EXTENSION", "HAS_STEM", "HAS_RELATIVE_PART",
-    "HAS_PARENT_PATH", "IS_ABSOLUTE", "IS_RELATIVE",
+    "HAS_ROOT_NAME",
+    "HAS_ROOT_DIRECTORY",
+    "HAS_ROOT_PATH",
+    "HAS_FILENAME",
+    "HAS_EXTENSION",
+    "HAS_STEM",
+    "HAS_RELATIVE_PART",
+    "HAS_PARENT_PATH",
+    "IS_ABSOLUTE",
+    "IS_RELATIVE",
 ];
 
 const STRING: &[Operation] = &[
@@ -77,19 +85,30 @@ const STRING: &[Operation] = &[
     ("MAKE_C_IDENTIFIER", 1, 1, "MAKE_C_IDENTIFIER 0 value"),
 ];
 
-pub const FUNCTIONS: &[Function] = &[("LIST", AtLeast(2), of_list), ("PATH", AtLeast(2), of_path), ("STRING", AtLeast(1), of_string)];
+pub const FUNCTIONS: &[Function] =
+    &[("LIST", AtLeast(2), of_list), ("PATH", AtLeast(2), of_path), ("STRING", AtLeast(1), of_string)];
 
 fn edit(scope: &Scope, command: &str, arguments: &[Value], value: &Value) -> Outcome {
     scope.generator.commands.edit(&scope.generator.model[scope.directory].policies, command, arguments, value)
 }
 
 fn find(family: &str, table: &[Operation], name: &Value, count: usize) -> Outcome<&'static str> {
-    let &(_, least, most, arguments) = table.iter().find(|(known, ..)| name == known).ok_or_else(|| cat!(name, ": invalid option."))?;
+    let &(_, least, most, arguments) =
+        table.iter().find(|(known, ..)| name == known).ok_or_else(|| cat!(name, ": invalid option."))?;
     if (least..=most).contains(&count) {
         return Ok(arguments);
     }
     let number = ["no parameters", "one parameter", "two parameters", "three parameters"][least];
-    Err(cat!("$<", family, ":", name, "> expression requires ", if least == most { "exactly " } else { "at least " }, number, "."))
+    Err(cat!(
+        "$<",
+        family,
+        ":",
+        name,
+        "> expression requires ",
+        if least == most { "exactly " } else { "at least " },
+        number,
+        "."
+    ))
 }
 
 fn arguments(template: &str, given: &[Value], option: Option<&Value>) -> Vec<Value> {
@@ -167,7 +186,9 @@ fn of_string(scope: &Scope, given: &[Value]) -> Outcome {
         ("REPLACE", ["REGEX", _, _, _]) => with("REGEX REPLACE 2 3 value 1"),
         ("STRIP", ["SPACES", _]) => with("STRIP 1 value"),
         ("QUOTE", ["REGEX", _]) => with("REGEX QUOTE value 1"),
-        ("HASH", [_, algorithm]) if algorithm.starts_with("ALGORITHM:") => [&pairs(&given[1..])[1..], &with("value 0")].concat(),
+        ("HASH", [_, algorithm]) if algorithm.starts_with("ALGORITHM:") => {
+            [&pairs(&given[1..])[1..], &with("value 0")].concat()
+        }
         ("TIMESTAMP", _) => {
             let (zone, format): (Vec<_>, Vec<_>) = given.iter().cloned().partition(|word| word == "UTC");
             [with("TIMESTAMP value"), format, zone].concat()
@@ -175,9 +196,16 @@ fn of_string(scope: &Scope, given: &[Value]) -> Outcome {
         ("RANDOM", _) => [with("RANDOM"), pairs(given), with("value")].concat(),
         ("UUID", _) => {
             let (case, options): (Vec<_>, Vec<_>) = given.iter().cloned().partition(|word| word.starts_with(b"CASE:"));
-            [with("UUID value"), pairs(&options), case.iter().filter(|case| *case == "CASE:UPPER").map(|_| "UPPER".into()).collect()].concat()
+            [
+                with("UUID value"),
+                pairs(&options),
+                case.iter().filter(|case| *case == "CASE:UPPER").map(|_| "UPPER".into()).collect(),
+            ]
+            .concat()
         }
-        ("FIND" | "MATCH" | "REPLACE" | "STRIP" | "QUOTE" | "HASH", _) => return Err(cat!("$<STRING:", name, "> expression has invalid parameters.")),
+        ("FIND" | "MATCH" | "REPLACE" | "STRIP" | "QUOTE" | "HASH", _) => {
+            return Err(cat!("$<STRING:", name, "> expression has invalid parameters."));
+        }
         _ => with(find("STRING", STRING, name, given.len())?),
     };
     edit(scope, "string", &arguments, given.first().unwrap_or(Value::empty()))

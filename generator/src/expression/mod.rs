@@ -1,6 +1,7 @@
 //! Generator expressions.
 
 mod build;
+mod editing;
 mod logic;
 mod properties;
 pub mod syntax;
@@ -8,6 +9,7 @@ mod targets;
 
 use std::cell::{Cell, RefCell};
 
+pub use editing::Commands;
 use model::{Backtrace, DirectoryId, TargetId, Value, cat, text};
 use syntax::{Call, Node};
 
@@ -160,7 +162,7 @@ impl<'a> Scope<'a> {
         if let Some(outcome) = logic::short_circuit(self, name.keyword(), call) {
             return outcome;
         }
-        let known = [logic::FUNCTIONS, build::FUNCTIONS, targets::FUNCTIONS]
+        let known = [logic::FUNCTIONS, build::FUNCTIONS, targets::FUNCTIONS, editing::FUNCTIONS]
             .into_iter()
             .flatten()
             .find(|(known, ..)| name == known);

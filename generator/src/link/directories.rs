@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use model::{OrderedMap, OrderedSet, Value, path};
 use rustc_hash::FxHashSet;
+use toolchain::elf::Elf;
 
 use crate::components::components;
 use crate::session::{Generator, locked};
@@ -82,7 +83,9 @@ impl Generator<'_> {
     pub fn soname(&self, file: &Value) -> Option<Value> {
         let known = locked(&self.sonames).get(file).cloned();
         known.unwrap_or_else(|| {
-            let soname = crate::soname_on_disk(self.host, file);
+            // What is no ELF file may still be a link to the library's versioned name.
+            let linked = || self.host.read_link(file).ok().filter(|target| target.starts_with(path::name(file)));
+            let soname = self.host.open(file).ok().and_then(Elf::read).map_or_else(linked, |elf| elf.soname);
             locked(&self.sonames).insert(file.clone(), soname.clone());
             soname
         })

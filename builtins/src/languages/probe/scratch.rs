@@ -93,7 +93,7 @@ pub(super) fn steps(cx: &mut Context, probe: &Probe, folder: &Value) -> Result<V
     let (variables, policies) = (scratch.snapshot(), *scratch.policies());
     let directory = scratch.directory_mut();
     (directory.variables, directory.policies, directory.finished) = (variables, policies, true);
-    match generator::probe_steps(&scratch.model, &*scratch.host, target) {
+    match generator::probe_steps(&scratch.model, &*scratch.host, &crate::ExpressionCommands::new(cx), target) {
         Ok(steps) => steps.iter().map(|step| runnable(cx, step, folder)).collect(),
         Err(diagnostics) => {
             diagnostics.into_iter().for_each(|diagnostic| scratch.report(diagnostic));

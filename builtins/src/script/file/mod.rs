@@ -3,7 +3,7 @@
 mod content;
 mod convert;
 pub mod copy;
-pub mod elf;
+pub use toolchain::elf;
 mod generate;
 pub mod glob;
 mod install;
