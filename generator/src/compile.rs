@@ -17,7 +17,7 @@ pub const OWN_FLAGS: [&str; 4] = ["COMPILE_FLAGS", "COMPILE_OPTIONS", "COMPILE_D
 /// What the sources of one language share.
 struct Settings {
     flags: Line,
-    definitions: BTreeSet<Value>,
+    definitions: Line,
     includes: Line,
     /// The recipes for sources without settings of their own, by their part in precompiling.
     recipes: OrderedMap<Vec<Value>, Arc<Recipe>>,
@@ -153,6 +153,7 @@ impl Unit<'_> {
         let definitions =
             self.distinct(Requirement::CompileDefinitions, language).into_iter().map(|definition| definition.value);
         let definitions = definitions.chain(self.export_macro().iter().flat_map(Value::elements)).collect();
+let definitions = self.definition_flags(&definitions, language);
         Settings {
             flags: self.compile_flags(language),
             definitions,
@@ -173,13 +174,13 @@ impl Unit<'_> {
             .build_text(&evaluated("COMPILE_FLAGS"))
             .words(evaluated("COMPILE_OPTIONS").elements())
             .words(header_options);
-        let mut definitions = settings.definitions.clone();
-        definitions.extend(evaluated("COMPILE_DEFINITIONS").elements());
+        let mut definitions: BTreeSet<_> = evaluated("COMPILE_DEFINITIONS").elements().collect();
         definitions.extend(evaluated(&format!("COMPILE_DEFINITIONS_{}", self.generator.config)).elements());
         let mut includes = self.source_include_flags(&evaluated("INCLUDE_DIRECTORIES"), language);
         let (object, source) = (Line(vec![Piece::Outputs]), Line(vec![Piece::Inputs]));
         let depfile = object.clone().attach(".d").clone();
-        let (definitions, mode) = (self.definition_flags(&definitions, language), self.cuda_compile_mode(language));
+        let definitions = settings.definitions.clone().line(&self.definition_flags(&definitions, language)).clone();
+let mode = self.cuda_compile_mode(language);
         let shared = [
             ("DEFINES", &definitions),
             ("INCLUDES", includes.line(&settings.includes)),

@@ -274,6 +274,10 @@ impl<'a> Generator<'a> {
         &self.model[directory].custom_commands[position]
     }
 
+    pub fn rule_byproducts(&'a self, id: RuleId) -> Vec<Value> {
+        self.full_paths(id.0, self.rule(id), &self.rule(id).byproducts)
+    }
+
     /// The full paths of a rule's outputs, without its byproducts.
     pub fn rule_outputs(&'a self, id: RuleId) -> Vec<Value> {
         self.full_paths(id.0, self.rule(id), &self.rule(id).outputs)

@@ -77,7 +77,8 @@ impl Unit<'_> {
             .flat_map(|&rule| generator.rule_outputs(rule))
             .map(|file| generator.short(&file));
         if !self.kind.compiles() {
-            waits.extend(generated);
+            let byproducts = self.tracing().rules.iter().flat_map(|&rule| generator.rule_byproducts(rule));
+            waits.extend(generated.chain(byproducts.map(|file| generator.short(&file))));
             self.utility_steps(order, waits, &mut steps);
             return steps;
         }
@@ -109,8 +110,9 @@ impl Unit<'_> {
             self.target.command.as_deref().filter(|command| !command.lines.is_empty() || !command.depends.is_empty())
         {
             let waits = order.closure(self.id).into_iter().map(|id| self.other(id).final_output()).collect();
-            steps.push(generator.command_step(self.directory, command, vec![private.clone()], waits));
-            inputs.push(generator.short(&private));
+            let step = generator.command_step(self.directory, command, vec![private.clone()], waits);
+            inputs.extend_from_slice(&step.outputs);
+            steps.push(step);
         }
         let mut events = Step { outputs: vec![generator.short(&cat!(private, ".util"))], ..Step::default() };
         let command = self.event_commands(&[BuildEvent::PreBuild, BuildEvent::PostBuild], &mut events);

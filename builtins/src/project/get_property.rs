@@ -40,7 +40,7 @@ fn of_directory(cx: &Context, id: DirectoryId, name: &Value) -> Option<Value> {
         "SUBDIRECTORIES" => list::join(directory.children.iter().map(|&child| &model[child].source_dir)),
         "BUILDSYSTEM_TARGETS" => list::join(targets(false).map(|target| &target.name)),
         "IMPORTED_TARGETS" => list::join(targets(true).map(|target| &target.name)),
-        "TESTS" => list::join(directory.tests.keys()),
+        "TESTS" => sorted(directory.tests.keys()),
         "DEFINITIONS" => directory.definitions_as_given.clone(),
         "CACHE_VARIABLES" => sorted(cache_names(cx)),
         "VARIABLES" if id == cx.directory_id => sorted(cx.variables().map(|(name, _)| name).chain(cache_names(cx))),

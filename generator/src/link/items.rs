@@ -135,25 +135,25 @@ impl<'a> Unit<'a> {
 
     /// Applies the `INTERFACE_LINK_LIBRARIES_DIRECT` properties of everything that `items` lead to.
     fn with_direct_links(&self, items: Vec<Item>, scope: Scope) -> Vec<Item> {
-        let (mut result, mut excluded, mut followed) = (Vec::<Item>::new(), Vec::new(), FxHashSet::default());
-        // Each waiting item, whether it joins the result, and whether its own links have been followed.
-        let mut waiting: Vec<_> = items.into_iter().rev().map(|item| (item, true, false)).collect();
+        let (mut result, mut excluded, mut followed) = (Vec::new(), Vec::new(), FxHashSet::default());
+        // What the target names itself keeps its place.
+        let mut placed: FxHashSet<_> = items.iter().map(|item| item.name.clone()).collect();
+        // Each waiting item, whether it joins the result (`None`: unless it has a place), and whether its own links have been followed.
+        let mut waiting: Vec<_> = items.into_iter().rev().map(|item| (item, Some(true), false)).collect();
         while let Some((item, joins, is_followed)) = waiting.pop() {
             match item.target.filter(|&id| !is_followed && followed.insert(id)).map(|id| self.other(id)) {
                 Some(unit) => {
                     waiting.push((item, joins, true));
                     excluded.extend(unit.read_items("INTERFACE_LINK_LIBRARIES_DIRECT_EXCLUDE", scope).0);
-                    waiting.extend(unit.interface_items(scope).iter().rev().map(|item| (item.clone(), false, false)));
+                    waiting.extend(unit.interface_items(scope).iter().rev().map(|item| (item.clone(), Some(false), false)));
                     let direct = unit.read_items("INTERFACE_LINK_LIBRARIES_DIRECT", scope).0;
-                    waiting.extend(direct.into_iter().rev().map(|item| (item, true, false)));
+                    waiting.extend(direct.into_iter().rev().map(|item| (item, None, false)));
                 }
-                None if joins && (item.target.is_none() || result.iter().all(|other| other.target != item.target)) => {
-                    result.push(item)
-                }
+                None if joins.unwrap_or_else(|| placed.insert(item.name.clone())) => result.push(item),
                 None => {}
             }
         }
-        result.retain(|item| item.target != Some(self.id) && excluded.iter().all(|other| other.name != item.name));
+        result.retain(|item: &Item| item.target != Some(self.id) && excluded.iter().all(|other| other.name != item.name));
         result
     }
 

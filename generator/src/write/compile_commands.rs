@@ -1,6 +1,6 @@
 //! Writes `compile_commands.json`.
 
-use model::{path, put};
+use model::{ByteSlice, path, put};
 
 use crate::graph::Step;
 
@@ -8,7 +8,8 @@ use crate::graph::Step;
 pub fn section(steps: &[Step], top: &[u8]) -> Vec<u8> {
     let mut out = Vec::new();
     for (step, command) in steps.iter().filter_map(|step| Some((step, step.recipe.as_ref()?.listed.as_ref()?))) {
-        let (command, output) = (command.fill(step), path::absolute(&step.outputs[0], top));
+        // CMake leaves Ninja's doubling of a quoted dollar in this file, and its readers expect that.
+        let (command, output) = (command.fill(step).replace("\\$", "\\$$"), path::absolute(&step.outputs[0], top));
         for (lead, text) in [
             (",\n{\n  \"directory", top),
             (",\n  \"command", &command),
