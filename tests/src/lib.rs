@@ -1,5 +1,6 @@
 //! The conformance suite: every case in `corpus` gives the same result under rmake as under the real CMake.
 
+mod fetching;
 mod process;
 mod project;
 mod tools;
@@ -26,7 +27,14 @@ pub fn run(rmake: &'static str) -> ExitCode {
         .into_iter()
         .flat_map(entries)
         .map(|folder| Trial::ignorable_test(case_name(&folder), move || Project::load(&folder)?.check(rmake)));
-    libtest_mimic::run(&Arguments::from_args(), scripts.chain(projects).chain(absent_seeds).collect()).exit_code()
+    let fetching = fetching::CASES.map(|(name, case)| {
+        Trial::ignorable_test(format!("fetching::{name}"), move || match process::is_on_path("git") {
+            true => case(&fetching::Bench::new(rmake)?).map(|()| Completion::Completed),
+            false => Ok(Completion::ignored_with("git is not installed")),
+        })
+    });
+    let trials = scripts.chain(fetching).chain(projects).chain(absent_seeds).collect();
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
 /// Records the real CMake's answer beside each selected case whose answer is the same on every machine.

@@ -50,3 +50,8 @@ pub fn succeed(command: &mut Command) -> Result<String> {
     }
     Ok(stdout.into_owned())
 }
+
+pub fn is_on_path(program: &str) -> bool {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    std::env::split_paths(&path).any(|folder| folder.join(program).is_file())
+}

@@ -28,8 +28,7 @@ pub fn readers() -> Result<compare::Readers> {
 
 /// The folder that holds `ninja`, unless one is on the `PATH` already.
 pub fn ninja_folder() -> Result<Option<PathBuf>> {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    if std::env::split_paths(&path).any(|folder| folder.join("ninja").is_file()) {
+    if process::is_on_path("ninja") {
         return Ok(None);
     }
     Ok(Some(install("ninja-1.13.0", NINJA)?.join("bin")))
