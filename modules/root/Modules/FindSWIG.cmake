@@ -1,0 +1,28 @@
+# Finds SWIG and the languages that it wraps for.
+
+include(FindPackageHandleStandardArgs)
+
+find_program(SWIG_EXECUTABLE NAMES swig4.0 swig3.0 swig)
+if(SWIG_EXECUTABLE)
+  execute_process(COMMAND "${SWIG_EXECUTABLE}" -swiglib OUTPUT_VARIABLE _swig_folders ERROR_QUIET)
+  string(REPLACE "\n" ";" _swig_folders "${_swig_folders}")
+  find_path(SWIG_DIR swig.swg PATHS ${_swig_folders} NO_CMAKE_FIND_ROOT_PATH)
+endif()
+mark_as_advanced(SWIG_EXECUTABLE SWIG_DIR)
+if(SWIG_DIR)
+  set(SWIG_USE_FILE "${CMAKE_CURRENT_LIST_DIR}/UseSWIG.cmake")
+  execute_process(COMMAND "${SWIG_EXECUTABLE}" -version OUTPUT_VARIABLE _swig_banner ERROR_VARIABLE _swig_banner)
+  string(REGEX MATCH "[0-9]+\\.[0-9.]+" _swig_version "${_swig_banner}")
+  set(SWIG_VERSION "${_swig_version}" CACHE STRING "The version of SWIG" FORCE)
+  mark_as_advanced(SWIG_VERSION)
+  if(SWIG_FIND_COMPONENTS)
+    execute_process(COMMAND "${SWIG_EXECUTABLE}" -help OUTPUT_VARIABLE _swig_help ERROR_VARIABLE _swig_help)
+  endif()
+  foreach(_swig_language IN LISTS SWIG_FIND_COMPONENTS)
+    if(_swig_help MATCHES "-${_swig_language} +- Generate")
+      set(SWIG_${_swig_language}_FOUND 1)
+    endif()
+  endforeach()
+endif()
+find_package_handle_standard_args(SWIG REQUIRED_VARS SWIG_EXECUTABLE SWIG_DIR VERSION_VAR SWIG_VERSION
+  HANDLE_COMPONENTS HANDLE_VERSION_RANGE)
