@@ -2,6 +2,8 @@
 //!
 //! A module is Rust, a row of a table in `packages`, or a script under `root/Modules`.
 
+#[cfg(test)]
+mod catalog;
 mod checks;
 mod dependent_option;
 mod feature_summary;
