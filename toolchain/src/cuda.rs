@@ -3,7 +3,7 @@
 use model::{ByteSlice, Value, cat, list, path, shell};
 
 use crate::implicit::LinkLine;
-use crate::rows::at_least;
+use crate::rows::{Row, at_least, set};
 
 /// The output of `nvcc -v` or `nvcc --dryrun`: its settings and the commands that it runs, each after `#$`.
 pub struct NvccLog<'a>(pub &'a [u8]);
@@ -70,6 +70,15 @@ pub fn banner_version(banner: &[u8]) -> Option<Value> {
     let (_, rest) = banner.split_once_str(", V")?;
     rest.split(|byte| !byte.is_ascii_digit() && *byte != b'.').next().map(Value::new)
 }
+
+/// What differs for an nvcc whose host compiler, which links, is Clang.
+pub const WITH_CLANG_HOST: &[Row] = &[
+    set("CMAKE_CUDA_LINKER_WRAPPER_FLAG", "-Xlinker; "),
+    set("CMAKE_CUDA_LINKER_WRAPPER_FLAG_SEP", ""),
+    set("CMAKE_CUDA_LINK_OPTIONS_PIE", ""),
+    set("CMAKE_CUDA_LINK_OPTIONS_NO_PIE", ""),
+    set("CMAKE_SHARED_LIBRARY_LINK_CUDA_FLAGS", ""),
+];
 
 /// Libraries on nvcc's own link line that `CUDA_RUNTIME_LIBRARY` decides on instead.
 pub const RUNTIME_LIBRARIES: &[&str] = &["cudadevrt", "cudart", "cudart_static", "rt", "pthread", "dl"];

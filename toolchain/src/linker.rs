@@ -18,7 +18,7 @@ pub struct Linker {
 static LINKERS: &[Linker] = &[
     Linker { id: "MOLD", banner: "mold ", push_state: "0", depfile: "0", reliable_depfile: "0" },
     Linker { id: "LLD", banner: "LLD ", push_state: "7", depfile: "12", reliable_depfile: "12" },
-    Linker { id: "GNUgold", banner: "GNU gold ", push_state: "1.12", depfile: "1.16", reliable_depfile: "1.16" },
+    Linker { id: "GNUgold", banner: "GNU gold ", push_state: "1.12", depfile: "1.16", reliable_depfile: "2" },
     Linker { id: "GNU", banner: "GNU ld ", push_state: "2.25", depfile: "2.35", reliable_depfile: "2.41" },
 ];
 

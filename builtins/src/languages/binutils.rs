@@ -77,15 +77,13 @@ pub(super) fn find_all(cx: &mut Context, language: &Language) -> Result<Vec<Stri
     let is_llvm = archiver_prefix == Some("llvm-");
     let (prefix, suffix, location) = (cx.value(PREFIX), cx.value(SUFFIX), cx.elements(LOCATION));
     for &(variable, usual, llvm, since) in TOOLS {
-        // A tool that an earlier language did not find is not there now either.
-        if cx.is_true(variable) || cx.get(cat!("_", variable, "_SOUGHT")).is_some() {
+        if cx.is_true(variable) {
             continue;
         }
         let bases = [llvm, usual].into_iter().skip(usize::from(!is_llvm || !at_least(&version, since)));
         let spellings = |base| [cat!(prefix, base, suffix), cat!(prefix, base), cat!(base, suffix), cat!(base)];
         let names: model::OrderedSet<Value> = bases.flat_map(spellings).collect();
         find(cx, variable, &Vec::from_iter(names), &location, None)?;
-        cx.set(cat!("_", variable, "_SOUGHT"), "1");
     }
     let mut variables = Vec::from(["CMAKE_AR", "CMAKE_RANLIB", "CMAKE_LINKER"].map(String::from));
     if let Some(archiver_prefix) = archiver_prefix {

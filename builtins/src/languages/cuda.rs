@@ -20,9 +20,12 @@ const HOST_COMPILER: &str = "CMAKE_CUDA_HOST_COMPILER";
 const DRY_RUN: [&str; 2] = ["--dryrun", "empty.cu"];
 
 pub(super) fn choose_host_compiler(cx: &mut Context) -> Result {
-    if !cx.is_true(HOST_COMPILER)
-        && let Some((program, _)) = locate::from_environment(cx, "CUDAHOSTCXX")?
-    {
+    let program = match true_value(cx, HOST_COMPILER) {
+        Some(name) => locate::on_path(cx, &name).filter(|_| !path::is_absolute(&name)),
+        None => locate::from_environment(cx, "CUDAHOSTCXX")?.map(|(program, _)| program),
+    };
+    if let Some(program) = program {
+        cx.model.cache_entry_mut(HOST_COMPILER).into_iter().for_each(|entry| entry.value = program.clone());
         cx.set(HOST_COMPILER, program);
     }
     Ok(())

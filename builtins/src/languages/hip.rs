@@ -61,6 +61,13 @@ pub(super) fn describe_runtime(cx: &mut Context, facts: &mut Seeder) -> Result {
             "\n"
         )));
     };
+    // The runtime's package looks for others, and is read before the compiler has been tested.
+    let architecture = path::within(&libraries, &folders[0]).filter(|name| !name.is_empty()).map(Value::new);
+    cx.non_empty("CMAKE_LIBRARY_ARCHITECTURE")
+        .or(architecture)
+        .into_iter()
+        .for_each(|name| facts.set("CMAKE_LIBRARY_ARCHITECTURE", name));
+    facts.set("CMAKE_SIZEOF_VOID_P", facts.value("CMAKE_HIP_SIZEOF_DATA_PTR"));
     facts.set("CMAKE_HIP_COMPILER_ROCM_LIB", libraries);
     if cx.get(ARCHITECTURES).is_none() {
         let found = installed_architectures(cx, &root).or_else(|| default_architecture(cx, compiler));

@@ -22,6 +22,9 @@ pub(super) fn seed(cx: &mut Context, language: &Language) -> Result {
         cx.set("CMAKE_ASM_NASM_OBJECT_FORMAT", if is_wide { "elf64" } else { "elf" });
     }
     seed_compiler(cx, language)?;
+    if cx.value(language.variable("HOST_COMPILER_ID")) == "Clang" {
+        Seeder::new(cx, language.name).apply(toolchain::cuda::WITH_CLANG_HOST);
+    }
     for variable in ["CMAKE_USER_MAKE_RULES_OVERRIDE".into(), cat!("CMAKE_USER_MAKE_RULES_OVERRIDE_", language.name)] {
         if let Some(file) = true_value(cx, &variable) {
             invoke!(cx, "include", file, "RESULT_VARIABLE", variable)?;

@@ -78,6 +78,8 @@ fn plan(cx: &mut Context, language: &Language, verbose: bool) -> Result<Planned>
     cx.scoped(|cx| {
         let flags = language.variable("FLAGS");
         cx.set(&flags, without_errors(&cx.value(&flags)));
+        // The program must run without the toolkit on the loader's path.
+        cx.set("CMAKE_CUDA_RUNTIME_LIBRARY", "Static");
         // One architecture shows as much as all of them, and the native ones are not known yet.
         if language.family == Family::Cuda
             && matches!(cx.value("CMAKE_CUDA_ARCHITECTURES").keyword(), "all" | "all-major" | "native")

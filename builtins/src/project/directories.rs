@@ -57,7 +57,7 @@ fn finish(cx: &mut Context) {
 }
 
 /// Gives targets what their directories say of all targets, whenever that was said.
-fn complete_targets(cx: &mut Context) {
+pub fn complete_targets(cx: &mut Context) {
     let model = &mut cx.model;
     for id in model.target_ids() {
         let directory = model[id].directory;

@@ -17,7 +17,7 @@ mod targets;
 mod tests;
 
 pub use custom_commands::add_custom_rule;
-pub use directories::configure_root;
+pub use directories::{complete_targets, configure_root};
 use interpreter::Builtin;
 pub use targets::{add_imported_target, add_target};
 

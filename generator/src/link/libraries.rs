@@ -287,7 +287,9 @@ impl Builder<'_> {
 }
 
 fn loaded_target(unit: &Unit) -> Option<(Value, Value)> {
-    let artifact = (unit.kind == TargetKind::Shared).then(|| unit.artifact())?;
+    // A library that is known only by a stub to link against is not loaded from there.
+    let is_stub = unit.import().is_some_and(|import| import.get("IMPORTED_LOCATION").is_none());
+    let artifact = (unit.kind == TargetKind::Shared && !is_stub).then(|| unit.artifact())?;
     Some((
         artifact.directory.clone(),
         if artifact.soname.is_empty() { &artifact.name } else { &artifact.soname }.clone(),

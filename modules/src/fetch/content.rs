@@ -195,7 +195,7 @@ fn redirect_find_package(cx: &mut Context, name: &Value) -> Result {
 fn populate_declared(cx: &mut Context, name: &Value, declared: &Declaration) -> Result<(Value, Value)> {
     let (mut options, upper) = (declared.options.clone(), name.upper());
     let local_copy = cat!("FETCHCONTENT_SOURCE_DIR_", upper);
-    cx.default_cache(&local_copy, "", CacheType::Path, cat!("A local copy to use for ", name));
+    cx.default_cache(&local_copy, cx.value(&local_copy), CacheType::Path, cat!("A local copy to use for ", name));
     let [mut source, binary] = ["SOURCE_DIR", "BINARY_DIR"].map(|keyword| cx.binary_path(&options.value(keyword)));
     if let Some(given) = cx.non_empty(&local_copy) {
         source = given;

@@ -131,6 +131,8 @@ impl Probe {
         for (name, content) in &self.files {
             write_file(cx, &path::join(&folder.path, name), content)?;
         }
+        let lasts = |source: &&Value| path::is_absolute(source) && path::within(source, &folder.path).is_none();
+        cx.directory_mut().inputs.extend(self.sources.iter().filter(lasts).cloned());
         let steps = scratch::steps(cx, self, &folder.path)?;
         let (directory, environment) = (folder.path.clone(), cx.environment.clone());
         Ok(Planned { job: Job { directory, environment, steps, usage: self.usage }, folder })

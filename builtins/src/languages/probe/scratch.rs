@@ -93,6 +93,7 @@ pub(super) fn steps(cx: &mut Context, probe: &Probe, folder: &Value) -> Result<V
     let (variables, policies) = (scratch.snapshot(), *scratch.policies());
     let directory = scratch.directory_mut();
     (directory.variables, directory.policies, directory.finished) = (variables, policies, true);
+    crate::project::complete_targets(&mut scratch);
     match generator::probe_steps(&scratch.model, &*scratch.host, &crate::ExpressionCommands::new(cx), target) {
         Ok(steps) => steps.iter().map(|step| runnable(cx, step, folder)).collect(),
         Err(diagnostics) => {
@@ -192,6 +193,9 @@ fn take_flags(cx: &Context, scratch: &mut Context, languages: &[Value]) {
     for language in languages {
         let flags = cat!("CMAKE_", language, "_FLAGS");
         scratch.set(&flags, cat!(cx.value(&flags), " ", scratch.value("COMPILE_DEFINITIONS")));
+        // Nothing is built twice, so nobody reads a dependency file.
+        scratch.unset(cat!("CMAKE_DEPFILE_FLAGS_", language));
+        scratch.unset(cat!("CMAKE_", language, "_LINK_DEPENDS_USE_LINKER"));
         let link_flags = cat!("CMAKE_", language, "_LINK_FLAGS");
         let copied =
             [(66, cat!(flags, "_", configuration)), (210, cat!(link_flags, "_", configuration)), (210, link_flags)];
