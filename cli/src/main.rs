@@ -39,6 +39,7 @@ fn run() -> i32 {
         "--version" | "-version" => {
             print(&format!("cmake version {CMAKE_VERSION}\n\nrmake {}\n", env!("CARGO_PKG_VERSION")))
         }
+        "-E" => Ok(engine::tools::run(host.clone(), &all[0], &all[2..])),
         "--build" => build::build(Words::new(&all[2..]), &*host),
         "--install" => build::install(Words::new(&all[2..]), &host, settings),
         _ => configure::run(&all, &host, settings),

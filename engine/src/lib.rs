@@ -6,6 +6,7 @@ mod configure;
 mod script;
 mod session;
 mod settings;
+pub mod tools;
 
 pub use build_folder::{Build, Install};
 pub use configure::Configure;

@@ -32,6 +32,7 @@ pub(crate) struct Frame {
     pub index: usize,
     /// The frames that count toward the recursion limit, up to this one.
     depth: usize,
+    pub is_function: bool,
     /// The backtrace last made, and the `index` that it was made for.
     traced: Option<(usize, Backtrace)>,
 }
@@ -47,7 +48,7 @@ impl Context {
     #[inline]
     fn push_frame(&mut self, place: Place) -> usize {
         let depth = self.frames.last().map_or(0, |frame| frame.depth) + usize::from(matches!(place, Place::Program(_)));
-        self.frames.push(Frame { place, index: 0, depth, traced: None });
+        self.frames.push(Frame { place, index: 0, depth, is_function: false, traced: None });
         depth
     }
 
@@ -71,7 +72,7 @@ impl Context {
     pub fn with_frame<T>(&mut self, location: Location, is_root: bool, body: impl FnOnce(&mut Context) -> T) -> T {
         self.push_frame(if is_root { Place::Root(location) } else { Place::Fixed(location) });
         let result = body(self);
-        self.frames.pop();
+        self.pop_frame();
         result
     }
 
@@ -86,6 +87,34 @@ impl Context {
             Place::Program(program) => program.location(frame.index),
             Place::Fixed(location) | Place::Root(location) => location.clone(),
         })
+    }
+
+    /// Where the innermost running function or file ends, for [`Context::hold`].
+    pub fn extent(&self, of_function: bool) -> Option<usize> {
+        let is_wanted =
+            |frame: &Frame| if of_function { frame.is_function } else { !matches!(frame.place, Place::Program(_)) };
+        self.frames.iter().rposition(is_wanted).map(|position| position + 1)
+    }
+
+    /// Keeps a resource until it is released or the extent ends. Extent 0 never does.
+    pub fn hold(&mut self, extent: usize, name: Value, resource: Box<dyn std::any::Any>) {
+        self.held.push((extent, name, resource));
+    }
+
+    pub fn is_holding(&self, name: &Value) -> bool {
+        self.held.iter().any(|(_, held, _)| held == name)
+    }
+
+    pub fn release(&mut self, name: &Value) {
+        self.held.retain(|(_, held, _)| held != name);
+    }
+
+    #[inline]
+    pub(crate) fn pop_frame(&mut self) {
+        self.frames.pop();
+        if !self.held.is_empty() {
+            self.held.retain(|(extent, ..)| *extent <= self.frames.len());
+        }
     }
 
     /// How many commands are running inside each other.

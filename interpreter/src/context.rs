@@ -48,6 +48,8 @@ pub struct Context {
     /// The calls that wait in each directory that is being configured.
     pub(crate) deferred: Vec<(DirectoryId, VecDeque<Deferred>)>,
     pub(crate) is_deferring: bool,
+    /// What is held under a name until the frames are fewer than the number.
+    pub(crate) held: Vec<(usize, Value, Box<dyn Any>)>,
     pub(crate) scopes: Scopes,
     pub(crate) policy_stack: PolicyStack,
     pub(crate) commands: Commands,
@@ -82,6 +84,7 @@ impl Context {
             exit_code: None,
             deferred: Vec::new(),
             is_deferring: false,
+            held: Vec::new(),
             scopes: Scopes::default(),
             policy_stack: PolicyStack::default(),
             commands: Commands::default(),

@@ -57,6 +57,9 @@ impl Context {
         is_body: bool,
     ) -> Result {
         self.enter_program(program)?;
+        if let Some(frame) = self.frames.last_mut() {
+            frame.is_function = is_body && within.is_none() && range.start > 0;
+        }
         let mut active = Vec::new();
         let (mut index, mut result) = (range.start, Ok(()));
         while index < range.end {
@@ -71,7 +74,7 @@ impl Context {
             });
             index = if self.flow == Flow::Next { next } else { self.unwind(&mut active).unwrap_or(range.end) };
         }
-        self.frames.pop();
+        self.pop_frame();
         if self.is_stopped() { Err(Error::REPORTED) } else { result }
     }
 

@@ -6,8 +6,10 @@ pub mod file;
 mod filename;
 pub mod forms;
 pub mod hash;
+mod host_information;
 pub mod include;
 pub mod language;
+mod legacy;
 mod list;
 mod math;
 pub mod message;
@@ -29,9 +31,23 @@ pub const COMMANDS: &[Builtin] = &[
     configure::CONFIGURE_FILE,
     file::FILE,
     filename::GET_FILENAME_COMPONENT,
+    host_information::HOST_SYSTEM_INFORMATION,
+    host_information::SITE_NAME,
     include::INCLUDE,
     include::INCLUDE_GUARD,
     language::CMAKE_LANGUAGE,
+    legacy::EXEC_PROGRAM,
+    legacy::MAKE_DIRECTORY,
+    legacy::REMOVE,
+    legacy::WRITE_FILE,
+    legacy::removed::<0>(),
+    legacy::removed::<1>(),
+    legacy::removed::<2>(),
+    legacy::removed::<3>(),
+    legacy::removed::<4>(),
+    legacy::removed::<5>(),
+    legacy::removed::<6>(),
+    legacy::removed::<7>(),
     list::LIST,
     math::MATH,
     message::MESSAGE,

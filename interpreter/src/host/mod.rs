@@ -1,6 +1,7 @@
 //! Every effect of evaluation: files, processes, the clock, the environment and output.
 //! Evaluation depends on nothing but a host's answers, so another host can replay or withhold them.
 
+mod network;
 mod process;
 mod real;
 
@@ -8,6 +9,7 @@ use std::io;
 use std::time::{Duration, SystemTime};
 
 use model::{Diagnostic, OrderedMap, Value, path};
+pub use network::{Progress, Request, TransferFault};
 pub use real::RealHost;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -165,6 +167,12 @@ pub trait Host: Send + Sync {
     fn touch(&self, path: &[u8]) -> io::Result<()>;
     /// Fails only when a file cannot be opened, or a lone program cannot be started.
     fn run(&self, process: &Process) -> io::Result<Finished>;
+    /// Makes an HTTP request, and hands over the answer as it comes.
+    fn transfer(
+        &self,
+        request: Request,
+        receive: &mut dyn FnMut(Progress) -> io::Result<()>,
+    ) -> Result<(), TransferFault>;
     fn now(&self) -> SystemTime;
     fn system(&self) -> System;
     /// As it was when evaluation began.

@@ -9,7 +9,10 @@ use model::Value;
 use model::path::{self, from_native, to_native};
 use rustix::fs::{Access, AtFlags, CWD, Timespec, Timestamps};
 
-use super::{DirectoryEntry, FileKind, Finished, Host, Metadata, Permission, Process, Sink, Source, Stream, System};
+use super::{
+    DirectoryEntry, FileKind, Finished, Host, Metadata, Permission, Process, Progress, Request, Sink, Source, Stream,
+    System, TransferFault,
+};
 
 #[derive(Default)]
 pub struct RealHost;
@@ -174,6 +177,14 @@ impl Host for RealHost {
 
     fn run(&self, process: &Process) -> io::Result<Finished> {
         super::process::run(process)
+    }
+
+    fn transfer(
+        &self,
+        request: Request,
+        receive: &mut dyn FnMut(Progress) -> io::Result<()>,
+    ) -> Result<(), TransferFault> {
+        super::network::transfer(request, receive)
     }
 
     fn now(&self) -> SystemTime {

@@ -1,5 +1,6 @@
 //! `file`.
 
+pub mod archives;
 mod content;
 mod convert;
 pub mod copy;
@@ -7,11 +8,15 @@ pub use toolchain::elf;
 mod generate;
 pub mod glob;
 mod install;
+mod lock;
 pub mod permissions;
 mod rpath;
+mod runtime;
 mod strings;
+mod transfer;
 pub mod tree;
 
+pub use content::write;
 use interpreter::prelude::*;
 
 use super::configure::FileConfigure;
@@ -55,6 +60,12 @@ static FORMS: &[Form] = &[
     free("CHMOD_RECURSE", |cx, arguments| permissions::Chmod::parse(arguments)?.run(cx, true)),
     declared::<FileConfigure>("CONFIGURE"),
     declared::<generate::Generate>("GENERATE"),
+    declared::<archives::Create>("ARCHIVE_CREATE"),
+    declared::<archives::Extract>("ARCHIVE_EXTRACT"),
+    form("DOWNLOAD", 1..=MANY, ONE_MORE, transfer::download),
+    form("UPLOAD", 2..=MANY, "UPLOAD must be called with at least three arguments.", transfer::upload),
+    free("LOCK", lock::lock),
+    declared::<runtime::Dependencies>("GET_RUNTIME_DEPENDENCIES"),
     free("RPATH_CHANGE", rpath::change),
     free("CHRPATH", rpath::change),
     free("RPATH_SET", rpath::set),
