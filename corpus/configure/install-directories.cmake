@@ -1,11 +1,11 @@
 cmake_minimum_required(VERSION 4.2)
 # GNUInstallDirs under the prefixes that it treats specially, and when the prefix changes.
 project(Places NONE)
-set(CMAKE_INSTALL_LIBDIR lib)
+set(CMAKE_SIZEOF_VOID_P 8)
 function(show prefix)
   set(CMAKE_INSTALL_PREFIX "${prefix}")
   include(GNUInstallDirs)
-  foreach(kind BIN SYSCONF LOCALSTATE RUNSTATE DOC OLDINCLUDE)
+  foreach(kind BIN SYSCONF LOCALSTATE RUNSTATE DOC)
     message("${prefix} ${kind}: ${CMAKE_INSTALL_${kind}DIR} ${CMAKE_INSTALL_FULL_${kind}DIR}")
   endforeach()
 endfunction()

@@ -53,6 +53,9 @@ impl Script {
         if answer != self.transcript(&cmake, &Sandbox::new()?)? {
             return Err("CMake's answer changes from one run to the next".into());
         }
+        if answer.contains(&*crate::checkout().to_string_lossy()) {
+            return Err("CMake's answer names its own installation".into());
+        }
         fs::write(self.answer_path(), answer)?;
         Ok(Completion::Completed)
     }

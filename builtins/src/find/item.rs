@@ -187,9 +187,9 @@ impl FindItem {
                 let candidate =
                     if kind == Kind::Program { path::absolute(file, directory) } else { path::join(directory, file) };
                 if is_usable(cx, kind, &candidate) {
-                    let result = path::normalize(if kind == Kind::Path { directory } else { &candidate });
-                    // A validator sees the directory of find_path with its trailing slash.
-                    if self.validates(cx, if kind == Kind::Path { path::join(&result, "") } else { result.clone() })? {
+                    // A directory loses its trailing slash only in the cache.
+                    let result = if kind == Kind::Path { path::join(directory, "") } else { path::normalize(&candidate) };
+                    if self.validates(cx, result.clone())? {
                         return Ok(Some(result));
                     }
                 }

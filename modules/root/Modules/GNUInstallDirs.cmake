@@ -112,7 +112,7 @@ function(_install_dirs_derived kind path help)
   endif()
 endfunction()
 
-if(NOT DEFINED CMAKE_INSTALL_LIBDIR AND NOT (DEFINED CMAKE_SYSTEM_NAME AND DEFINED CMAKE_SIZEOF_VOID_P))
+if(NOT DEFINED CMAKE_SYSTEM_NAME OR NOT DEFINED CMAKE_SIZEOF_VOID_P)
   message(AUTHOR_WARNING "Unable to determine default CMAKE_INSTALL_LIBDIR directory because no target architecture "
     "is known. Please enable at least one language before including GNUInstallDirs.")
 endif()
