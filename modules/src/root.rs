@@ -14,7 +14,9 @@ const STAND_IN: &str = "# This module is built into rmake.\n_rmake_load_module()
 
 const COMMANDS: &[Builtin] =
     &[Builtin::function("_rmake_load_module", "Runs the bundled module that the current file stands for.", |cx, _| {
-        crate::include(cx, Value::new(path::stem(&cx.value("CMAKE_CURRENT_LIST_FILE"))).keyword())
+        let file = cx.value("CMAKE_CURRENT_LIST_FILE");
+        let name = file.rsplit_once_str("/Modules/").and_then(|(_, name)| name.strip_suffix(b".cmake"));
+        crate::include(cx, Value::new(name.unwrap_or(&file)).keyword())
     })];
 
 /// Each compatibility of a package version file, with the components that must be equal and whether a newer
@@ -63,21 +65,21 @@ fn provide(host: &dyn Host, root: &[u8]) -> io::Result<()> {
 }
 
 fn write_files(host: &dyn Host, root: &[u8]) -> io::Result<()> {
-    for (name, content) in FILES {
+    let write = |name: &[u8], content: &str| {
         let file = path::join(root, name);
-        host.create_directories(path::parent(&file))?;
-        host.write(&file, content.as_bytes())?;
-    }
+        let attempt = || host.write(&file, content.as_bytes());
+        attempt().or_else(|_| host.create_directories(path::parent(&file)).and_then(|()| attempt()))
+    };
+    FILES.iter().try_for_each(|(name, content)| write(name.as_bytes(), content))?;
     let template = file(b"Templates/PackageVersion.cmake.in").unwrap_or_default();
     for (compatibility, equal, ordered) in COMPATIBILITIES {
         let content = template.replace("%EQUAL%", equal).replace("%ORDERED%", ordered);
-        host.write(&cat!(root, "/Modules/BasicConfigVersion-", compatibility, ".cmake.in"), content.as_bytes())?;
+        write(&cat!("Modules/BasicConfigVersion-", compatibility, ".cmake.in"), &content)?;
     }
-    let stand_in = path::join(root, "Templates/NativeModule.cmake");
-    host.write(&stand_in, STAND_IN.as_bytes())?;
-    for name in crate::native_names() {
-        let file = cat!(root, "/Modules/", name, ".cmake");
-        host.hard_link(&stand_in, &file).or_else(|_| host.write(&file, STAND_IN.as_bytes()))?;
+    let stand_in = b"Templates/NativeModule.cmake";
+    write(stand_in, STAND_IN)?;
+    for name in crate::native_names().map(|name| cat!("Modules/", name, ".cmake")) {
+        host.hard_link(&path::join(root, stand_in), &path::join(root, &name)).or_else(|_| write(&name, STAND_IN))?;
     }
     Ok(())
 }
