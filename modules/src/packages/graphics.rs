@@ -53,7 +53,7 @@ pub const ROWS: &[Row] = &[
     ("Motif", |p| p.header_as("@INCLUDE_DIR", "Xm/Xm.h").library_as("@LIBRARIES", "Xm").requires("@LIBRARIES @INCLUDE_DIR")),
     ("OpenAL", |p| p.roots("OPENALDIR").header("al.h").under("AL OpenAL").library("OpenAL al openal")
         .target_for("OpenAL::OpenAL", "@LIBRARY", "${@INCLUDE_DIR}")),
-    ("PNG", |p| p.after("ZLIB").header_as("@PNG_INCLUDE_DIR", "png.h").under("libpng libpng17 libpng16 libpng15 libpng12")
+    ("PNG", |p| p.after("ZLIB").header_as("@PNG_INCLUDE_DIR", "png.h").under("include/libpng include/libpng17 include/libpng16")
         .builds("${@NAMES} png libpng png17 png16 png15 png14 png12", "pngd libpngd png16d")
         .version(Macros("${@PNG_INCLUDE_DIR}/png.h", "PNG_LIBPNG_VER_STRING")).version_also("@VERSION_STRING")
         .requires("@LIBRARY @PNG_INCLUDE_DIR ZLIB_FOUND").result("@INCLUDE_DIR", "${@PNG_INCLUDE_DIR};${ZLIB_INCLUDE_DIR}")

@@ -67,7 +67,7 @@ pub const ROWS: &[Row] = &[
         .library("xslt libxslt").set("@LIBRARIES", "${@LIBRARY}").header_as("@EXSLT_INCLUDE_DIR", "libexslt/exslt.h")
         .library_as("@EXSLT_LIBRARY", "exslt libexslt").set("@EXSLT_LIBRARIES", "${@EXSLT_LIBRARY}")
         .program_as("@XSLTPROC_EXECUTABLE", "xsltproc").requires("@LIBRARIES @INCLUDE_DIR")
-        .version(Macros("${@INCLUDE_DIR}/libxslt/xsltconfig.h", "LIBXSLT_DOTTED_VERSION")).version_also("@VERSION_STRING")
+        .version(Macros("${@INCLUDE_DIR}/libxslt/xsltconfig.h ${@INCLUDE_DIR}/${CMAKE_LIBRARY_ARCHITECTURE}/libxslt/xsltconfig.h", "LIBXSLT_DOTTED_VERSION")).version_also("@VERSION_STRING")
         .target_for("LibXslt::LibXslt", "@LIBRARY", "${@INCLUDE_DIR}")
         .target_for("LibXslt::LibExslt", "@EXSLT_LIBRARY", "${@EXSLT_INCLUDE_DIR}")
         .executable("LibXslt::xsltproc", "@XSLTPROC_EXECUTABLE")),

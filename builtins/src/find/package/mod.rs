@@ -106,6 +106,9 @@ fn ask_provider(cx: &mut Context, request: &Request) -> Result<bool> {
 fn search(cx: &mut Context, request: &mut Request) -> Result {
     let roots = root_prefixes(cx, &request.name);
     cx.state::<Searches>().0.push(roots);
+    // Every generated configuration file sets this, and the one that is asking may still need its own.
+    let prefix = cx.symbol("PACKAGE_PREFIX_DIR");
+    let own_prefix = cx.get_symbol(prefix).cloned();
     let outcome = with_variables(cx, request.interface_variables(), |cx| {
         follow_redirection(cx, request)?;
         if !request.uses_modules {
@@ -120,6 +123,7 @@ fn search(cx: &mut Context, request: &mut Request) -> Result {
         }
         config::find(cx, request, false).map(drop)
     });
+    cx.assign(prefix, own_prefix);
     cx.state::<Searches>().0.pop();
     outcome
 }
