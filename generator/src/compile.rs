@@ -153,7 +153,7 @@ impl Unit<'_> {
         let definitions =
             self.distinct(Requirement::CompileDefinitions, language).into_iter().map(|definition| definition.value);
         let definitions = definitions.chain(self.export_macro().iter().flat_map(Value::elements)).collect();
-let definitions = self.definition_flags(&definitions, language);
+        let definitions = self.definition_flags(&definitions, language);
         Settings {
             flags: self.compile_flags(language),
             definitions,
@@ -180,7 +180,7 @@ let definitions = self.definition_flags(&definitions, language);
         let (object, source) = (Line(vec![Piece::Outputs]), Line(vec![Piece::Inputs]));
         let depfile = object.clone().attach(".d").clone();
         let definitions = settings.definitions.clone().line(&self.definition_flags(&definitions, language)).clone();
-let mode = self.cuda_compile_mode(language);
+        let mode = self.cuda_compile_mode(language);
         let shared = [
             ("DEFINES", &definitions),
             ("INCLUDES", includes.line(&settings.includes)),
@@ -203,6 +203,8 @@ let mode = self.cuda_compile_mode(language);
         };
         let listed = self.is_on("EXPORT_COMPILE_COMMANDS").then(|| command(&flags, &Line::default()));
         let listing_flags = self.expand(self.setting("CMAKE_DEPFILE_FLAGS_{}", language), &shared);
+        // The build's command keeps the space of an empty include list, which shows inside an unbalanced quote.
+        let mut flags = Line::of(if shared[1].1.is_empty() { " " } else { "" }).attach_line(&flags).clone();
         let pool = own.non_empty("JOB_POOL_COMPILE").or(self.properties.non_empty("JOB_POOL_COMPILE"));
         Recipe {
             command: command(flags.line(&listing_flags), &self.launcher("COMPILE", language, "COMPILER", &shared)),

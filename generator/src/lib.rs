@@ -24,9 +24,9 @@ mod unit;
 mod usage;
 mod write;
 
-pub use graph::Step;
 pub use depfile::transform_depfile;
 pub use expression::Commands;
+pub use graph::Step;
 pub use link::LOOKUP_MARK;
 use model::Value;
 pub use probe::probe_steps;

@@ -130,7 +130,7 @@ impl Unit<'_> {
     /// The options that select the standard, if the compiler's default does not serve.
     pub fn standard_options(&self, language: &str) -> Option<&Value> {
         let default = rank(language, self.setting("CMAKE_{}_STANDARD_DEFAULT", language))?;
-        let is_modern = self.policies.is_new(128);
+        let is_modern = self.home().policies.is_new(128);
         let default_extensions = model::text::is_on(self.setting("CMAKE_{}_EXTENSIONS_DEFAULT", language));
         let extensions = self
             .standard_property(language, "_EXTENSIONS")

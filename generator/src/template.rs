@@ -30,7 +30,8 @@ impl Unit<'_> {
             match known.and_then(|(name, after)| Some((self.placeholder(name, placeholders)?, after))) {
                 Some((text, after)) => {
                     line.attach_line(&text);
-                    template = after;
+                    let would_double_space = text.is_empty() && before.ends_with(b" ");
+                    template = if would_double_space { after.trim_ascii_start() } else { after };
                 }
                 None => (_, template) = (line.attach("<"), rest),
             }

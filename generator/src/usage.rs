@@ -86,8 +86,9 @@ impl<'a> Unit<'a> {
         let mut out = Vec::new();
         self.elements_of(requirement.property(), scope, &mut out);
         let purpose = if requirement.is_for_linking() && self.policies.is_new(99) { Use::Link } else { Use::Compile };
-        // The sources decide which runtimes there are, so those can add none.
-        let runtimes = if requirement == Sources { Vec::new() } else { self.runtime_closure() };
+        // The sources decide which runtimes there are, so those have no say in what makes the sources.
+        let shapes_sources = matches!(requirement, Sources | PrecompileHeaders | CompileFeatures);
+        let runtimes = if shapes_sources { Vec::new() } else { self.runtime_closure() };
         for &dependency in self.closure(purpose).iter().chain(&runtimes) {
             let (start, dependency) = (out.len(), self.other(dependency));
             dependency.interface(requirement, scope, &mut out);

@@ -1,7 +1,7 @@
 //! The archiver, the linker and the other programs that go with a compiler.
 
 use interpreter::prelude::*;
-use toolchain::{Compiler, Language, at_least};
+use toolchain::{Compiler, Family, Language, at_least};
 
 use crate::invoke;
 
@@ -46,7 +46,8 @@ pub(super) fn note_names(cx: &mut Context, language: &Language) {
     if !cx.is_true(LOCATION) {
         cx.set(LOCATION, path::parent(&compiler));
     }
-    if let Some([prefix, suffix, _]) = affixes(path::name(&compiler)).filter(|_| !cx.is_true(PREFIX)) {
+    let is_for_host = !matches!(language.family, Family::Cuda | Family::Hip);
+    if let Some([prefix, suffix, _]) = affixes(path::name(&compiler)).filter(|_| is_for_host && !cx.is_true(PREFIX)) {
         let target = cx.non_empty(language.variable("COMPILER_TARGET")).filter(|_| prefix.is_empty());
         cx.set(PREFIX, target.map_or(prefix, |target| cat!(target, "-")));
         cx.set(SUFFIX, suffix);

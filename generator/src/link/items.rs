@@ -145,7 +145,9 @@ impl<'a> Unit<'a> {
                 Some(unit) => {
                     waiting.push((item, joins, true));
                     excluded.extend(unit.read_items("INTERFACE_LINK_LIBRARIES_DIRECT_EXCLUDE", scope).0);
-                    waiting.extend(unit.interface_items(scope).iter().rev().map(|item| (item.clone(), Some(false), false)));
+                    waiting.extend(
+                        unit.interface_items(scope).iter().rev().map(|item| (item.clone(), Some(false), false)),
+                    );
                     let direct = unit.read_items("INTERFACE_LINK_LIBRARIES_DIRECT", scope).0;
                     waiting.extend(direct.into_iter().rev().map(|item| (item, None, false)));
                 }
@@ -153,7 +155,8 @@ impl<'a> Unit<'a> {
                 None => {}
             }
         }
-        result.retain(|item: &Item| item.target != Some(self.id) && excluded.iter().all(|other| other.name != item.name));
+        result
+            .retain(|item: &Item| item.target != Some(self.id) && excluded.iter().all(|other| other.name != item.name));
         result
     }
 

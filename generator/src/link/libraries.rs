@@ -69,7 +69,10 @@ impl Builder<'_> {
             Entry::Library(item) => self.add_item(item),
             Entry::Loaded(item) => {
                 let unit = item.target.map(|id| self.head.other(id));
-                if let Some((directory, name)) =
+                // The linker cannot find a stub by the name that is loaded, so it gets the file.
+                if let Some(stub) = unit.filter(is_stub) {
+                    self.add_target(&stub);
+                } else if let Some((directory, name)) =
                     unit.map_or_else(|| self.loaded_file(&item.name), |unit| loaded_target(&unit))
                 {
                     self.paths[1..].iter_mut().for_each(|search| search.add(&directory, Some(name.clone())));
@@ -286,10 +289,13 @@ impl Builder<'_> {
     }
 }
 
+/// Whether a library is known only by a file to link against, from where it is not loaded.
+fn is_stub(unit: &Unit) -> bool {
+    unit.import().is_some_and(|import| import.get("IMPORTED_LOCATION").is_none())
+}
+
 fn loaded_target(unit: &Unit) -> Option<(Value, Value)> {
-    // A library that is known only by a stub to link against is not loaded from there.
-    let is_stub = unit.import().is_some_and(|import| import.get("IMPORTED_LOCATION").is_none());
-    let artifact = (unit.kind == TargetKind::Shared && !is_stub).then(|| unit.artifact())?;
+    let artifact = (unit.kind == TargetKind::Shared && !is_stub(unit)).then(|| unit.artifact())?;
     Some((
         artifact.directory.clone(),
         if artifact.soname.is_empty() { &artifact.name } else { &artifact.soname }.clone(),

@@ -213,7 +213,8 @@ impl Unit<'_> {
             positions: FxHashMap::default(),
             always_followed_by: BTreeMap::new(),
         };
-        let named = graph.add_list(&[&self.own_items_in(scope)[..], &self.runtime_items(&self.languages().all)].concat());
+        let named =
+            graph.add_list(&[&self.own_items_in(scope)[..], &self.runtime_items(&self.languages().all)].concat());
         graph.complete();
         let mut sequence = graph.sequence(&named);
         let processing = self.setting("CMAKE_{}_LINK_LIBRARIES_PROCESSING", self.link_language());
