@@ -199,9 +199,7 @@ impl<'a> Generator<'a> {
                     () => line.build_text(&word.replace(" ", "\\ ")),
                 };
             }
-            // Alternatives stay within their own command.
-            let has_alternative = words.iter().any(|word| word == "||");
-            all.then(&if has_alternative { Line::of("(").line(&line).text(")").clone() } else { line });
+            all.then(&line);
         }
         all
     }

@@ -91,20 +91,7 @@ fn plan<'a>(generator: &'a Generator<'a>, workers: &Workers) -> Option<Vec<u8>> 
         generator.write_install_script(directory);
     });
     generator.model.build_exports.iter().for_each(|export| generator.write_build_export(export));
-    let mut made = FxHashSet::default();
-    for file in sections
-        .iter()
-        .flat_map(|section| &section.made)
-        .filter(|&file| !made.insert(file.clone()))
-        .filter(|file| !path::is_absolute(file))
-        .take(10)
-    {
-        generator.report(Diagnostic::bare_error(cat!(
-            "More than one step of the build makes the file \"",
-            file,
-            "\"."
-        )));
-    }
+    let mut made: FxHashSet<_> = sections.iter().flat_map(|section| &section.made).cloned().collect();
     let mut last = generator.standing_steps(&units, watched, &mut made);
     // A file marked as generated that no step declares is made as a side effect, so Ninja must not miss it.
     let expected = sections.iter().flat_map(|section| &section.expected);

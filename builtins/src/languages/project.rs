@@ -90,7 +90,7 @@ impl Project {
         cx.set(cat!("PROJECT_", suffix), &value);
         cx.set(cat!(self.name, "_", suffix), &value);
         let outermost = cat!("CMAKE_PROJECT_", suffix);
-        if is_outermost || cx.get(&outermost).is_none() && cx.directory_id == DirectoryId::ROOT {
+        if is_outermost || cx.get(&outermost).is_none() {
             cx.unset(&outermost);
             compute(cx, &outermost, value);
         }

@@ -43,6 +43,9 @@ pub fn configure_root(cx: &mut Context) -> Result {
 
 /// What happens in a directory's scope after its last command.
 fn finish(cx: &mut Context) {
+    if let Err(error) = super::header_checks::add_header_checks(cx) {
+        cx.report_unplaced(&error);
+    }
     let here = Some(cx.directory_id);
     let waiting = std::mem::take(&mut cx.state::<Postponed>().0);
     let (own, others): (Vec<_>, Vec<_>) = waiting.into_iter().partition(|&child| cx.model[child].parent == here);

@@ -7,11 +7,20 @@ use super::targets::add_target;
 
 /// Each kind of check with its property, and the file sets that it covers.
 type Check = (&'static str, &'static str, fn(Visibility) -> bool);
-const CHECKS: [Check; 2] =
-    [("interface", "VERIFY_INTERFACE_HEADER_SETS", Visibility::for_users), ("private", "VERIFY_PRIVATE_HEADER_SETS", Visibility::for_self)];
+const CHECKS: [Check; 2] = [
+    ("interface", "VERIFY_INTERFACE_HEADER_SETS", Visibility::for_users),
+    ("private", "VERIFY_PRIVATE_HEADER_SETS", Visibility::for_self),
+];
 
 /// What makes a private header compile as it does in its own target.
-const COMPILE_PROPERTIES: [&str; 6] = ["COMPILE_DEFINITIONS", "COMPILE_FEATURES", "COMPILE_FLAGS", "COMPILE_OPTIONS", "INCLUDE_DIRECTORIES", "LINK_LIBRARIES"];
+const COMPILE_PROPERTIES: [&str; 6] = [
+    "COMPILE_DEFINITIONS",
+    "COMPILE_FEATURES",
+    "COMPILE_FLAGS",
+    "COMPILE_OPTIONS",
+    "INCLUDE_DIRECTORIES",
+    "LINK_LIBRARIES",
+];
 
 /// The names of the checking targets so far, for each of [`CHECKS`].
 #[derive(Default)]
@@ -23,8 +32,13 @@ pub fn add_header_checks(cx: &mut Context) -> Result {
         for (position, check @ (kind, property, _)) in CHECKS.iter().enumerate() {
             let target = &cx.model[id];
             let has_no_users = target.kind == TargetKind::Module
-                || target.kind == TargetKind::Executable && !target.properties.is_on("ENABLE_EXPORTS") && !target.policies.is_new(209);
-            if target.properties.is_on(property) && target.kind != TargetKind::Utility && !(has_no_users && *kind == "interface") {
+                || target.kind == TargetKind::Executable
+                    && !target.properties.is_on("ENABLE_EXPORTS")
+                    && !target.policies.is_new(209);
+            if target.properties.is_on(property)
+                && target.kind != TargetKind::Utility
+                && !(has_no_users && *kind == "interface")
+            {
                 let name = add_check(cx, id, check)?;
                 cx.state::<Added>().0[position].push(name);
             }
@@ -34,7 +48,9 @@ pub fn add_header_checks(cx: &mut Context) -> Result {
         return Ok(());
     }
     let mut groups = Vec::new();
-    for ((kind, ..), names) in CHECKS.iter().zip(std::mem::take(&mut cx.state::<Added>().0)).filter(|(_, names)| !names.is_empty()) {
+    for ((kind, ..), names) in
+        CHECKS.iter().zip(std::mem::take(&mut cx.state::<Added>().0)).filter(|(_, names)| !names.is_empty())
+    {
         groups.push(add_group(cx, cat!("all_verify_", kind, "_header_sets"), names)?);
     }
     if groups.is_empty() { Ok(()) } else { add_group(cx, "all_verify_header_sets".into(), groups).map(drop) }
@@ -50,8 +66,11 @@ fn add_group(cx: &mut Context, name: Value, members: Vec<Value>) -> Result<Value
 fn add_check(cx: &mut Context, id: TargetId, (kind, _, covers): &Check) -> Result<Value> {
     let (model, original) = (&cx.model, cx.model[id].clone());
     let name = cat!(original.name, "_verify_", kind, "_header_sets");
-    let used: Vec<_> = original.properties.value("SOURCES").elements().filter_map(|file| model.language_of(&file)).collect();
-    let preferred = |languages: &[&Value]| ["CXX", "C"].into_iter().find(|language| languages.iter().any(|known| *known == language));
+    let used: Vec<_> =
+        original.properties.value("SOURCES").elements().filter_map(|file| model.language_of(&file)).collect();
+    let preferred = |languages: &[&Value]| {
+        ["CXX", "C"].into_iter().find(|language| languages.iter().any(|known| *known == language))
+    };
     let default = preferred(&used).or_else(|| preferred(&model.languages.iter().collect::<Vec<_>>()));
     let mut sources = Vec::new();
     for set in original.file_sets.values().filter(|set| set.kind == "HEADERS" && covers(set.visibility)) {
@@ -61,12 +80,20 @@ fn add_check(cx: &mut Context, id: TargetId, (kind, _, covers): &Check) -> Resul
         }
         for file in files.elements().map(|file| path::normalize(&file)) {
             let own = cx.directory().source(&file).map(|source| source.properties.clone()).unwrap_or_default();
-            let language = own.non_empty("LANGUAGE").map(Value::keyword).or(default).filter(|_| !own.is_on("SKIP_LINTING"));
-            let spelling = bases.elements().find_map(|base| path::within(&file, &path::normalize(&base)).map(Value::new));
+            let language =
+                own.non_empty("LANGUAGE").map(Value::keyword).or(default).filter(|_| !own.is_on("SKIP_LINTING"));
+            let spelling =
+                bases.elements().find_map(|base| path::within(&file, &path::normalize(&base)).map(Value::new));
             let (Some(language @ ("C" | "CXX")), Some(spelling)) = (language, spelling) else { continue };
             let source = cx.binary_path(&cat!(name, "/", spelling, ".", language.to_lowercase()));
-            let content = cat!("/* NOLINTNEXTLINE(misc-header-include-cycle,misc-include-cleaner) */\n#include <", spelling, "> /* IWYU pragma: associated */\n");
-            cx.host.update(&source, &content, None).map_err(|error| Error::message(cat!("Cannot write ", source, ": ", error.to_string())))?;
+            let content = cat!(
+                "/* NOLINTNEXTLINE(misc-header-include-cycle,misc-include-cleaner) */\n#include <",
+                spelling,
+                "> /* IWYU pragma: associated */\n"
+            );
+            cx.host
+                .update(&source, &content, None)
+                .map_err(|error| Error::message(cat!("Cannot write ", source, ": ", error.to_string())))?;
             sources.push(source);
         }
     }
@@ -85,6 +112,8 @@ fn add_check(cx: &mut Context, id: TargetId, (kind, _, covers): &Check) -> Resul
         properties.set("LINK_LIBRARIES", &original.name);
     }
     ["EXCLUDE_FROM_ALL", "DISABLE_PRECOMPILE_HEADERS"].into_iter().for_each(|property| properties.set(property, "ON"));
-    ["AUTOMOC", "AUTORCC", "AUTOUIC", "UNITY_BUILD", "CXX_SCAN_FOR_MODULES"].into_iter().for_each(|property| properties.set(property, "OFF"));
+    ["AUTOMOC", "AUTORCC", "AUTOUIC", "UNITY_BUILD", "CXX_SCAN_FOR_MODULES"]
+        .into_iter()
+        .for_each(|property| properties.set(property, "OFF"));
     Ok(name)
 }

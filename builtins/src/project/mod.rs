@@ -6,6 +6,7 @@ mod directory_usage;
 mod export;
 mod file_sets;
 mod get_property;
+mod header_checks;
 mod initial_properties;
 mod install;
 mod link_libraries;

@@ -52,6 +52,7 @@ static TOOLS: &[Tool] = &[
     tool("capabilities", 0..=MANY, "", "describe this program in JSON", capabilities),
     tool("cat", 0..=MANY, "[--] <file>...", "print files", files::cat),
     tool("chdir", 2..=MANY, "<dir> <command>...", "run a command in a directory", programs::chdir),
+    tool("cmake_transform_depfile", 4..=4, "<dir> <output> <from> <to>", "rewrite a custom command's depfile for Ninja", files::transform_depfile),
     tool("compare_files", 2..=3, "[--ignore-eol] <a> <b>", "exit with 1 if two files differ", files::compare),
     tool("copy", 2..=MANY, COPIES, "copy files", |cx, words| files::copy(cx, words, When::Always)),
     tool("copy_if_different", 2..=MANY, COPIES, "copy changed files", |cx, words| files::copy(cx, words, When::Different)),

@@ -172,12 +172,24 @@ impl Unit<'_> {
         let mut step = Step { outputs: vec![file.clone()], inputs: objects, waits, ..Step::default() };
         let mut recipe = self.link_recipe(&mut step, language);
         if self.kind.is_linked() {
+            let read = self
+                .sources()
+                .files
+                .iter()
+                .filter(|file| [&b".manifest"[..], b".def"].contains(&path::extension(file)));
             let declared = self
                 .distinct(Requirement::LinkDepends, language)
                 .into_iter()
                 .map(|file| path::absolute(&file.value, &self.home().binary_dir));
-            let files: model::OrderedSet<_> =
-                self.libraries().files.iter().cloned().chain(declared).map(|file| generator.short(&file)).collect();
+            let files: model::OrderedSet<_> = self
+                .libraries()
+                .files
+                .iter()
+                .chain(read)
+                .cloned()
+                .chain(declared)
+                .map(|file| generator.short(&file))
+                .collect();
             step.triggers.extend(files);
         }
         let mut before = self.event_commands(&[BuildEvent::PreBuild, BuildEvent::PreLink], &mut step);

@@ -37,7 +37,10 @@ impl<'a> Generator<'a> {
         }
         directory.tests.iter().for_each(|(name, test)| self.write_test(&mut out, id, name, test));
         for child in directory.children.iter().map(|&child| &self.model[child].binary_dir) {
-            put!(out, "subdirs(", quoted(path::within(child, &directory.binary_dir).unwrap_or(child)), ")\n");
+            let is_in_tree =
+                [child, &directory.binary_dir].iter().all(|place| path::within(place, self.top()).is_some());
+            let place = if is_in_tree { path::relative(&directory.binary_dir, child) } else { child.clone() };
+            put!(out, "subdirs(", quoted(&place), ")\n");
         }
         let labels = list::join(
             directory
