@@ -17,8 +17,19 @@ const SHORTHANDS: [(&str, &str, CacheType); 2] = [
 pub fn run(all: &[Value], host: &Arc<dyn Host>, settings: Settings) -> Outcome {
     let mut words = Words::new(&all[1..]);
     let mut configure = Configure { settings, ..Configure::default() };
+    let mut reporting = crate::reporting::Options::default();
     while !words.is_empty() {
+ if reporting.read(&mut words, &**host)? {
+ continue;
+ }
         if let Some(file) = words.value(&["-P"])? {
+            // Options may also follow the script, up to the script's own arguments.
+            while !words.is_empty() && !words.flag(&["--"]) {
+                if !reporting.read(&mut words, &**host)? {
+                    words.skip();
+                }
+            }
+            configure.settings.reporting = reporting.finish()?;
             return Ok(Script { file, command_line: all.to_vec(), settings: configure.settings }.run(host.clone()));
         } else if let Some(edit) = cache_edit(&mut words)? {
             configure.settings.cache_edits.push(edit);
@@ -38,6 +49,7 @@ pub fn run(all: &[Value], host: &Arc<dyn Host>, settings: Settings) -> Outcome {
             return Err(words.unknown());
         }
     }
+    configure.settings.reporting = reporting.finish()?;
     Ok(i32::from(!configure.run(host.clone())))
 }
 

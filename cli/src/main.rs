@@ -2,6 +2,7 @@
 
 mod build;
 mod configure;
+mod reporting;
 mod words;
 
 use std::process::ExitCode;

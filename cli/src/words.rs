@@ -23,6 +23,10 @@ impl<'a> Words<'a> {
         self.take_if(|word| !word.starts_with(b"-"))
     }
 
+    pub fn skip(&mut self) {
+        self.take_if(|_| true);
+    }
+
     fn take_if(&mut self, wanted: impl FnOnce(&Value) -> bool) -> Option<Value> {
         let (first, rest) = self.0.split_first().filter(|(first, _)| wanted(first))?;
         self.0 = rest;

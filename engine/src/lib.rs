@@ -3,6 +3,7 @@
 mod build_folder;
 mod cache_file;
 mod configure;
+mod reporting;
 mod script;
 mod session;
 mod settings;
@@ -12,6 +13,9 @@ pub use build_folder::{Build, Install};
 pub use configure::Configure;
 pub use interpreter::host::{self, Host, RealHost};
 pub use model::{CMAKE_VERSION, CacheType, Value};
+pub use builtins::script::message::LogLevel;
+pub use interpreter::Action;
+pub use reporting::{Reporting, Trace, WarningOption};
 pub use script::Script;
 pub use settings::{CacheEdit, Settings};
 

@@ -9,6 +9,8 @@ use model::{CMAKE_VERSION, CacheType, Diagnostic};
 
 use crate::{CacheEdit, Settings};
 
+const POLICY_FLOOR: &str = "CMAKE_POLICY_VERSION_MINIMUM";
+
 struct Bundled;
 
 impl Services for Bundled {
@@ -56,7 +58,12 @@ pub fn apply(cx: &mut Context, settings: &Settings) -> Result {
     set_internal(cx, "CMAKE_CTEST_COMMAND", beside("rtest"), "Path to ctest program executable.");
     set_internal(cx, "CMAKE_CPACK_COMMAND", beside("rpack"), "Path to cpack program executable.");
     set_internal(cx, "CMAKE_ROOT", root, "Path to CMake installation.");
-    settings.cache_edits.iter().try_for_each(|edit| apply_edit(cx, edit))
+    if let Some(floor) = cx.env(POLICY_FLOOR).filter(|floor| !floor.is_empty()).cloned() {
+        cx.default_cache(POLICY_FLOOR, floor, CacheType::String, "Raises the policy version of every project.");
+        cx.mark_advanced(POLICY_FLOOR);
+    }
+    settings.cache_edits.iter().try_for_each(|edit| apply_edit(cx, edit))?;
+    settings.reporting.apply(cx)
 }
 
 fn apply_edit(cx: &mut Context, edit: &CacheEdit) -> Result {

@@ -8,6 +8,7 @@ pub struct Settings {
     pub program: Value,
     /// Applied in order.
     pub cache_edits: Vec<CacheEdit>,
+    pub reporting: crate::Reporting,
 }
 
 #[derive(Clone, Debug)]

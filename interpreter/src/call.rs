@@ -8,7 +8,7 @@ use model::{Backtrace, ByteSlice, Category, Location, Policies, Policy, Symbol, 
 use crate::command::Callable;
 use crate::macros::MacroFrame;
 use crate::program::{Program, is_flow_control};
-use crate::{Context, Error, Flow, Invocation, Mode, Result, names};
+use crate::{Actions, Context, Error, Flow, Invocation, Mode, Result, names};
 
 const DEFAULT_DEPTH: usize = 1000;
 /// What the native stack holds, whatever `CMAKE_MAXIMUM_RECURSION_DEPTH` says.
@@ -21,6 +21,7 @@ pub(crate) struct Definition {
     program: Rc<Program>,
     body: Range<usize>,
     policies: Policies,
+    actions: Actions,
     pub is_macro: bool,
     directory: Value,
     line: Value,
@@ -206,7 +207,7 @@ impl Context {
     }
 
     fn run_body(&mut self, definition: &Definition, within: Option<&MacroFrame>) -> Result {
-        let mark = self.policy_stack.enter(Some((definition.policies, true)));
+        let mark = self.enter_body(&definition.policies, definition.actions);
         let result = self.run(&definition.program, definition.body.clone(), within, true);
         self.leave_policies(mark);
         result
@@ -225,7 +226,7 @@ impl Context {
         let affected = || arguments.iter().filter(|argument| argument.contains(&b'\\'));
         affected().next()?;
         let doubled = |argument: &Value| Value::from(argument.replace("\\", "\\\\"));
-        if self.policies().is_unset(219) {
+        if self.policies().is_unset(219) && self.is_on("CMAKE_POLICY_WARNING_CMP0219") {
             let shown = |values: Vec<Value>| list::join_with(values.iter().map(|value| cat!(" \"", value, "\"\n")), "");
             let text = cat!(
                 Policy(219).warning(),
@@ -304,7 +305,7 @@ impl Context {
         let parameters = parameters.iter().map(|parameter| (self.symbol(parameter), parameter.clone())).collect();
         let (directory, policies) = (path::parent(&program.file).into(), *self.policies());
         let definition =
-            Definition { name: name.clone(), parameters, program, body, policies, is_macro, directory, line };
+            Definition { name: name.clone(), parameters, program, body, policies, actions: *self.actions(), is_macro, directory, line };
         self.commands.define(name, Callable::Defined(Rc::new(definition)));
         Ok(())
     }

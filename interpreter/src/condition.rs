@@ -274,9 +274,7 @@ impl Context {
             Unary::IsAbsolute => path::is_absolute(word),
             Unary::Command => self.has_command(word),
             Unary::Policy => Policy::parse(word).is_some(),
-            Unary::Diagnostic => {
-                Category::ALL.iter().any(|category| cat!("CMD_", category.name().replace('-', "_")).upper() == word)
-            }
+            Unary::Diagnostic => Category::ALL.iter().any(|category| category.identifier() == word),
             Unary::Target => self.model.find_target(self.directory_id, word).is_some(),
             Unary::Test => self.directory().tests.contains_key(word),
             Unary::Defined => {
@@ -296,10 +294,7 @@ impl Context {
             Binary::Matches => {
                 let subject = self.resolved(left);
                 self.clear_matches();
-                let pattern = self
-                    .patterns
-                    .get(&right.value)
-                    .map_err(|_| cat!("Regular expression \"", right.value, "\" cannot compile"))?;
+                let pattern = self.pattern(&right.value).ok_or_else(|| cat!("Regular expression \"", right.value, "\" cannot compile"))?;
                 pattern.search(&subject, 0).map(|captures| self.store_matches(&subject, &captures)).is_some()
             }
             Binary::Compare(order, satisfied) => {

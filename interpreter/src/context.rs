@@ -6,16 +6,16 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use model::{Category, Directory, DirectoryId, Model, OrderedMap, Symbol, Value, path};
+use model::{Category, Directory, DirectoryId, Model, OrderedMap, Policies, Symbol, Value, path};
 use pattern::{Pattern, Patterns};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::call::Frame;
 use crate::command::Commands;
-use crate::policy_stack::PolicyStack;
+use crate::policy_stack::{Actions, Stack};
 use crate::program::Program;
 use crate::scopes::Scopes;
-use crate::{Access, Action, Deferred, Error, Flow, Host, names};
+use crate::{Access, Action, Deferred, Error, Flow, Host, Tracer, names};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -35,8 +35,8 @@ pub struct Context {
     pub patterns: Patterns,
     /// Called at every access of any variable, once something is watched.
     pub watcher: Option<fn(&mut Context, Symbol, Access, Option<&Value>)>,
-    /// What each [`Category`] of warning does.
-    pub actions: [Action; Category::ALL.len()],
+    /// Whether uninitialized variables are also reported in files outside the project.
+    pub checks_system_files: bool,
     /// Cache entries from the command line, and whether anything has used them.
     pub command_line_names: OrderedMap<Symbol, Cell<bool>>,
     /// Where evaluation goes after the current command.
@@ -51,7 +51,13 @@ pub struct Context {
     /// What is held under a name until the frames are fewer than the number.
     pub(crate) held: Vec<(usize, Value, Box<dyn Any>)>,
     pub(crate) scopes: Scopes,
-    pub(crate) policy_stack: PolicyStack,
+    pub(crate) policy_stack: Stack<Policies>,
+    pub(crate) action_stack: Stack<Actions>,
+    pub(crate) tracer: Tracer,
+    /// Whether commands are traced or profiled.
+    pub(crate) is_observed: bool,
+    /// Variables that were unset on purpose, while uninitialized ones are reported.
+    pub(crate) cleared: FxHashSet<Symbol>,
     pub(crate) commands: Commands,
     pub(crate) frames: Vec<Frame>,
     pub(crate) programs: FxHashMap<Value, Rc<Program>>,
@@ -77,7 +83,7 @@ impl Context {
             host,
             patterns: Patterns::default(),
             watcher: None,
-            actions: Category::ALL.map(Action::default_for),
+            checks_system_files: false, action_stack: Stack::new(Category::ALL.map(Action::default_for)), tracer: Tracer::default(), is_observed: false, cleared: FxHashSet::default(),
             command_line_names: OrderedMap::default(),
             flow: Flow::Next,
             failed: false,
@@ -86,7 +92,7 @@ impl Context {
             is_deferring: false,
             held: Vec::new(),
             scopes: Scopes::default(),
-            policy_stack: PolicyStack::default(),
+            policy_stack: Stack::new(Policies::default()),
             commands: Commands::default(),
             frames: Vec::new(),
             programs: FxHashMap::default(),

@@ -9,7 +9,7 @@ use crate::foreach::Loop;
 use crate::macros::MacroFrame;
 use crate::policy_stack::PolicyMark;
 use crate::program::{Block, Op, Program};
-use crate::{Arguments, Context, Error, Invocation, Result};
+use crate::{Arguments, Context, Error, Invocation, Isolation, Result};
 
 /// Where evaluation goes after a command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +31,9 @@ struct Active {
 enum ActiveKind {
     Foreach(Loop),
     While,
-    Scope { variables: Option<Vec<Symbol>>, policies: Option<PolicyMark> },
+    Scope { variables: Option<Vec<Symbol>>, settings: PolicyMark },
+    /// An `if()`, kept only so that a trace shows its end.
+    Branch,
 }
 
 /// Runs commands in a scope of their own.
@@ -72,7 +74,7 @@ impl Context {
                 }
                 next
             });
-            index = if self.flow == Flow::Next { next } else { self.unwind(&mut active).unwrap_or(range.end) };
+            index = if self.flow == Flow::Next { next } else { self.unwind(program, within, &mut active).unwrap_or(range.end) };
         }
         self.pop_frame();
         if self.is_stopped() { Err(Error::REPORTED) } else { result }
@@ -84,6 +86,33 @@ impl Context {
             frame.index = index;
         }
         Invocation { arguments: program.templates(index, &mut self.model.symbols), program, index, within }
+    }
+
+    /// Like [`Context::at`], for a command that a trace shows.
+    #[inline]
+    fn begin<'a>(&mut self, program: &'a Program, index: usize, within: Option<&'a MacroFrame>) -> Invocation<'a> {
+        let call = self.at(program, index, within);
+        if self.is_observed {
+            self.trace(call);
+        }
+        call
+    }
+
+    /// Traces a command that does nothing itself.
+    #[inline]
+    fn pass(&mut self, program: &Program, index: usize, within: Option<&MacroFrame>) {
+        if self.is_observed && !self.is_stopped() {
+            self.begin(program, index, within);
+        }
+    }
+
+    #[cold]
+    fn invoke_observed(&mut self, name: Symbol, call: Invocation) -> Result {
+        self.trace(call);
+        self.profile(Some(call));
+        let result = self.invoke(name, call);
+        self.profile(None);
+        result
     }
 
     /// Runs one command and returns the position of the next, also when it fails.
@@ -99,16 +128,16 @@ impl Context {
         match program.steps[index].op {
             Op::Invoke(name) => {
                 let call = self.at(program, index, within);
-                then(self.invoke(name, call), index + 1)
+                then(if self.is_observed { self.invoke_observed(name, call) } else { self.invoke(name, call) }, index + 1)
             }
-            Op::If { .. } => self.choose_branch(program, index, within).map_err(|error| (error.fatal(), index)),
+            Op::If { .. } => self.choose_branch(program, index, within, active).map_err(|error| (error.fatal(), index)),
             Op::ElseIf { next } | Op::Else { next } => Ok(next),
             Op::Close { block: Block::While, start } => {
                 let call = self.at(program, start, within);
                 match self.condition(call) {
                     Ok(true) => Ok(start + 1),
                     result => {
-                        self.close(active.pop());
+                        self.close(program, within, active.pop());
                         then(result.map(drop), index + 1)
                     }
                 }
@@ -119,41 +148,58 @@ impl Context {
                 {
                     return Ok(start + 1);
                 }
-                self.close(active.pop());
+                self.close(program, within, active.pop());
                 Ok(index + 1)
             }
             Op::Close { block: Block::Scope, .. } => {
-                self.close(active.pop());
+                self.close(program, within, active.pop());
                 Ok(index + 1)
             }
-            Op::Close { .. } => Ok(index + 1),
+            Op::Close { .. } => {
+                if let Some(branch) = active.pop_if(|block| block.end == index) {
+ self.close(program, within, Some(branch));
+ }
+                Ok(index + 1)
+            }
             Op::Open { block, end } => {
-                let call = self.at(program, index, within);
+                let call = self.begin(program, index, within);
                 self.open(program, call, block, end, active).map_err(|error| (error.fatal(), end + 1))
             }
             op @ (Op::Break | Op::Continue | Op::Return) => {
-                let call = self.at(program, index, within);
+                let call = self.begin(program, index, within);
                 let result = self.with_arguments(call, 0..call.arguments.len(), |cx, arguments| cx.jump(op, arguments));
                 then(result, index + 1)
             }
         }
     }
 
-    fn choose_branch(&mut self, program: &Program, start: usize, within: Option<&MacroFrame>) -> Result<usize> {
-        let mut end = start;
-        while let Op::If { next } | Op::ElseIf { next } | Op::Else { next } = program.steps[end].op {
-            end = next;
-        }
-        self.check_closing(program, start, end);
-        let mut clause = start;
-        while let Op::If { next } | Op::ElseIf { next } = program.steps[clause].op {
-            let call = self.at(program, clause, within);
-            if self.condition(call)? {
-                break;
+    #[inline]
+    fn choose_branch(&mut self, program: &Program, start: usize, within: Option<&MacroFrame>, active: &mut Vec<Active>) -> Result<usize> {
+        if program.steps[start].is_closed_with_arguments || self.is_observed {
+            let mut end = start;
+            while let Op::If { next } | Op::ElseIf { next } | Op::Else { next } = program.steps[end].op {
+                end = next;
             }
-            clause = next;
+            self.check_closing(program, start, end);
+            active.extend(self.is_observed.then_some(Active { kind: ActiveKind::Branch, end }));
         }
-        Ok(clause + 1)
+        let mut clause = start;
+        loop {
+            match program.steps[clause].op {
+                Op::If { next } | Op::ElseIf { next } => {
+                    let call = self.begin(program, clause, within);
+                    if self.condition(call)? {
+                        return Ok(clause + 1);
+                    }
+                    clause = next;
+                }
+                Op::Else { .. } => {
+                    self.pass(program, clause, within);
+                    return Ok(clause + 1);
+                }
+                _ => return Ok(clause + usize::from(active.last().is_none_or(|block| block.end != clause))),
+            }
+        }
     }
 
     fn open(
@@ -172,7 +218,11 @@ impl Context {
             Block::While if all.is_empty() => return Err(Error::wrong_count()),
             Block::While => (ActiveKind::While, end),
             Block::Scope => (self.with_arguments(call, all, |cx, arguments| cx.open_scope(arguments))?, call.index + 1),
-            _ => return self.define_from(program, call, end, block == Block::Macro).map(|()| end + 1),
+            _ => {
+                self.define_from(program, call, end, block == Block::Macro)?;
+                self.pass(program, end, call.within);
+                return Ok(end + 1);
+            }
         };
         self.loop_depth += u32::from(block != Block::Scope);
         active.push(Active { kind, end });
@@ -199,28 +249,29 @@ impl Context {
             self.scopes.push();
             propagate.iter().map(|name| self.symbol(name)).collect()
         });
-        let own = (*self.policies(), false);
-        Ok(ActiveKind::Scope { variables, policies: has("POLICIES").then(|| self.policy_stack.enter(Some(own))) })
+        let settings = self.enter_block(Isolation { policies: has("POLICIES"), diagnostics: has("DIAGNOSTICS") });
+        Ok(ActiveKind::Scope { variables, settings })
     }
 
-    fn close(&mut self, block: Option<Active>) {
+    fn close(&mut self, program: &Program, within: Option<&MacroFrame>, block: Option<Active>) {
+        if let Some(block) = &block {
+            self.pass(program, block.end, within);
+        }
         match block.map(|block| block.kind) {
             Some(ActiveKind::Foreach(state)) => {
                 self.loop_depth -= 1;
                 state.finish(self);
             }
             Some(ActiveKind::While) => self.loop_depth -= 1,
-            Some(ActiveKind::Scope { variables, policies }) => {
+            Some(ActiveKind::Scope { variables, settings }) => {
                 if let Some(variables) = variables {
                     self.propagate(&variables);
                     self.propagate_returned();
                     self.scopes.pop();
                 }
-                if let Some(mark) = policies {
-                    self.leave_policies(mark);
-                }
+                self.leave_policies(settings);
             }
-            None => {}
+            Some(ActiveKind::Branch) | None => {}
         }
     }
 
@@ -238,15 +289,15 @@ impl Context {
     }
 
     /// Leaves blocks until one takes the pending jump, and returns where to go on.
-    fn unwind(&mut self, active: &mut Vec<Active>) -> Option<usize> {
+    fn unwind(&mut self, program: &Program, within: Option<&MacroFrame>, active: &mut Vec<Active>) -> Option<usize> {
         loop {
             let &Active { ref kind, end } = active.last()?;
-            if matches!(kind, ActiveKind::Scope { .. }) || matches!(self.flow, Flow::Return | Flow::Stop) {
-                self.close(active.pop());
+            if matches!(kind, ActiveKind::Scope { .. } | ActiveKind::Branch) || matches!(self.flow, Flow::Return | Flow::Stop) {
+                self.close(program, within, active.pop());
             } else if std::mem::replace(&mut self.flow, Flow::Next) == Flow::Continue {
                 return Some(end);
             } else {
-                self.close(active.pop());
+                self.close(program, within, active.pop());
                 return Some(end + 1);
             }
         }

@@ -97,6 +97,10 @@ impl Context {
     #[inline]
     pub fn look_up(&mut self, domain: Domain, name: &[u8]) -> Option<&Value> {
         match domain {
+            Domain::Variable if self.reports_uninitialized() => {
+                let name = self.symbol(name);
+                self.reference(name, None)
+            }
             Domain::Variable => self.read_named(name),
             Domain::Environment => self.env(name),
             Domain::Cache => self.cached(name),
@@ -105,7 +109,12 @@ impl Context {
 
     #[inline]
     fn reference<'a>(&'a mut self, name: Symbol, within: Option<&'a MacroFrame>) -> Option<&'a Value> {
-        within.and_then(|frame| frame.get(name)).or_else(|| self.read(name))
+        within.and_then(|frame| frame.get(name)).or_else(|| {
+            if self.reports_uninitialized() {
+                self.check_initialized(name);
+            }
+            self.read(name)
+        })
     }
 
     fn join_parts(

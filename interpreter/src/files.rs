@@ -5,7 +5,7 @@ use std::rc::Rc;
 use model::{Backtrace, ByteSlice, Category, Diagnostic, DirectoryId, Location, Value, cat, path};
 
 use crate::program::Program;
-use crate::{Context, Error, Flow, Result, names};
+use crate::{Context, Error, Flow, Isolation, Result, names};
 
 /// Offsets into a file are 32 bits wide.
 const LARGEST_FILE: usize = 1 << 30;
@@ -56,21 +56,23 @@ impl Context {
     }
 
     /// Runs code under the name `file`, with the variables that name the current file left as they are.
-    /// A `return()` in it is still pending afterwards.
-    pub fn evaluate_text(&mut self, file: &Value, source: &[u8], policy_scope: bool) -> Result {
+    pub fn evaluate_text(&mut self, file: &Value, source: &[u8], own: impl Into<Isolation>) -> Result {
         let program = self.load(file, source)?;
-        let mark = self.policy_stack.enter(policy_scope.then(|| (*self.policies(), false)));
+        let mark = self.enter_file(own.into());
         self.with_frame(Location { file: file.clone(), ..Location::default() }, false, |cx| {
             let result = cx.run(&program, 0..program.steps.len(), None, false);
+            if !cx.is_stopped() {
+                cx.flow = Flow::Next;
+            }
             cx.leave_policies(mark);
             result
         })
     }
 
     /// Runs the file at a full path as `include()` does, and makes the build configure again when it changes.
-    pub fn include_file(&mut self, file: &Value, policy_scope: bool) -> Result {
+    pub fn include_file(&mut self, file: &Value, own: impl Into<Isolation>) -> Result {
         let source = self.read_script(file)?;
-        self.include_text(file, &source, policy_scope)
+        self.include_text(file, &source, own)
     }
 
     fn read_script(&mut self, file: &Value) -> Result<Vec<u8>> {
@@ -83,7 +85,7 @@ impl Context {
     }
 
     /// Like [`Context::include_file`], for a file whose content is at hand.
-    pub fn include_text(&mut self, file: &Value, source: &[u8], policy_scope: bool) -> Result {
+    pub fn include_text(&mut self, file: &Value, source: &[u8], own: impl Into<Isolation>) -> Result {
         let names = [names::PARENT_LIST_FILE, names::LIST_FILE, names::LIST_DIR];
         let before = names.map(|name| self.scopes.get(name).cloned());
         for (name, value) in
@@ -91,10 +93,7 @@ impl Context {
         {
             self.assign(name, value);
         }
-        let result = self.evaluate_text(file, source, policy_scope);
-        if self.flow == Flow::Return {
-            self.flow = Flow::Next;
-        }
+        let result = self.evaluate_text(file, source, own);
         for (name, value) in names.into_iter().zip(before) {
             self.assign(name, value);
         }
@@ -127,7 +126,7 @@ impl Context {
         self.assign(names::LIST_FILE, Some(file.clone()));
         self.assign(names::LIST_DIR, Some(self.directory().source_dir.clone()));
         let loops = std::mem::take(&mut self.loop_depth);
-        let mark = self.policy_stack.enter(Some((*self.policies(), false)));
+        let mark = self.enter_file(true.into());
         let result = self.with_frame(Location { file: file.clone(), ..Location::default() }, true, |cx| {
             let program = cx.read_script(&file).and_then(|source| cx.load(&file, &source));
             cx.deferred.push((id, Default::default()));

@@ -21,6 +21,7 @@ mod program;
 mod report;
 mod scopes;
 pub mod template;
+mod trace;
 mod variables;
 
 pub use arguments::Arguments;
@@ -32,6 +33,8 @@ pub use error::{Error, Result};
 pub use execute::Flow;
 pub use host::{Host, RealHost};
 pub use report::{Action, render};
+pub use policy_stack::{Actions, Isolation};
+pub use trace::{Profile, Tracer};
 pub use variables::Access;
 
 /// What a file that implements a command needs.

@@ -2,7 +2,7 @@
 
 use model::{Symbol, Symbols};
 
-const NAMES: [&str; 32] = [
+const NAMES: [&str; 34] = [
     "ARGV0",
     "ARGV1",
     "ARGV2",
@@ -35,6 +35,8 @@ const NAMES: [&str; 32] = [
     "CMAKE_CURRENT_LIST_DIR",
     "CMAKE_PARENT_LIST_FILE",
     "_FUNCTION_ARGNC",
+    "CMAKE_WARN_DEPRECATED",
+    "CMAKE_ERROR_DEPRECATED",
 ];
 
 /// `ARGV0` to `ARGV9` are the symbols below this index.
@@ -51,6 +53,13 @@ pub const LIST_FILE: Symbol = Symbol::from_index(28);
 pub const LIST_DIR: Symbol = Symbol::from_index(29);
 pub const PARENT_LIST_FILE: Symbol = Symbol::from_index(30);
 pub const NAMED_COUNT: Symbol = Symbol::from_index(31);
+pub const WARN_DEPRECATED: Symbol = Symbol::from_index(32);
+
+/// Whether this is one of the two variables whose use CMP0218 warns about.
+#[inline]
+pub const fn controls_deprecation(name: Symbol) -> bool {
+    name.index().wrapping_sub(WARN_DEPRECATED.index()) < 2
+}
 
 /// `CMAKE_MATCH_0` to `CMAKE_MATCH_9`.
 pub const fn matched(group: usize) -> Symbol {

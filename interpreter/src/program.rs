@@ -77,6 +77,8 @@ pub(crate) struct Step {
     pub op: Op,
     /// Inside a block of its file, function or macro. An error there does not end the function.
     pub in_block: bool,
+    /// Whether this opens a block whose closing command has arguments to check.
+    pub is_closed_with_arguments: bool,
     /// Made when first reached, since most code runs once or never.
     templates: OnceCell<Box<[Template]>>,
 }
@@ -111,13 +113,14 @@ impl Program {
                 }
                 (Op::Close { block, start }, Some(&mut (opened, first, clause))) if *block == opened => {
                     *start = first;
+ program.steps[first].is_closed_with_arguments = !program.arguments(index).is_empty();
                     program.link(clause, index);
                     open.pop();
                 }
                 (Op::ElseIf { .. } | Op::Else { .. } | Op::Close { .. }, _) => return Err(program.location(index)),
                 _ => {}
             }
-            program.steps.push(Step { op, in_block, templates: OnceCell::new() });
+            program.steps.push(Step { op, in_block, is_closed_with_arguments: false, templates: OnceCell::new() });
         }
         open.last().map_or(Ok(()), |&(_, _, clause)| Err(program.location(clause)))?;
         Ok(program)

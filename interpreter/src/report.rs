@@ -3,7 +3,7 @@
 use model::{Backtrace, ByteSlice, Category, Diagnostic, Location, Severity, Value, cat, path, put, text};
 
 use crate::host::Stream;
-use crate::{Context, Error, Flow, Mode};
+use crate::{Context, Error, Flow, Mode, names};
 
 /// What a category of warning does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,6 +15,16 @@ pub enum Action {
 }
 
 impl Action {
+    const ALL: [Action; 4] = [Action::Ignore, Action::Warn, Action::SendError, Action::FatalError];
+
+    pub fn name(self) -> &'static str {
+        ["IGNORE", "WARN", "SEND_ERROR", "FATAL_ERROR"][self as usize]
+    }
+
+    pub fn parse(name: &[u8]) -> Option<Action> {
+        Action::ALL.into_iter().find(|action| action.name().as_bytes() == name)
+    }
+
     pub(crate) fn default_for(category: Category) -> Action {
         match category {
             Category::InstallAbsoluteDestination | Category::Uninitialized => Action::Ignore,
@@ -26,14 +36,12 @@ impl Action {
 impl Context {
     /// What a category of warning does here.
     pub fn action(&self, category: Category) -> Action {
-        let action = self.actions[category as usize];
         if category != Category::Deprecated || self.policies().is_new(218) {
-            return action;
+            return self.actions()[category as usize];
         }
-        match (self.get("CMAKE_ERROR_DEPRECATED"), self.get("CMAKE_WARN_DEPRECATED")) {
-            (Some(fails), _) if text::is_on(fails) => Action::FatalError,
-            (_, Some(warns)) if !text::is_on(warns) => Action::Ignore,
-            (None, None) => action,
+        match self.get_symbol(names::WARN_DEPRECATED) {
+            _ if self.is_on("CMAKE_ERROR_DEPRECATED") => Action::FatalError,
+            Some(warns) if !text::is_on(warns) => Action::Ignore,
             _ => Action::Warn,
         }
     }

@@ -3,7 +3,7 @@
 use model::{CacheEntry, CacheType, Category, Snapshot, Symbol, Value, cat, list, path, text};
 use pattern::Captures;
 
-use crate::{Context, names};
+use crate::{Action, Context, names};
 
 /// What happened to a watched variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,8 +85,8 @@ impl Context {
     /// Reads as a script does: a watch fires first.
     #[inline]
     pub fn read(&mut self, name: Symbol) -> Option<&Value> {
-        if self.watcher.is_some() {
-            self.notify(name, if self.get_symbol(name).is_some() { Access::Read } else { Access::UnknownRead });
+        if self.is_watched(name) {
+            self.tell_watchers(name, if self.get_symbol(name).is_some() { Access::Read } else { Access::UnknownRead });
         }
         self.get_symbol(name)
     }
@@ -98,10 +98,42 @@ impl Context {
     }
 
     #[inline]
+    fn is_watched(&self, name: Symbol) -> bool {
+        self.watcher.is_some() || names::controls_deprecation(name)
+    }
+
+    #[inline]
     fn notify(&mut self, name: Symbol, access: Access) {
+        if self.is_watched(name) {
+            self.tell_watchers(name, access);
+        }
+    }
+
+    #[cold]
+    fn tell_watchers(&mut self, name: Symbol, access: Access) {
+        if names::controls_deprecation(name) && access != Access::UnknownRead {
+            self.policy_or_warn(218, "");
+        }
         if let Some(watcher) = self.watcher {
             let value = self.get_symbol(name).filter(|_| access != Access::Removed).cloned();
             watcher(self, name, access, value.as_ref());
+        }
+    }
+
+    #[inline]
+    pub(crate) fn reports_uninitialized(&self) -> bool {
+        self.actions()[Category::Uninitialized as usize] != Action::Ignore
+    }
+
+    /// Warns about a reference to a variable that nothing has set or unset.
+    #[cold]
+    pub(crate) fn check_initialized(&mut self, name: Symbol) {
+        let (file, root) = (self.location().file, self.model.root());
+        let is_in = |directory: &Value| path::within(&file, directory).is_some_and(|rest| !rest.starts_with(b"CMakeFiles/"));
+        let is_checked = self.checks_system_files || is_in(&root.source_dir) || is_in(&root.binary_dir);
+        if is_checked && self.get_symbol(name).is_none() && !self.cleared.contains(&name) {
+            let text = cat!("uninitialized variable '", self.model.symbols.name(name), "'");
+            self.warn_about(Category::Uninitialized, text);
         }
     }
 
@@ -112,15 +144,17 @@ impl Context {
     }
 
     pub fn unset(&mut self, name: impl AsRef<[u8]>) {
-        if let Some(name) = self.model.symbols.find(name.as_ref()) {
-            self.assign(name, None);
-        }
+        let name = self.symbol(name);
+ self.assign(name, None);
     }
 
     /// Sets or unsets a variable in the current scope.
     #[inline]
     pub fn assign(&mut self, name: Symbol, value: Option<Value>) {
         let access = if value.is_some() { Access::Modified } else { Access::Removed };
+        if value.is_none() && self.reports_uninitialized() {
+ self.cleared.insert(name);
+ }
         self.scopes.set(name, value);
         self.notify(name, access);
     }
@@ -128,6 +162,9 @@ impl Context {
     /// Changes a variable in place, which makes appending amortised O(1). It starts as what a read gives.
     #[inline]
     pub fn modify<T>(&mut self, name: Symbol, change: impl FnOnce(&mut Value) -> T) -> T {
+        if self.watcher.is_some() {
+ self.read(name);
+ }
         let start = self.scopes.get(name).is_none().then(|| self.cached_symbol(name).cloned()).flatten();
         let result = change(self.scopes.get_mut(name).get_or_insert_with(|| start.unwrap_or_default()));
         self.notify(name, Access::Modified);
@@ -180,7 +217,11 @@ impl Context {
             value = list::join(value.elements().map(|element| path::tidy(&element)));
         }
         *entry = CacheEntry { value, kind, help: help.into(), properties: std::mem::take(&mut entry.properties) };
-        if !self.policies().is_new(126) {
+        if !self.policies().is_new(126) && self.scopes.get(name).is_some() {
+            if self.is_on("CMAKE_POLICY_WARNING_CMP0126") {
+                let lead = "For compatibility with older versions of CMake, normal variable \"";
+                self.policy_or_warn(126, cat!(lead, self.model.symbols.name(name), "\" will be removed from the current scope."));
+            }
             self.scopes.set(name, None);
         }
     }

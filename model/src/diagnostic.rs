@@ -46,6 +46,11 @@ impl Category {
         ][self as usize]
     }
 
+    /// The name that scripts use, such as `CMD_AUTHOR`.
+    pub fn identifier(self) -> Value {
+        crate::cat!("CMD_", self.name().replace('-', "_")).upper()
+    }
+
     pub fn parent(self) -> Option<Category> {
         (!matches!(self, Category::Author | Category::Uninitialized | Category::UnusedCli)).then_some(Category::Author)
     }

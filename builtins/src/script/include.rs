@@ -60,16 +60,12 @@ fn include(cx: &mut Context, arguments: &[Value]) -> Result {
         cx.warn_about(Category::Author, "include() given empty file name (ignored).");
         return Ok(());
     }
-    let actions = cx.actions;
     let outcome = match locate(cx, &options.file) {
         Found::Bundled(module, name) => {
             module.run(cx, &name, !options.no_policy_scope).map(|()| Some(Module::path(cx, &name)))
         }
         Found::File(file) => run_file(cx, &options, file),
     };
-    if !options.no_diagnostic_scope {
-        cx.actions = actions;
-    }
     if let Some(name) = options.result_variable {
         cx.set(name, outcome.as_ref().ok().cloned().flatten().unwrap_or("NOTFOUND".into()));
     }
@@ -90,10 +86,11 @@ fn run_file(cx: &mut Context, options: &Include, file: Value) -> Result<Option<V
              Use ALIAS targets instead to refer to targets by alternative names.\n"
         )));
     }
+    let own = interpreter::Isolation { policies: !options.no_policy_scope, diagnostics: !options.no_diagnostic_scope };
     match cx.host.metadata(&file) {
         Err(_) => refuse("could not find requested file"),
         Ok(found) if found.kind == interpreter::host::FileKind::Directory => refuse("requested file is a directory"),
-        Ok(_) => match cx.include_file(&file, !options.no_policy_scope) {
+        Ok(_) => match cx.include_file(&file, own) {
             Ok(()) => Ok(Some(file)),
             Err(error) if cx.is_stopped() => Err(error),
             Err(_) => refuse("could not load requested file"),

@@ -85,6 +85,7 @@ fn cmake_language(cx: &mut Context, mut words: Words) -> Result {
             }
             _ => Err(failed("sub-command GET_MESSAGE_LOG_LEVEL expects exactly one argument")),
         },
+        b"TRACE" => words.rest(cx).and_then(|words| trace(cx, &words)),
         b"SET_DEPENDENCY_PROVIDER" => Provider::parse(&words.rest(cx)?).map_err(Error::fatal)?.run(cx),
         _ => Err(failed("called with unknown meta-operation")),
     }
@@ -107,6 +108,23 @@ fn exit(cx: &mut Context, code: &Value) -> Result {
     }
     let number = text::integer(code);
     Err(cx.exit(number.ok_or_else(|| failed(cat!("EXIT requires one integral argument, got \"", code, "\"")))? as i32))
+}
+
+fn trace(cx: &mut Context, words: &[Value]) -> Result {
+    let (switch, options) = words.split_first().ok_or_else(|| failed("TRACE missing a boolean value"))?;
+    let request = match (text::is_on(switch), options) {
+        (false, []) => None,
+        (false, _) => return Err(failed("TRACE OFF given too many arguments")),
+        (true, []) => Some(false),
+        (true, [option]) if option == "EXPAND" => Some(true),
+        (true, [option]) => return Err(failed(cat!("TRACE ON given an invalid argument ", option))),
+        (true, _) => return Err(failed("TRACE ON given too many arguments")),
+    };
+    cx.with_tracer(|tracer| match request {
+        Some(expands) => Some(tracer.requests.push(expands)),
+        None => tracer.requests.pop().map(drop),
+    })
+    .ok_or_else(|| failed("TRACE OFF request without a corresponding TRACE ON"))
 }
 
 #[derive(Default)]

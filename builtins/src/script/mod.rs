@@ -2,6 +2,7 @@
 
 pub mod cmake_path;
 pub mod configure;
+mod diagnostic;
 pub mod file;
 mod filename;
 pub mod forms;
@@ -29,6 +30,7 @@ pub use message::log_event;
 pub const COMMANDS: &[Builtin] = &[
     cmake_path::CMAKE_PATH,
     configure::CONFIGURE_FILE,
+    diagnostic::CMAKE_DIAGNOSTIC,
     file::FILE,
     filename::GET_FILENAME_COMPONENT,
     host_information::HOST_SYSTEM_INFORMATION,

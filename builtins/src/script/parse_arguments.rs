@@ -70,7 +70,10 @@ impl Plan {
         let mut plan =
             Plan { keywords: Vec::new(), positions: FxHashMap::default(), repeated: Vec::new(), unparsed, missing };
         for (words, takes) in declaration[1..].iter().zip([Takes::Nothing, Takes::One, Takes::Many]) {
-            for word in words.elements() {
+            // Variables are set in the order of their names, which shows in warnings and watches.
+            let mut words: Vec<Value> = words.elements().collect();
+            words.sort();
+            for word in words {
                 let first = *plan.positions.entry(word.clone()).or_insert(plan.keywords.len());
                 plan.repeated.extend(plan.keywords.get(first).map(|_| word.clone()));
                 if plan.keywords.get(first).is_none_or(|earlier| earlier.takes != takes) {
@@ -140,7 +143,7 @@ fn keeps_empty(cx: &mut Context, keyword: &Keyword) -> bool {
             cx.model.symbols.name(keyword.variable),
             " variable rather than setting it to an empty string."
         );
-        cx.warn_about(Category::Policy, text);
+        cx.warn_about(Category::Author, text);
     }
     cx.policies().is_new(174)
 }

@@ -12,7 +12,7 @@ pub const CMAKE_POLICY: Builtin =
 /// Setting this policy or an earlier one to `OLD` is deprecated.
 const LAST_DEPRECATED: Policy = Policy(155);
 const UPDATE_ADVICE: &str = "Update the VERSION argument <min> value.  Or, use the <min>...<max> syntax to tell CMake \
-    that the project requires at least <min> but has been updated to work with policies introduced by <max> or earlier.\n";
+    that the project requires at least <min> but has been updated to work with policies introduced by <max> or earlier.";
 
 type Version = [u32; 4];
 
@@ -146,8 +146,8 @@ fn set_policy(cx: &mut Context, policy: Policy, status: PolicyStatus) {
     cx.set_policy(policy, status);
 }
 
-const EXACTLY_TWO: &str = "{} must be given exactly 2 additional arguments.";
-const NO_MORE: &str = "{} may not be given additional arguments.";
+pub const EXACTLY_TWO: &str = "{} must be given exactly 2 additional arguments.";
+pub const NO_MORE: &str = "{} may not be given additional arguments.";
 
 static FORMS: &[Form] = &[
     form("SET", 2..=2, EXACTLY_TWO, set),

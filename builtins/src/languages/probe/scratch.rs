@@ -166,7 +166,7 @@ fn standard_properties(cx: &mut Context, probe: &Probe, languages: &[Value]) -> 
 fn start(cx: &mut Context, probe: &Probe, folder: &Value) -> Context {
     let mut scratch = crate::services(cx).context(cx.host.clone(), folder.clone());
     scratch.environment = cx.environment.clone();
-    scratch.actions = cx.actions;
+    scratch.set_actions(*cx.actions());
     for policy in Policy::all() {
         let is_old = INHERITED_POLICIES.contains(&policy.0) && !cx.policies().is_new(policy.0);
         scratch.set_policy(policy, if is_old { PolicyStatus::Old } else { PolicyStatus::New });

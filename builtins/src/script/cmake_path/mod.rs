@@ -177,7 +177,7 @@ fn get(cx: &mut Context, arguments: &[Value]) -> Result {
     let part = component(name).ok_or_else(|| Error::usage(cat!("GET called with an unknown action: ", name, ".")))?;
     let options = Options::read("GET", &arguments[2..], keywords, 1)?;
     let (out, path) = (output(options.input())?, input(cx, &arguments[0])?);
-    store(cx, out, lexical::generic(part(&path, options.last_only)))
+    store(cx, out, part(&path, options.last_only))
 }
 
 fn set(cx: &mut Context, arguments: &[Value]) -> Result {
