@@ -1,6 +1,6 @@
 //! A target's source files: where each is, and what becomes of it.
 
-use model::{ByteSlice, Directory, OrderedSet, Properties, TargetId, TargetKind, Traced, Value, cat, path, text};
+use model::{ByteSlice, OrderedSet, Properties, TargetId, TargetKind, Traced, Value, cat, path, text};
 
 use crate::expression::{Effects, Purpose, Scope};
 use crate::link::Use;
@@ -185,9 +185,13 @@ impl<'a> Unit<'a> {
         if let Some(name) = properties.non_empty("OBJECT_NAME") {
             return self.scope().evaluate(name);
         }
-        let home = self.home();
-        let [from_source, from_binary] =
-            [&home.source_dir, &home.binary_dir].map(|base| self.relative_in_tree(base, file));
+        let (home, root) = (self.home(), self.generator.model.root());
+        let trees = [(&home.source_dir, &root.source_dir), (&home.binary_dir, &root.binary_dir)];
+        let [from_source, from_binary] = trees.map(|(base, top)| {
+            let holds = |directory: &[u8], path: &[u8]| path::within(path, directory).is_some();
+            let stays_inside = holds(base, file) || holds(top, base) && holds(top, file);
+            if stays_inside { path::relative(base, file) } else { file.clone() }
+        });
         let quality = |name: &Value| (!path::is_absolute(name), !path::is_absolute(name) && !name.starts_with(b"."));
         let is_binary_nearer = match quality(&from_binary).cmp(&quality(&from_source)) {
             std::cmp::Ordering::Equal => from_binary.len() < from_source.len(),
@@ -196,19 +200,5 @@ impl<'a> Unit<'a> {
         let name = if is_binary_nearer { from_binary } else { from_source };
         let safe = name.trim_start_with(|letter| letter == '/').replace("../", "__/");
         safe.into_iter().map(|byte| if matches!(byte, b':' | b' ') { b'_' } else { byte }).collect::<Vec<u8>>().into()
-    }
-
-    /// The way from `base` to `file` if both lie in the source tree or both in the build tree, and else `file`.
-    pub fn relative_in_tree(&self, base: &[u8], file: &Value) -> Value {
-        let model = self.generator.model;
-        let top = |path_of: fn(&Directory) -> &Value| {
-            let widen = |top: &'a Value, outer: &'a Value| if path::within(top, outer).is_some() { outer } else { top };
-            model.ancestry(self.directory).map(|id| path_of(&model[id])).reduce(widen).unwrap_or(Value::empty())
-        };
-        let tops = [top(|directory| &directory.source_dir), top(|directory| &directory.binary_dir)];
-        // Where one tree holds the other, a path belongs to the inner one.
-        let tree =
-            |path: &[u8]| tops.into_iter().filter(|top| path::within(path, top).is_some()).max_by_key(|top| top.len());
-        if tree(base).is_some() && tree(base) == tree(file) { path::relative(base, file) } else { file.clone() }
     }
 }

@@ -39,12 +39,11 @@ impl Command for Project {
         }
         include_listed(cx, b"CMAKE_PROJECT_INCLUDE_BEFORE")?;
         include_listed(cx, &cat!("CMAKE_PROJECT_", self.name, "_INCLUDE_BEFORE"))?;
-        let is_outermost = cx.get("CMAKE_PROJECT_NAME").is_none() || cx.directory_id == DirectoryId::ROOT;
-        self.announce_place(cx, is_outermost);
+        self.announce_place(cx);
         let languages = self.languages(cx).map_err(Error::fatal)?;
-        self.announce_version(cx, is_outermost).map_err(Error::fatal)?;
+        self.announce_version(cx).map_err(Error::fatal)?;
         for option in DESCRIPTIVE {
-            self.announce(cx, is_outermost, option, self.option(option).cloned().unwrap_or_default());
+            self.announce(cx, option, self.option(option).cloned().unwrap_or_default());
         }
         enable(cx, &languages)?;
         include_listed(cx, b"CMAKE_PROJECT_INCLUDE")?;
@@ -56,12 +55,21 @@ fn compute(cx: &mut Context, name: &[u8], value: Value) {
     cx.force_cache(name, value, CacheType::Static, "Value Computed by CMake");
 }
 
+/// The `CMAKE_PROJECT_*` variables follow the top directory, or else the first project that has a value for them.
+fn announce_outermost(cx: &mut Context, suffix: &str, value: Value) {
+    let name = cat!("CMAKE_PROJECT_", suffix);
+    if cx.directory_id == DirectoryId::ROOT || cx.get(&name).is_none() {
+        cx.unset(&name);
+        compute(cx, &name, value);
+    }
+}
+
 impl Project {
     fn option(&self, keyword: &str) -> Option<&Value> {
         self.options.iter().find(|(given, _)| *given == keyword)?.1.first()
     }
 
-    fn announce_place(&self, cx: &mut Context, is_outermost: bool) {
+    fn announce_place(&self, cx: &mut Context) {
         let directory = cx.directory();
         let top_level = if cx.directory_id == DirectoryId::ROOT { "ON" } else { "OFF" };
         let places = [
@@ -80,20 +88,13 @@ impl Project {
         }
         cx.directory_mut().project_name = self.name.clone();
         cx.set("PROJECT_NAME", &self.name);
-        if is_outermost {
-            cx.unset("CMAKE_PROJECT_NAME");
-            compute(cx, b"CMAKE_PROJECT_NAME", self.name.clone());
-        }
+        announce_outermost(cx, "NAME", self.name.clone());
     }
 
-    fn announce(&self, cx: &mut Context, is_outermost: bool, suffix: &str, value: Value) {
+    fn announce(&self, cx: &mut Context, suffix: &str, value: Value) {
         cx.set(cat!("PROJECT_", suffix), &value);
         cx.set(cat!(self.name, "_", suffix), &value);
-        let outermost = cat!("CMAKE_PROJECT_", suffix);
-        if is_outermost || cx.get(&outermost).is_none() {
-            cx.unset(&outermost);
-            compute(cx, &outermost, value);
-        }
+        announce_outermost(cx, suffix, value);
     }
 
     /// Checks the options, and collects the languages from wherever they stand.
@@ -127,13 +128,13 @@ impl Project {
         }
     }
 
-    fn announce_version(&self, cx: &mut Context, is_outermost: bool) -> Result {
+    fn announce_version(&self, cx: &mut Context) -> Result {
         let compatible = self.option("COMPAT_VERSION");
         let Some(version) = self.option("VERSION") else {
             if compatible.is_some() {
                 return Err(Error::message("project with COMPAT_VERSION must also provide VERSION."));
             }
-            self.clear_version(cx, is_outermost);
+            self.clear_version(cx);
             return Ok(());
         };
         let mut parts = version_parts("VERSION", version)?;
@@ -149,17 +150,17 @@ impl Project {
             };
             parts = parts.iter().map(|part| as_number(&&part[..])).collect();
         }
-        self.announce(cx, is_outermost, "VERSION", list::join_with(&parts, "."));
+        self.announce(cx, "VERSION", list::join_with(&parts, "."));
         for (position, suffix) in VERSION_PARTS.into_iter().enumerate() {
-            self.announce(cx, is_outermost, suffix, parts.get(position).cloned().unwrap_or_default());
+            self.announce(cx, suffix, parts.get(position).cloned().unwrap_or_default());
         }
         Ok(())
     }
 
     /// A project without a version does not inherit that of an outer one.
-    fn clear_version(&self, cx: &mut Context, is_outermost: bool) {
+    fn clear_version(&self, cx: &mut Context) {
         let prefixes = [cat!("PROJECT_"), cat!(self.name, "_"), cat!("CMAKE_PROJECT_")];
-        for prefix in &prefixes[..2 + usize::from(is_outermost)] {
+        for prefix in &prefixes[..2 + usize::from(cx.directory_id == DirectoryId::ROOT)] {
             for suffix in ["VERSION"].into_iter().chain(VERSION_PARTS) {
                 if cx.non_empty(cat!(prefix, suffix)).is_some() {
                     cx.set(cat!(prefix, suffix), "");

@@ -14,7 +14,7 @@ fn command(cx: &Context, source: &Value, binary: &Value, settings: &[(Value, Val
         cat!("-B", binary),
         cat!("-G", cx.value("CMAKE_GENERATOR")),
     ];
-    words.extend(["--no-warn-unused-cli".into(), cat!("-DCMAKE_MAKE_PROGRAM=", cx.value("CMAKE_MAKE_PROGRAM"))]);
+    words.push(cat!("-DCMAKE_MAKE_PROGRAM=", cx.value("CMAKE_MAKE_PROGRAM")));
     words.extend(settings.iter().map(|(name, value)| cat!("-D", name, "=", value)));
     words
 }
