@@ -3,13 +3,14 @@
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use builtins::languages::CHANGED_VARIABLES;
 use interpreter::prelude::*;
 use interpreter::{Host, Mode};
 use model::{Backtrace, CMAKE_VERSION, CacheType, Category, Diagnostic, DirectoryId};
 
 use crate::build_folder::{self, CACHE_FILE};
 use crate::session::{self, set_internal};
-use crate::{Settings, cache_file};
+use crate::{CacheEdit, Settings, cache_file};
 
 const GENERATOR: &str = "Ninja";
 
@@ -36,6 +37,9 @@ impl Configure {
         if let Err(error) = builtins::project::configure_root(&mut cx) {
             cx.report_unplaced(&error);
         }
+        if let Some(again) = self.after_compiler_change(&cx) {
+            return again.run(host);
+        }
         save_cache(&mut cx);
         if cx.failed {
             cx.status("Configuring incomplete, errors occurred!");
@@ -54,6 +58,30 @@ impl Configure {
         warn_about_unused_definitions(&mut cx);
         cx.status(cat!("Build files have been written to: ", cx.model.root().binary_dir));
         !cx.failed
+    }
+
+    /// What an old compiler answered says nothing of a new one, so a change starts over with an empty cache.
+    fn after_compiler_change(&self, cx: &Context) -> Option<Configure> {
+        let changes = cx.model.properties.non_empty(CHANGED_VARIABLES).filter(|_| !self.fresh)?;
+        let changes: Vec<Value> = changes.all_elements().collect();
+        let mut text = cat!(
+            "You have changed variables that require your cache to be deleted.\n\
+             Configure will be re-run and you may have to reset some variables.\n\
+             The following variables have changed:\n"
+        );
+        let mut cache_edits = self.settings.cache_edits.clone();
+        for [name, value] in changes.as_chunks().0 {
+            text.push(cat!(name, "= ", value, "\n"));
+            cache_edits.push(CacheEdit::Define { name: name.clone(), kind: CacheType::String, value: value.clone() });
+        }
+        cx.host.print(interpreter::host::Stream::Error, &cat!(text, "\n"));
+        Some(Configure {
+            source_dir: Some(cx.model.root().source_dir.clone()),
+            generator: cx.non_empty("CMAKE_GENERATOR"),
+            fresh: true,
+            settings: Settings { cache_edits, ..self.settings.clone() },
+            ..self.clone()
+        })
     }
 
     /// A context with the cache loaded, once the folders and the generator are known to be right.
@@ -182,7 +210,7 @@ fn warn_about_unused_definitions(cx: &mut Context) {
     let mut unused: Vec<_> =
         unused.filter(|name| !name.starts_with(b"CMAKE_")).map(|name| cat!("\n  ", name)).collect();
     unused.sort();
-    if !unused.is_empty() {
+    if !unused.is_empty() && !cx.model.properties.is_on("IN_TRY_COMPILE") {
         let text =
             cat!("Manually-specified variables were not used by the project:", list::join_with(unused, ""), "\n");
         cx.report(Diagnostic::in_category(Category::UnusedCli, &Backtrace::NONE, text));
