@@ -6,7 +6,7 @@ set(inner "${PROJECT_SOURCE_DIR}/inner")
 set(say "${CMAKE_COMMAND}" -E echo)
 
 ExternalProject_Add(plain SOURCE_DIR "${inner}" CMAKE_ARGS -DCMAKE_INSTALL_PREFIX=<INSTALL_DIR>
-  CMAKE_CACHE_ARGS "-DWORDS:STRING=a;b" STEP_TARGETS download build TEST_AFTER_INSTALL ON)
+  CMAKE_CACHE_ARGS "-DWORDS:STRING=a;b" STEP_TARGETS download build TEST_COMMAND ${say} tested)
 ExternalProject_Add_Step(plain extra COMMAND ${say} <BINARY_DIR> DEPENDEES build DEPENDERS install)
 ExternalProject_Add(copied URL "${inner}" PREFIX copied DEPENDS plain plain-build CONFIGURE_HANDLED_BY_BUILD ON
   PATCH_COMMAND ${say} one COMMAND ${say} two BUILD_ENVIRONMENT_MODIFICATION A=set:b INSTALL_COMMAND ""

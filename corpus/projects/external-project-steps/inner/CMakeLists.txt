@@ -1,5 +1,4 @@
 cmake_minimum_required(VERSION 3.28)
 project(Inner NONE)
-enable_testing()
-add_test(NAME words COMMAND "${CMAKE_COMMAND}" -E echo ${WORDS})
+message(STATUS "${WORDS}")
 install(FILES CMakeLists.txt DESTINATION share)
