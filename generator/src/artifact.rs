@@ -30,6 +30,11 @@ impl Artifact {
         self.path_of(&self.real_name)
     }
 
+    /// The file by the name that users link or run.
+    pub fn named_path(&self) -> Value {
+        self.path_of(&self.name)
+    }
+
     /// Each symbolic link's name with the name that it points to.
     pub fn links(&self) -> Vec<(&Value, &Value)> {
         let loaded = if self.soname.is_empty() { &self.real_name } else { &self.soname };

@@ -143,7 +143,7 @@ impl<'a> Generator<'a> {
                 effects.dependencies.borrow_mut().push(program.id);
                 let emulator = program.emulator();
                 if program.imported || !emulator.is_empty() || !text::is_on(program.variable("CMAKE_CROSSCOMPILING")) {
-                    line.splice(..1, emulator.into_iter().chain([program.artifact().path()]));
+                    line.splice(..1, emulator.into_iter().chain([program.artifact().named_path()]));
                 }
             }
             lines.extend(line.first().is_some_and(|program| !program.is_empty()).then_some(line));
@@ -159,7 +159,8 @@ impl<'a> Generator<'a> {
                 Some(unit) => {
                     effects.dependencies.borrow_mut().push(unit.id);
                     files.extend(
-                        (unit.kind.has_artifact() || unit.kind == TargetKind::Unknown).then(|| unit.artifact().path()),
+                        (unit.kind.has_artifact() || unit.kind == TargetKind::Unknown)
+                            .then(|| unit.artifact().named_path()),
                     );
                 }
                 None => files.push(self.dependency_path(directory, &name, &|file| self.is_generated(file))),
@@ -196,7 +197,8 @@ impl<'a> Generator<'a> {
                     () if OPERATORS.contains(&word.keyword()) => line.text(word),
                     () if command.verbatim || position == 0 => line.word(word),
                     () if word.len() > 1 && word.starts_with(b"\"") && word.ends_with(b"\"") => line.build_text(word),
-                    () => line.build_text(&word.replace(" ", "\\ ")),
+                    // A dollar at the end escapes the space after it.
+                    () => line.build_text(&cat!(word.replace(" ", "\\ "), if word.ends_with(b"$") { " " } else { "" })),
                 };
             }
             all.then(&line);

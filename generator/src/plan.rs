@@ -30,7 +30,7 @@ impl Unit<'_> {
     /// The name by which other steps wait for the whole target.
     pub fn final_output(&self) -> Value {
         if self.kind.has_artifact() {
-            self.generator.short(&self.artifact().path_of(&self.artifact().name))
+            self.generator.short(&self.artifact().named_path())
         } else {
             self.generator.short(&path::join(&self.home().binary_dir, &self.name))
         }
@@ -70,15 +70,10 @@ impl Unit<'_> {
         let (generator, mut steps) = (self.generator, Vec::new());
         let needed = || order.direct(self.id).iter().map(|&id| self.other(id));
         let mut waits: Vec<_> = needed().map(|unit| unit.final_output()).collect();
-        let generated = self
-            .tracing()
-            .rules
-            .iter()
-            .flat_map(|&rule| generator.rule_outputs(rule))
-            .map(|file| generator.short(&file));
+        let made = |&rule: &RuleId| [generator.rule_outputs(rule), generator.rule_byproducts(rule)].concat();
+        let generated = self.tracing().rules.iter().flat_map(made).map(|file| generator.short(&file));
         if !self.kind.compiles() {
-            let byproducts = self.tracing().rules.iter().flat_map(|&rule| generator.rule_byproducts(rule));
-            waits.extend(generated.chain(byproducts.map(|file| generator.short(&file))));
+            waits.extend(generated);
             self.utility_steps(order, waits, &mut steps);
             return steps;
         }

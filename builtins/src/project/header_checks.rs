@@ -1,7 +1,7 @@
 //! The targets that check that each header of a file set compiles on its own.
 
 use interpreter::prelude::*;
-use model::{Backtrace, DirectoryId, TargetId, TargetKind, Traced, Visibility};
+use model::{Backtrace, DirectoryId, Policy, PolicyStatus, TargetId, TargetKind, Traced, Visibility};
 
 use super::targets::add_target;
 
@@ -94,13 +94,19 @@ fn add_check(cx: &mut Context, id: TargetId, (kind, _, covers): &Check) -> Resul
             cx.host
                 .update(&source, &content, None)
                 .map_err(|error| Error::message(cat!("Cannot write ", source, ": ", error.to_string())))?;
-            sources.push(source);
+            sources.push((source, Value::from(language)));
         }
     }
     if sources.is_empty() {
         return add_group(cx, name, Vec::new());
     }
-    let check = add_target(cx, &name, TargetKind::Object, &sources)?;
+    let mut files = Vec::new();
+    for (source, language) in sources {
+        cx.directory_mut().source_mut(&source).properties.set("LANGUAGE", language);
+        files.push(source);
+    }
+    let check = add_target(cx, &name, TargetKind::Object, &files)?;
+    cx.model[check].policies.set(Policy(119), PolicyStatus::New);
     let properties = &mut cx.model[check].properties;
     for property in COMPILE_PROPERTIES {
         properties.remove(property);

@@ -110,7 +110,7 @@ impl<'a> Generator<'a> {
                 let wrappers = wrappers.flat_map(|list| {
                     list.all_elements().filter(|word| !word.is_empty() || test.policies.is_new(178)).collect::<Vec<_>>()
                 });
-                words.splice(..1, wrappers.chain([program.artifact().path()]).collect::<Vec<_>>());
+                words.splice(..1, wrappers.chain([program.artifact().named_path()]).collect::<Vec<_>>());
             }
             None => words.iter_mut().take(1).for_each(|program| *program = path::tidy(program)),
         }
