@@ -1,6 +1,5 @@
 //! `CMakeDependentOption`.
 
-use interpreter::Flow;
 use interpreter::prelude::*;
 use model::CacheType;
 
@@ -55,11 +54,9 @@ pub fn all_hold(cx: &mut Context, conditions: &Value, policy: u16) -> Result<boo
     let mut holds = true;
     for condition in conditions.elements() {
         holds &= if cx.policies().is_new(policy) {
-            let (file, code) = (cx.value("CMAKE_CURRENT_LIST_FILE"), cat!("if(", condition, ")\nreturn()\nendif()"));
-            cx.evaluate_text(&cat!(file, ":EVAL"), &code, false)?;
-            let returned = cx.flow == Flow::Return;
-            cx.flow = if returned { Flow::Next } else { cx.flow };
-            returned
+            let file = cat!(cx.value("CMAKE_CURRENT_LIST_FILE"), ":EVAL");
+            let code = cat!("if(", condition, ")\nset(_holds 1)\nelse()\nset(_holds 0)\nendif()");
+            cx.scoped(|cx| cx.evaluate_text(&file, &code, false).map(|()| cx.is_on("_holds")))?
         } else {
             let words = condition.split_str(" ").filter(|word| !word.is_empty());
             cx.test_condition(&words.map(Value::new).collect::<Vec<_>>())?
