@@ -41,7 +41,7 @@ impl Options {
         } else if let Some(file) = words.value(&["--profiling-output"])? {
             reporting.profile = Some(file);
         } else if !words.flag(&["--warn-unused-vars"]) {
-            return Ok(self.read_level(words)? || self.read_trace(words, host)?);
+            return Ok(self.read_level(words)? || self.read_trace(words, host)? || self.read_searches(words, host)?);
         }
         Ok(true)
     }
@@ -55,6 +55,25 @@ impl Options {
             }
         }
         Ok(false)
+    }
+
+    fn read_searches(&mut self, words: &mut Words, host: &dyn Host) -> Result<bool, Value> {
+        let searches = &mut self.reporting.searches;
+        let listed = |names: &Value| names.split(|&byte| byte == b',').map(Value::new).collect::<Vec<_>>();
+        let subject = if words.flag(&["--debug-find"]) {
+            searches.everything = true;
+            "".into()
+        } else if let Some(names) = words.value(&["--debug-find-pkg"])? {
+            searches.packages.extend(listed(&names));
+            cat!(" for package(s) ", model::list::join_with(listed(&names), " "))
+        } else if let Some(names) = words.value(&["--debug-find-var"])? {
+            searches.variables.extend(listed(&names));
+            cat!(" for variable(s) ", model::list::join_with(listed(&names), " "))
+        } else {
+            return Ok(false);
+        };
+        host.print(Stream::Output, &cat!("Running with debug output on for the 'find' commands", subject, ".\n"));
+        Ok(true)
     }
 
     fn read_trace(&mut self, words: &mut Words, host: &dyn Host) -> Result<bool, Value> {

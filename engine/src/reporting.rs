@@ -20,6 +20,7 @@ pub struct Reporting {
     pub warnings: Vec<WarningOption>,
     /// Also warns about uninitialized variables in files outside the project.
     pub checks_system_files: bool,
+    pub searches: builtins::find::Debugging,
     pub trace: Option<Trace>,
     /// The file for a profile in Google's trace format.
     pub profile: Option<Value>,
@@ -45,6 +46,7 @@ impl Reporting {
     pub(crate) fn apply(&self, cx: &mut Context) -> Result {
         let logging = cx.state::<Logging>();
         (logging.level, logging.shows_context) = (self.log_level, self.log_context);
+        *cx.state() = self.searches.clone();
         cx.checks_system_files = self.checks_system_files;
         self.set_actions(cx);
         let host = cx.host.clone();

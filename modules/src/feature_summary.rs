@@ -62,15 +62,24 @@ impl Command for PackageProperties {
             let earlier = global(cx, property(&self.name, fact));
             if !value.is_empty() && !earlier.is_empty() && earlier != value {
                 let text = format!("already set to \"{earlier}\", overriding it with \"{value}\"");
-                status(cx, cat!("Warning: Property ", fact, " for package ", self.name, " ", text))?;
+                let owner = if fact == "URL" { Value::EMPTY } else { cat!(" for package ", self.name) };
+                status(cx, cat!("Warning: Property ", fact, owner, " ", text))?;
             }
             cx.model.properties.set(property(&self.name, fact), if value.is_empty() { earlier } else { value });
         }
         cx.model.properties.append(property(&self.name, "PURPOSE"), self.purpose, &model::Backtrace::NONE);
-        let types = global(cx, "FeatureSummary_PKG_TYPES");
-        let kind = if self.r#type.is_empty() { global(cx, "FeatureSummary_DEFAULT_PKG_TYPE") } else { self.r#type };
+        let (types, kind) = (global(cx, "FeatureSummary_PKG_TYPES"), self.r#type);
+        if kind.is_empty() {
+            return Ok(());
+        }
         let Some(rank) = types.element_position(&kind) else {
-            let text = cat!("Bad package property type ", kind, " used in SET_PACKAGE_PROPERTIES(). Valid types are ", types, ".");
+            let text = cat!(
+                "Bad package property type ",
+                kind,
+                " used in SET_PACKAGE_PROPERTIES(). Valid types are ",
+                types,
+                "."
+            );
             return Err(Error::message(text).fatal());
         };
         if Some(rank) > types.element_position(global(cx, property(&self.name, "TYPE"))) {
@@ -145,7 +154,9 @@ impl Section {
         let section = sources.into_iter().find_map(|(source, noun, outcome)| {
             let package_type = match name.strip_suffix(source.as_bytes())? {
                 [] => None,
-                [kind @ .., b'_'] if noun == "packages" && global(cx, "FeatureSummary_PKG_TYPES").has_element(kind) => Some(Value::new(kind)),
+                [kind @ .., b'_'] if noun == "packages" && global(cx, "FeatureSummary_PKG_TYPES").has_element(kind) => {
+                    Some(Value::new(kind))
+                }
                 _ => return None,
             };
             let subject = package_type.as_ref().map_or(noun.into(), |kind| {
@@ -154,7 +165,14 @@ impl Section {
             });
             Some(Section { title: cat!("The following ", subject, " have ", outcome, ":"), source, package_type })
         });
-        section.ok_or_else(|| Error::message(cat!("The WHAT argument of FEATURE_SUMMARY() is set to ", name, ", which is not a valid value.")).fatal())
+        section.ok_or_else(|| {
+            Error::message(cat!(
+                "The WHAT argument of FEATURE_SUMMARY() is set to ",
+                name,
+                ", which is not a valid value."
+            ))
+            .fatal()
+        })
     }
 
     fn entries(&self, cx: &Context, with_quiet: bool) -> Vec<Value> {
@@ -164,12 +182,20 @@ impl Section {
             let kind = fact("TYPE").cloned().unwrap_or_else(|| global(cx, "FeatureSummary_DEFAULT_PKG_TYPE"));
             let is = |flag: &str| fact(flag).is_some_and(|value| text::is_on(value));
             let is_hidden = is("QUIET") && !with_quiet && !required.has_element(&kind);
-            if self.package_type.as_ref().is_some_and(|wanted| *wanted != kind) || is_hidden || is("TRANSITIVE_DEPENDENCY") {
+            if self.package_type.as_ref().is_some_and(|wanted| *wanted != kind)
+                || is_hidden
+                || is("TRANSITIVE_DEPENDENCY")
+            {
                 return None;
             }
             let version = fact("REQUIRED_VERSION").map(|version| cat!(" (required version ", version, ")"));
-            let details = words![version, fact("DESCRIPTION").map(|text| cat!(", ", text)), fact("URL").map(|url| cat!(", <", url, ">"))];
-            let purposes: Vec<Value> = fact("PURPOSE").into_iter().flat_map(Value::elements).map(|purpose| cat!("\n   ", purpose)).collect();
+            let details = words![
+                version,
+                fact("DESCRIPTION").map(|text| cat!(", ", text)),
+                fact("URL").map(|url| cat!(", <", url, ">"))
+            ];
+            let purposes: Vec<Value> =
+                fact("PURPOSE").into_iter().flat_map(Value::elements).map(|purpose| cat!("\n   ", purpose)).collect();
             Some(list::join_with(words!["\n * ", name, details, purposes], ""))
         };
         let names: model::OrderedSet<Value> = global(cx, self.source).elements().collect();
@@ -178,7 +204,9 @@ impl Section {
 
     fn misses_required(&self, cx: &Context) -> bool {
         let is_required = |kind: &Value| global(cx, "FeatureSummary_REQUIRED_PKG_TYPES").has_element(kind);
-        self.source == "PACKAGES_NOT_FOUND" && self.package_type.as_ref().is_some_and(is_required) && !self.entries(cx, true).is_empty()
+        self.source == "PACKAGES_NOT_FOUND"
+            && self.package_type.as_ref().is_some_and(is_required)
+            && !self.entries(cx, true).is_empty()
     }
 }
 
@@ -190,9 +218,14 @@ impl Summary {
             let entries = entries(section);
             return if entries.is_empty() && self.quiet_on_empty { entries } else { cat!(title, entries, "\n") };
         }
-        let parts = sections.iter().map(|section| (section, entries(section))).filter(|(_, entries)| !entries.is_empty());
+        let parts =
+            sections.iter().map(|section| (section, entries(section))).filter(|(_, entries)| !entries.is_empty());
         let body = list::join_with(parts.map(|(section, entries)| cat!(section.title, "\n", entries, "\n")), "\n-- ");
-        if self.description.is_empty() || body.is_empty() { cat!(self.description, body) } else { cat!(self.description, "\n-- ", body) }
+        if self.description.is_empty() || body.is_empty() {
+            cat!(self.description, body)
+        } else {
+            cat!(self.description, "\n-- ", body)
+        }
     }
 }
 
@@ -205,8 +238,11 @@ impl Command for Summary {
             self.default_description = false;
         }
         if self.what == ["ALL"] {
-            let typed = |ending: &str| global(cx, "FeatureSummary_PKG_TYPES").elements().map(|kind| cat!(kind, ending)).collect::<Vec<_>>();
-            self.what = words!["ENABLED_FEATURES", typed("_PACKAGES_FOUND"), "DISABLED_FEATURES", typed("_PACKAGES_NOT_FOUND")];
+            let typed = |ending: &str| {
+                global(cx, "FeatureSummary_PKG_TYPES").elements().map(|kind| cat!(kind, ending)).collect::<Vec<_>>()
+            };
+            self.what =
+                words!["ENABLED_FEATURES", typed("_PACKAGES_FOUND"), "DISABLED_FEATURES", typed("_PACKAGES_NOT_FOUND")];
         }
         let sections = self.what.iter().map(|name| Section::named(cx, name)).collect::<Result<Vec<_>>>()?;
         let text = self.text(cx, &sections);
@@ -219,7 +255,10 @@ impl Command for Summary {
             self.var.iter().for_each(|name| cx.set(name, &text));
         }
         if self.fatal_on_missing_required_packages && sections.iter().any(|section| section.misses_required(cx)) {
-            return Err(Error::message("feature_summary() Error: REQUIRED package(s) are missing, aborting CMake run.").fatal());
+            return Err(Error::message(
+                "feature_summary() Error: REQUIRED package(s) are missing, aborting CMake run.",
+            )
+            .fatal());
         }
         Ok(())
     }

@@ -32,7 +32,7 @@ pub fn find(cx: &mut Context) -> Result {
             cx.set("PkgConfig_VERSION", &version);
             cx.set("PKG_CONFIG_VERSION_STRING", version);
         } else {
-            reason = cat!("The command\n      \"", program, "\" --version\n    failed");
+            reason = cat!("The command\n      \"", program, "\" --version\n    failed with output that is no version");
             cx.remove_cache("PKG_CONFIG_EXECUTABLE");
             cx.set("PKG_CONFIG_EXECUTABLE", "");
         }
@@ -139,6 +139,7 @@ fn parse_specification(specification: &Value) -> (Value, Vec<Value>) {
 }
 
 fn remember(cx: &mut Context, name: Value, value: impl Into<Value>) {
+    cx.unset(&name);
     cx.force_cache(name, value, CacheType::Internal, "");
 }
 

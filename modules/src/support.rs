@@ -98,7 +98,8 @@ pub fn search(
 pub fn look_up(cx: &mut Context, command: &str, options: Vec<Value>) -> Result<Option<Value>> {
     cx.scoped(|cx| {
         cx.set("_result", "NOTFOUND");
-        call!(cx, command, "_result", options, "NO_CACHE", "OPTIONAL").map(|()| found(cx, "_result").map(|file| path::tidy(&file)))
+        call!(cx, command, "_result", options, "NO_CACHE", "OPTIONAL")
+            .map(|()| found(cx, "_result").map(|file| path::tidy(&file)))
     })
 }
 

@@ -41,7 +41,8 @@ impl Bench {
         fs::create_dir(top.join("dep"))?;
         fs::write(top.join("dep/data.txt"), "one\n")?;
         succeed(sandbox.command(rmake)?.current_dir(&top).args(["-E", "tar", "czf", "dep.tgz", "dep"]))?;
-        let digest = succeed(sandbox.command(rmake)?.current_dir(&top).args(["-E", "sha256sum", "dep.tgz"]))?[..64].into();
+        let digest =
+            succeed(sandbox.command(rmake)?.current_dir(&top).args(["-E", "sha256sum", "dep.tgz"]))?[..64].into();
         let (archive, listener) = (fs::read(top.join("dep.tgz"))?, TcpListener::bind("127.0.0.1:0")?);
         let (address, requests) = (listener.local_addr()?.to_string(), Arc::new(AtomicUsize::new(0)));
         let counter = requests.clone();
@@ -71,7 +72,10 @@ impl Bench {
     }
 
     fn attempt(&self, build: &str, details: &str) -> Result<Output> {
-        self.configure(build, &format!("include(FetchContent)\nFetchContent_Declare(dep {details})\nFetchContent_MakeAvailable(dep)"))
+        self.configure(
+            build,
+            &format!("include(FetchContent)\nFetchContent_Declare(dep {details})\nFetchContent_MakeAvailable(dep)"),
+        )
     }
 
     /// Fetches, and gives the content of `data.txt`.
@@ -106,7 +110,8 @@ fn hashed_archive(bench: &Bench) -> Result<()> {
 }
 
 fn wrong_hash(bench: &Bench) -> Result<()> {
-    let output = bench.attempt("a", &format!("URL http://me:secret@{}/dep.tgz URL_HASH MD5={}", bench.address, "0".repeat(32)))?;
+    let output = bench
+        .attempt("a", &format!("URL http://me:secret@{}/dep.tgz URL_HASH MD5={}", bench.address, "0".repeat(32)))?;
     let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     assert!(!output.status.success() && said.contains("does not match") && !said.contains("secret"), "{said}");
     assert!(!bench.top.join("a/_deps/dep-src").exists());
@@ -138,7 +143,8 @@ fn pinned_commit(bench: &Bench) -> Result<()> {
 }
 
 fn followed_branch(bench: &Bench) -> Result<()> {
-    let (details, checkout) = ("GIT_REPOSITORY ${PROJECT_SOURCE_DIR}/dep GIT_TAG main", bench.top.join("a/_deps/dep-src"));
+    let (details, checkout) =
+        ("GIT_REPOSITORY ${PROJECT_SOURCE_DIR}/dep GIT_TAG main", bench.top.join("a/_deps/dep-src"));
     bench.commit("one\n")?;
     bench.fetch("a", details)?;
     fs::write(checkout.join("notes.txt"), "mine")?;
@@ -148,7 +154,10 @@ fn followed_branch(bench: &Bench) -> Result<()> {
     fs::write(checkout.join("data.txt"), "conflicting\n")?;
     bench.commit("three\n")?;
     assert!(!bench.attempt("a", details)?.status.success());
-    assert_eq!([fs::read_to_string(checkout.join("data.txt"))?, fs::read_to_string(checkout.join("notes.txt"))?], ["conflicting\n", "mine"]);
+    assert_eq!(
+        [fs::read_to_string(checkout.join("data.txt"))?, fs::read_to_string(checkout.join("notes.txt"))?],
+        ["conflicting\n", "mine"]
+    );
     Ok(())
 }
 
@@ -170,7 +179,9 @@ fn external_project(bench: &Bench) -> Result<()> {
     assert_eq!(bench.requests.load(Ordering::SeqCst), 0);
     let output = bench.rmake(&["--build", "a"])?;
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
-    let log = |name: &str| fs::read_to_string(bench.top.join(format!("a/{name}-prefix/src/{name}-stamp/{name}-build-out.log")));
+    let log = |name: &str| {
+        fs::read_to_string(bench.top.join(format!("a/{name}-prefix/src/{name}-stamp/{name}-build-out.log")))
+    };
     assert_eq!([log("web")?, log("git")?], ["one\n", "two\n"]);
     Ok(())
 }

@@ -174,29 +174,35 @@ impl FindItem {
     fn search(&self, cx: &mut Context, kind: Kind, misses: &mut Option<Vec<Value>>) -> Result<Option<Value>> {
         let directories = self.directories(cx, kind);
         let per_directory = self.names_per_dir && matches!(kind, Kind::Library | Kind::Program);
+        let here = cx.host.current_directory();
         for names in self.names.chunks(if per_directory { self.names.len().max(1) } else { 1 }) {
-            let files: Vec<Value> = match kind {
-                Kind::Library => names.iter().flat_map(|name| library::file_names(cx, name)).collect(),
-                _ => names.to_vec(),
-            };
-            let here = cx.host.current_directory();
-            let as_given = files.iter().filter(|file| kind == Kind::Program && file.contains(&b'/'));
-            let in_directories =
-                directories.iter().flat_map(|directory| files.iter().map(move |file| (directory, file)));
-            for (directory, file) in as_given.map(|file| (&here, file)).chain(in_directories) {
-                let candidate =
-                    if kind == Kind::Program { path::absolute(file, directory) } else { path::join(directory, file) };
-                if is_usable(cx, kind, &candidate) {
-                    // A directory loses its trailing slash only in the cache.
-                    let result = if kind == Kind::Path { path::join(directory, "") } else { path::normalize(&candidate) };
-                    if self.validates(cx, result.clone())? {
+            let files = |name| if kind == Kind::Library { library::file_names(cx, name) } else { vec![name.clone()] };
+            let names: Vec<(&Value, Vec<Value>)> = names.iter().map(|name| (name, files(name))).collect();
+            let as_given = names.iter().filter(|(name, _)| kind == Kind::Program && name.contains(&b'/'));
+            let below = directories.iter().flat_map(|directory| names.iter().map(move |name| (directory, name)));
+            for (directory, (name, files)) in as_given.map(|name| (&here, name)).chain(below) {
+                for file in files {
+                    if let Some(result) = self.try_candidate(cx, kind, directory, file)? {
                         return Ok(Some(result));
                     }
                 }
-                misses.iter_mut().for_each(|misses| misses.push(candidate.clone()));
+                if let Some(misses) = misses {
+                    let shown = if kind == Kind::Library { library::pattern(cx, name) } else { Value::from(*name) };
+                    misses.push(path::join(directory, shown));
+                }
             }
         }
         Ok(None)
+    }
+
+    fn try_candidate(&self, cx: &mut Context, kind: Kind, directory: &[u8], file: &[u8]) -> Result<Option<Value>> {
+        let candidate = if kind == Kind::Program { path::absolute(file, directory) } else { path::join(directory, file) };
+        if !is_usable(cx, kind, &candidate) {
+            return Ok(None);
+        }
+        // A directory loses its trailing slash only in the cache.
+        let result = if kind == Kind::Path { path::join(directory, "") } else { path::normalize(&candidate) };
+        Ok(self.validates(cx, result.clone())?.then_some(result))
     }
 
     fn validates(&self, cx: &mut Context, candidate: Value) -> Result<bool> {

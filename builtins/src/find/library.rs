@@ -2,14 +2,25 @@
 
 use interpreter::prelude::*;
 
-/// The file names that a library's name stands for, best first.
-pub fn file_names(cx: &Context, name: &Value) -> Vec<Value> {
-    let affixes = |variable: &str, default: &'static str| -> Vec<Value> {
+fn prefixes_and_suffixes(cx: &Context) -> [Vec<Value>; 2] {
+    [("CMAKE_FIND_LIBRARY_PREFIXES", "lib"), ("CMAKE_FIND_LIBRARY_SUFFIXES", ".so;.a")].map(|(variable, default)| {
         let value = cx.get(variable).cloned().unwrap_or(Value::constant(default));
         if value.is_empty() { vec![value] } else { value.all_elements().collect() }
-    };
-    let prefixes = affixes("CMAKE_FIND_LIBRARY_PREFIXES", "lib");
-    let suffixes = affixes("CMAKE_FIND_LIBRARY_SUFFIXES", ".so;.a");
+    })
+}
+
+/// The file names of a library as a regular expression, for a debug log.
+pub fn pattern(cx: &Context, name: &Value) -> Value {
+    let [prefixes, suffixes] = prefixes_and_suffixes(cx).map(|affixes| {
+        let choices = list::join_with(&affixes, "|").replace(".", "\\.");
+        if affixes.len() == 1 { choices.into() } else { cat!("(", choices, ")") }
+    });
+    cat!(prefixes, name, suffixes)
+}
+
+/// The file names that a library's name stands for, best first.
+pub fn file_names(cx: &Context, name: &Value) -> Vec<Value> {
+    let [prefixes, suffixes] = prefixes_and_suffixes(cx);
     let has =
         |suffix: &Value| name.len() > suffix.len() && (name.ends_with(suffix) || name.contains_str(cat!(suffix, ".")));
     let mut names = Vec::from_iter(suffixes.iter().any(has).then(|| name.clone()));

@@ -160,7 +160,7 @@ pub fn source_path(cx: &Context, entry: &[u8]) -> Value {
     full_path(cx, entry, &cx.directory().source_dir)
 }
 
-fn full_path(cx: &Context, entry: &[u8], base: &[u8]) -> Value {
+pub fn full_path(cx: &Context, entry: &[u8], base: &[u8]) -> Value {
     match (entry, cx.env("HOME")) {
         ([b'~'] | [b'~', b'/', ..], Some(home)) => path::normalize(&cat!(home, &entry[1..])),
         _ => path::absolute(&path::tidy(entry), base),

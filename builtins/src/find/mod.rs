@@ -42,7 +42,7 @@ fn log(cx: &mut Context, text: impl Into<Value>) {
 }
 
 /// Which searches explain themselves, as the command line has it.
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Debugging {
     /// `--debug-find`, or the inside of a package that is being debugged.
     pub everything: bool,

@@ -5,6 +5,7 @@ use model::{Category, DirectoryId, Policy};
 use rustc_hash::FxHashSet;
 
 use super::paths::{collapse, with_forward_slashes};
+use crate::find::package::Unwinding;
 use crate::{Module, services};
 
 pub const INCLUDE: Builtin = Builtin::function("include", Include::HELP, include);
@@ -60,6 +61,7 @@ fn include(cx: &mut Context, arguments: &[Value]) -> Result {
         cx.warn_about(Category::Author, "include() given empty file name (ignored).");
         return Ok(());
     }
+    Unwinding::refuse(cx)?;
     let outcome = match locate(cx, &options.file) {
         Found::Bundled(module, name) => {
             module.run(cx, &name, !options.no_policy_scope).map(|()| Some(Module::path(cx, &name)))
@@ -68,6 +70,9 @@ fn include(cx: &mut Context, arguments: &[Value]) -> Result {
     };
     if let Some(name) = options.result_variable {
         cx.set(name, outcome.as_ref().ok().cloned().flatten().unwrap_or("NOTFOUND".into()));
+    }
+    if cx.state::<Unwinding>().0 && !cx.is_stopped() {
+        cx.flow = interpreter::Flow::Return;
     }
     outcome.map(drop)
 }

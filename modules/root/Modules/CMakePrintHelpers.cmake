@@ -11,7 +11,7 @@ endfunction()
 
 function(cmake_print_properties)
   set(kinds TARGETS SOURCES TESTS DIRECTORIES CACHE_ENTRIES)
-  set(scopes TARGET SOURCE TEST DIRECTORY CACHE)
+  set(scopes "TARGET;SOURCE;TEST;DIRECTORY;CACHE")
   list(FIND ARGN PROPERTIES split)
   if(split LESS 0)
     message(FATAL_ERROR "Required argument PROPERTIES missing in cmake_print_properties() call")

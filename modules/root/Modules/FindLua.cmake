@@ -3,7 +3,7 @@
 include(FindPackageHandleStandardArgs)
 
 set(_lua_folders "")
-foreach(_lua_minor 5 4 3 2 1 0)
+foreach(_lua_minor 9 8 7 6 5 4 3 2 1 0)
   if(NOT Lua_FIND_VERSION_COUNT GREATER 1 OR _lua_minor EQUAL Lua_FIND_VERSION_MINOR
       OR (_lua_minor GREATER Lua_FIND_VERSION_MINOR AND NOT Lua_FIND_VERSION_EXACT))
     list(APPEND _lua_folders lua5${_lua_minor} lua5.${_lua_minor} lua-5.${_lua_minor})

@@ -28,9 +28,12 @@ fn expected_hash(options: &Options) -> Option<(Value, Value)> {
 /// Checks the options and decides where the file will lie.
 pub fn settle(cx: &mut Context, options: &mut Options, name: &Value) -> Result {
     if let Some((algorithm, digest)) = expected_hash(options)
-        && !(ALGORITHMS.contains(&algorithm.keyword()) && !digest.is_empty() && digest.iter().all(u8::is_ascii_hexdigit))
+        && !(ALGORITHMS.contains(&algorithm.keyword())
+            && !digest.is_empty()
+            && digest.iter().all(u8::is_ascii_hexdigit))
     {
-        let rule = cat!("but must be ALGO=value where ALGO is\n  ", ALGORITHMS.join("|"), "\nand value is a hex string.");
+        let rule =
+            cat!("but must be ALGO=value where ALGO is\n  ", ALGORITHMS.join("|"), "\nand value is a hex string.");
         return Err(fatal(cat!("URL_HASH is set to\n  ", algorithm, "=", digest, "\n", rule)));
     }
     let urls = options.list("URL");
@@ -94,7 +97,9 @@ fn verify(cx: &mut Context, options: &Options, file: &Value, origin: &Value) -> 
 /// Puts the archive at `file`: from an earlier run, from the user's cache, or from the first URL that works.
 fn obtain(cx: &mut Context, options: &Options, file: &Value) -> Result {
     let hash = expected_hash(options);
-    let is_intact = |cx: &mut Context, file: &Value| hash.is_some() && cx.host.is_file(file) && verify(cx, options, file, file).is_ok();
+    let is_intact = |cx: &mut Context, file: &Value| {
+        hash.is_some() && cx.host.is_file(file) && verify(cx, options, file, file).is_ok()
+    };
     let kept = hash.as_ref().and_then(|(algorithm, digest)| cached(cx, &cat!(algorithm, "-", digest)));
     if is_intact(cx, file) {
         return Ok(());
@@ -103,7 +108,9 @@ fn obtain(cx: &mut Context, options: &Options, file: &Value) -> Result {
     }
     let mut failures = Vec::new();
     for url in options.list("URL") {
-        let attempt = |cx: &mut Context, draft: &Value| transfer(cx, options, &url, draft).and_then(|()| verify(cx, options, draft, &url));
+        let attempt = |cx: &mut Context, draft: &Value| {
+            transfer(cx, options, &url, draft).and_then(|()| verify(cx, options, draft, &url))
+        };
         if let Err(error) = replace_with(cx, file, attempt) {
             failures.push(error.text().cloned().ok_or(error)?);
             continue;
@@ -120,14 +127,17 @@ fn transfer(cx: &mut Context, options: &Options, url: &Value, file: &Value) -> R
     const TRANSIENT: [&str; 4] = ["6", "18", "28", "56"];
     const ATTEMPTS: usize = 3;
     let settings = ["TIMEOUT", "INACTIVITY_TIMEOUT", "TLS_VERSION", "TLS_VERIFY", "TLS_CAINFO", "NETRC", "NETRC_FILE"];
-    let mut arguments: Vec<Value> = settings.iter().filter_map(|word| Some(words![word, options.get(word)?])).flatten().collect();
+    let mut arguments: Vec<Value> =
+        settings.iter().filter_map(|word| Some(words![word, options.get(word)?])).flatten().collect();
     arguments.extend(options.list("HTTP_HEADER").iter().flat_map(|header| words!["HTTPHEADER", header]));
     if options.has("HTTP_USERNAME") || options.has("HTTP_PASSWORD") {
         arguments.extend(words!["USERPWD", cat!(options.value("HTTP_USERNAME"), ":", options.value("HTTP_PASSWORD"))]);
     }
     let mut status = Value::EMPTY;
     for _ in 0..ATTEMPTS {
-        status = cx.scoped(|cx| call!(cx, "file", "DOWNLOAD", url, file, "STATUS", "_status", arguments).map(|()| cx.value("_status")))?;
+        status = cx.scoped(|cx| {
+            call!(cx, "file", "DOWNLOAD", url, file, "STATUS", "_status", arguments).map(|()| cx.value("_status"))
+        })?;
         match status.element(0).unwrap_or_default().keyword() {
             "0" => return Ok(()),
             code if TRANSIENT.contains(&code) => {}
@@ -135,7 +145,14 @@ fn transfer(cx: &mut Context, options: &Options, url: &Value, file: &Value) -> R
         }
     }
     let [code, reason] = [0, 1].map(|position| status.element(position).unwrap_or_default());
-    Err(fatal(cat!("  error: downloading '", url, "' failed\n    status_code: ", code, "\n    status_string: ", reason)))
+    Err(fatal(cat!(
+        "  error: downloading '",
+        url,
+        "' failed\n    status_code: ",
+        code,
+        "\n    status_string: ",
+        reason
+    )))
 }
 
 /// Unpacks the archive as `destination`, without the one folder that most archives put everything in.

@@ -11,7 +11,11 @@ use crate::support::{call, words};
 
 const COMMANDS: &[Builtin] = &[
     declared::<Options>("fetchcontent_declare", declare),
-    Builtin::function("fetchcontent_makeavailable", "Gets declared dependencies and adds them to the build.", make_available),
+    Builtin::function(
+        "fetchcontent_makeavailable",
+        "Gets declared dependencies and adds them to the build.",
+        make_available,
+    ),
     declared::<Options>("fetchcontent_populate", populate_command),
     Builtin::of::<GetProperties>("fetchcontent_getproperties"),
     declared::<GetProperties>("fetchcontent_setpopulated", |cx, arguments| {
@@ -86,11 +90,13 @@ fn declare(cx: &mut Context, arguments: &[Value]) -> Result {
     let mut directory_flags: Vec<Value> = own.extract_if(.., |word| word == "SYSTEM").take(1).collect();
     let mut options = Options::parse(&own)?;
     directory_flags.extend(options.has("EXCLUDE_FROM_ALL").then(|| "EXCLUDE_FROM_ALL".into()));
-    for (keyword, ending) in [("SOURCE_DIR", "-src"), ("BINARY_DIR", "-build")] {
-        if options.get(keyword).is_none() {
-            options.set(keyword, cat!(base, "/", name.lower(), ending));
-            arguments.extend(words![keyword, options.value(keyword)]);
+    for (keyword, ending) in [("BINARY_DIR", "-build"), ("SOURCE_DIR", "-src")] {
+        let folder = options.get(keyword).unwrap_or_else(|| cat!(base, "/", name.lower(), ending));
+        if let Some(at) = arguments.iter().position(|word| word == keyword) {
+            arguments.drain(at..arguments.len().min(at + 2));
         }
+        arguments.splice(0..0, words![keyword, folder]);
+        options.set(keyword, folder);
     }
     if let Some(find) = &mut find_arguments {
         arguments.extend(given.map(|given| words!["FIND_PACKAGE_ARGS", given]).unwrap_or_default());
@@ -119,7 +125,8 @@ fn with_variables(cx: &mut Context, variables: &[(&str, Value)], body: impl FnOn
 }
 
 fn make_available(cx: &mut Context, names: &[Value]) -> Result {
-    let unverified = ["CMAKE_VERIFY_INTERFACE_HEADER_SETS", "CMAKE_VERIFY_PRIVATE_HEADER_SETS"].map(|name| (name, "FALSE".into()));
+    let unverified =
+        ["CMAKE_VERIFY_INTERFACE_HEADER_SETS", "CMAKE_VERIFY_PRIVATE_HEADER_SETS"].map(|name| (name, "FALSE".into()));
     with_variables(cx, &unverified, |cx| {
         for name in names.iter().flat_map(Value::elements) {
             let is_overridden = cx.non_empty(cat!("FETCHCONTENT_SOURCE_DIR_", name.upper())).is_some();
@@ -141,7 +148,9 @@ fn find_elsewhere(cx: &mut Context, name: &Value) -> Result<bool> {
     {
         let declared = declaration(cx, name);
         let exported = [("CMAKE_EXPORT_FIND_PACKAGE_NAME", name.clone())];
-        let outcome = declared.and_then(|declared| with_variables(cx, &exported, |cx| call!(cx, provider, METHOD, name, declared.arguments)));
+        let outcome = declared.and_then(|declared| {
+            with_variables(cx, &exported, |cx| call!(cx, provider, METHOD, name, declared.arguments))
+        });
         cx.state::<Dependencies>().being_provided.swap_remove(&name.lower());
         if outcome.map(|()| is_populated(cx, name))? {
             return Ok(true);
@@ -181,7 +190,11 @@ fn redirect_find_package(cx: &mut Context, name: &Value) -> Result {
     let extras = extras.map(|stem| cat!("include(\"${CMAKE_CURRENT_LIST_DIR}/", stem, ".cmake\" OPTIONAL)\n"));
     let files = [
         ("-config", "Config", list::join_with(extras, "")),
-        ("-config-version", "ConfigVersion", "set(PACKAGE_VERSION_COMPATIBLE TRUE)\nset(PACKAGE_VERSION_EXACT TRUE)\n".into()),
+        (
+            "-config-version",
+            "ConfigVersion",
+            "set(PACKAGE_VERSION_COMPATIBLE TRUE)\nset(PACKAGE_VERSION_EXACT TRUE)\n".into(),
+        ),
     ];
     for (small, capital, content) in files {
         let file = cat!(folder, "/", name.lower(), small, ".cmake");
@@ -200,26 +213,31 @@ fn populate_declared(cx: &mut Context, name: &Value, declared: &Declaration) -> 
     if let Some(given) = cx.non_empty(&local_copy) {
         source = given;
         if !path::is_absolute(&source) {
-            let text = "Relative source directory specified. This is not safe, as it depends on the calling directory scope.";
+            let text =
+                "Relative source directory specified. This is not safe, as it depends on the calling directory scope.";
             cx.warn(cat!(text, "\n  ", local_copy, " --> ", source));
         }
         if !cx.host.exists(&cx.source_path(&source)) {
-            return Err(fatal(cat!("Manually specified source directory is missing:\n  ", local_copy, " --> ", source)));
+            return Err(fatal(cat!(
+                "Manually specified source directory is missing:\n  ",
+                local_copy,
+                " --> ",
+                source
+            )));
         }
     } else if cx.is_true("FETCHCONTENT_FULLY_DISCONNECTED") {
         check_is_present(cx, name, &source)?;
     } else {
         let offline = cat!("FETCHCONTENT_UPDATES_DISCONNECTED_", upper);
         call!(cx, "option", offline, cat!("Do not look for updates of ", name))?;
-        if !options.has("UPDATE_DISCONNECTED") && (cx.is_true(offline) || cx.is_true("FETCHCONTENT_UPDATES_DISCONNECTED")) {
+        if !options.has("UPDATE_DISCONNECTED")
+            && (cx.is_true(offline) || cx.is_true("FETCHCONTENT_UPDATES_DISCONNECTED"))
+        {
             options.set("UPDATE_DISCONNECTED", "TRUE");
         }
-        let work = match declared.policies.is_new(168) {
-            true => cat!(cx.value("CMAKE_BINARY_DIR"), "/CMakeFiles/fc-stamp/", name.lower()),
-            false => cat!(cx.value("FETCHCONTENT_BASE_DIR"), "/", name.lower(), "-subbuild"),
-        };
+        let work = cat!(cx.value("FETCHCONTENT_BASE_DIR"), "/", name.lower(), "-subbuild");
         cx.push_policies();
-        for policy in [97, 135, 150].map(model::Policy) {
+        for policy in [97, 135, 150, 168].map(model::Policy) {
             cx.set_policy(policy, declared.policies.status(policy));
         }
         let outcome = fetch(cx, name, options, work, cx.is_true("FETCHCONTENT_QUIET"));
@@ -242,15 +260,22 @@ fn check_is_present(cx: &mut Context, name: &Value, source: &Value) -> Result {
         let policy = "Policy CMP0170 controls enforcement of this requirement.";
         cx.warn_about(Category::Author, cat!(text, policy, "\n", model::Policy(170).warning()));
     }
-    if cx.policies().is_new(170) { Err(fatal(cat!(text, "Policy CMP0170 controls enforcement of this requirement."))) } else { Ok(()) }
+    if cx.policies().is_new(170) {
+        Err(fatal(cat!(text, "Policy CMP0170 controls enforcement of this requirement.")))
+    } else {
+        Ok(())
+    }
 }
 
-/// `work` is the folder for stamps and archives.
+/// `work` is the folder for stamps and archives until CMP0168 is new.
 fn fetch(cx: &mut Context, name: &Value, mut options: Options, work: Value, quiet: bool) -> Result {
     for keyword in ["SOURCE_DIR", "BINARY_DIR"] {
         options.set(keyword, cx.binary_path(&options.value(keyword)));
     }
-    let work = cx.binary_path(&options.get("SUBBUILD_DIR").unwrap_or(work));
+    let work = match cx.policies().is_new(168) {
+        true => cat!(cx.value("CMAKE_BINARY_DIR"), "/CMakeFiles/fc-stamp/", name.lower()),
+        false => cx.binary_path(&options.get("SUBBUILD_DIR").unwrap_or(work)),
+    };
     let downloads = match options.is_on("DOWNLOAD_NO_EXTRACT") {
         true => options.value("SOURCE_DIR"),
         false => cat!(work, "/", name.lower(), "-populate-prefix/src"),
@@ -259,7 +284,7 @@ fn fetch(cx: &mut Context, name: &Value, mut options: Options, work: Value, quie
     options.set("TMP_DIR", &work);
     options.set("STAMP_DIR", work);
     let speaks = !quiet && !cx.policies().is_new(168);
-    options.set("USES_TERMINAL_DOWNLOAD", text::boolean(speaks));
+    options.set("USES_TERMINAL_DOWNLOAD", text::boolean(speaks || cx.policies().is_new(168)));
     if speaks {
         crate::support::status(cx, cat!("Populating ", name.lower()))?;
     }
@@ -295,7 +320,8 @@ fn populate_by_name(cx: &mut Context, name: &Value) -> Result {
     }
     if is_populated(cx, name) {
         let place = cx.model.properties.value(property(name, "sourceDir"));
-        let place = if place.is_empty() { "by find_package() or a dependency provider".into() } else { cat!("in ", place) };
+        let place =
+            if place.is_empty() { "by find_package() or a dependency provider".into() } else { cat!("in ", place) };
         return Err(fatal(cat!("Content ", name, " already populated ", place)));
     }
     let declared = declaration(cx, name)?;
@@ -319,7 +345,9 @@ impl Command for GetProperties {
         let wants_all = asked.iter().all(Option::is_none);
         let facts = [("sourceDir", "_SOURCE_DIR"), ("binaryDir", "_BINARY_DIR"), ("populated", "_POPULATED")];
         for (variable, (fact, ending)) in asked.into_iter().zip(facts) {
-            let Some(variable) = variable.or_else(|| wants_all.then(|| cat!(self.name.lower(), ending))) else { continue };
+            let Some(variable) = variable.or_else(|| wants_all.then(|| cat!(self.name.lower(), ending))) else {
+                continue;
+            };
             match cx.model.properties.non_empty(property(&self.name, fact)).cloned() {
                 _ if fact == "populated" => cx.set(variable, text::digit(is_populated(cx, &self.name))),
                 Some(value) => cx.set(variable, value),

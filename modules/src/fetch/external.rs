@@ -58,7 +58,10 @@ fn add(cx: &mut Context, arguments: &[Value]) -> Result {
     let (name, arguments) = arguments.split_first().ok_or_else(Error::wrong_count)?;
     let options = Options::parse(arguments)?;
     for word in &options.stray {
-        cx.warn_about(Category::Author, cat!("value '", super::without_passwords(word), "' with no previous keyword in ExternalProject_Add"));
+        cx.warn_about(
+            Category::Author,
+            cat!("value '", super::without_passwords(word), "' with no previous keyword in ExternalProject_Add"),
+        );
     }
     let adopts_steps = (!cx.policies().is_unset(114)).then(|| cx.policies().is_new(114));
     let complete = cat!(cx.directory().binary_dir, "/CMakeFiles/", name, "-complete");
@@ -66,9 +69,24 @@ fn add(cx: &mut Context, arguments: &[Value]) -> Result {
     project.choose_directories(cx)?;
     let method = project.options.settle_download(cx, name)?;
     if let Some(steps) = Some(project.setting(cx, "INDEPENDENT_STEP_TARGETS")).filter(|steps| !steps.is_empty()) {
-        let is_set = |quote: &str| cat!("ExternalProject '", name, "' option ", quote, "INDEPENDENT_STEP_TARGETS", quote, " is set to\n  ", steps);
+        let is_set = |quote: &str| {
+            cat!(
+                "ExternalProject '",
+                name,
+                "' option ",
+                quote,
+                "INDEPENDENT_STEP_TARGETS",
+                quote,
+                " is set to\n  ",
+                steps
+            )
+        };
         let refusal = cat!(is_set("'"), "\nbut the option is no longer allowed. ");
-        project.check_old_independence(cx, refusal, cat!(is_set(""), "\nbut the option is deprecated in favor of policy CMP0114."))?;
+        project.check_old_independence(
+            cx,
+            refusal,
+            cat!(is_set(""), "\nbut the option is deprecated in favor of policy CMP0114."),
+        )?;
     }
     project.register(cx);
     project.add_main_target(cx)?;
@@ -83,7 +101,10 @@ impl Project {
         let top = prefix.or(base.clone()).unwrap_or_else(|| cat!(self.name, "-prefix"));
         let options = &mut self.options;
         for (keyword, under_prefix, under_base) in DIRECTORIES {
-            let default = path::join(&top, if base.is_some() { under_base } else { under_prefix }.as_bytes().replace("%", &self.name));
+            let default = path::join(
+                &top,
+                if base.is_some() { under_base } else { under_prefix }.as_bytes().replace("%", &self.name),
+            );
             options.set(keyword, cx.binary_path(&options.get(keyword).unwrap_or(default)));
         }
         options.set("LOG_DIR", cx.binary_path(&options.get("LOG_DIR").unwrap_or_else(|| options.value("STAMP_DIR"))));
@@ -91,7 +112,10 @@ impl Project {
         if path::is_absolute(&subdirectory) {
             return Err(fatal(cat!("External project ", self.name, " has non-relative SOURCE_SUBDIR!")));
         }
-        options.set("SOURCE_SUBDIR", if subdirectory.is_empty() { subdirectory } else { cat!("/", path::tidy(&subdirectory)) });
+        options.set(
+            "SOURCE_SUBDIR",
+            if subdirectory.is_empty() { subdirectory } else { cat!("/", path::tidy(&subdirectory)) },
+        );
         if options.is_on("BUILD_IN_SOURCE") {
             options.set("BINARY_DIR", cat!(options.value("SOURCE_DIR"), options.value("SOURCE_SUBDIR")));
         }
@@ -99,12 +123,21 @@ impl Project {
     }
 
     fn directories(&self) -> Vec<Value> {
-        DIRECTORIES.iter().map(|(keyword, ..)| *keyword).chain(["LOG_DIR"]).map(|keyword| self.options.value(keyword)).collect()
+        DIRECTORIES
+            .iter()
+            .map(|(keyword, ..)| *keyword)
+            .chain(["LOG_DIR"])
+            .map(|keyword| self.options.value(keyword))
+            .collect()
     }
 
     fn add_main_target(&self, cx: &mut Context) -> Result {
         let (cmake, done, name) = (cx.value("CMAKE_COMMAND"), self.stamp(b"done"), &self.name);
-        let actions = [("make_directory", Value::new(path::parent(&self.complete))), ("touch", self.complete.clone()), ("touch", done.clone())];
+        let actions = [
+            ("make_directory", Value::new(path::parent(&self.complete))),
+            ("touch", self.complete.clone()),
+            ("touch", done.clone()),
+        ];
         let commands = actions.map(|(action, file)| words!["COMMAND", cmake, "-E", action, file]);
         let comment = cat!("Completed '", name, "'");
         call!(cx, "add_custom_command", "OUTPUT", self.complete, done, commands, "COMMENT", comment, "VERBATIM")?;
@@ -112,7 +145,10 @@ impl Project {
         call!(cx, "add_custom_target", name, by_default, "DEPENDS", self.complete)?;
         let target = cx.model.find_target(cx.directory_id, name).ok_or(Error::REPORTED)?;
         let properties = &mut cx.model[target].properties;
-        self.options.given.iter().for_each(|(keyword, _)| properties.set(cat!("_EP_", keyword), self.options.value(keyword)));
+        self.options
+            .given
+            .iter()
+            .for_each(|(keyword, _)| properties.set(cat!("_EP_", keyword), self.options.value(keyword)));
         properties.set("_EP_IS_EXTERNAL_PROJECT", "1");
         properties.set("LABELS", name);
         properties.set("FOLDER", cat!("ExternalProjectTargets/", name));
@@ -147,13 +183,15 @@ impl Project {
     }
 
     fn download_script(&self, cx: &Context, folder: &str, name: Value, task: &str) -> Result<Value> {
-        let starts = ["URL", "DOWNLOAD", "GIT_", "TLS_", "HTTP_", "NETRC", "TIMEOUT", "INACTIVITY", "SOURCE_DIR", "STAMP_DIR"];
+        let starts =
+            ["URL", "DOWNLOAD", "GIT_", "TLS_", "HTTP_", "NETRC", "TIMEOUT", "INACTIVITY", "SOURCE_DIR", "STAMP_DIR"];
         self.write(cx, folder, name, &runner::script(task, &self.options.select(&starts)))
     }
 
     fn add_source_steps(&self, cx: &mut Context, method: Method) -> Result {
         let (cmake, name, options) = (cx.value("CMAKE_COMMAND"), &self.name, &self.options);
-        let script = self.write(cx, "TMP_DIR", cat!(name, "-mkdirs.cmake"), &runner::script("mkdir", &self.directories()))?;
+        let script =
+            self.write(cx, "TMP_DIR", cat!(name, "-mkdirs.cmake"), &runner::script("mkdir", &self.directories()))?;
         let mut mkdir = self.step("mkdir", "", words![cmake, "-Dcfgdir=", "-P", script], None);
         mkdir.comment = Some(words![cat!("Creating directories for '", name, "'")]);
         self.add_step(cx, mkdir)?;
@@ -163,7 +201,11 @@ impl Project {
         let (kind, how, command) = match method {
             Method::InPlace => ("source_dirinfo", "", Vec::new()),
             Method::Command => ("custominfo", "", options.words("DOWNLOAD_COMMAND")),
-            Method::Git => ("gitinfo", " (git clone)", run(&self.download_script(cx, "TMP_DIR", cat!(name, "-gitclone.cmake"), "download")?)),
+            Method::Git => (
+                "gitinfo",
+                " (git clone)",
+                run(&self.download_script(cx, "TMP_DIR", cat!(name, "-gitclone.cmake"), "download")?),
+            ),
             Method::Folder => {
                 let copy = words!["COMMAND", cmake, "-E", "copy_directory", options.value("URL"), source];
                 ("urlinfo", " (DIR copy)", words![cmake, "-E", "rm", "-rf", source, copy])
@@ -180,7 +222,8 @@ impl Project {
                 ("urlinfo", how, run(&script))
             }
         };
-        let mut download = self.step("download", "mkdir", command, (method != Method::InPlace).then_some("DOWNLOAD_DIR"));
+        let mut download =
+            self.step("download", "mkdir", command, (method != Method::InPlace).then_some("DOWNLOAD_DIR"));
         download.depends = words![depends, self.witness(cx, "STAMP_DIR", kind, &options.origin())?];
         download.comment = Some(words![cat!("Performing download step", how, " for '", name, "'")]);
         self.add_step(cx, download)?;
@@ -203,12 +246,19 @@ impl Project {
         depends.push(self.witness(cx, "STAMP_DIR", "update-info", &options.words("UPDATE_COMMAND"))?);
         let (name, has_work) = (format!("update{ending}"), !options.command_lines(&command).is_empty());
         let mut update = self.step(&name, "download", command.clone(), (!command.is_empty()).then_some("SOURCE_DIR"));
-        (update.depends, update.always, update.exclude_from_main) = (depends, text::boolean(connected && has_work), text::boolean(excluded));
-        update.comment = (!connected).then(|| words![cat!("Performing disconnected update step for '", self.name, "'")]);
+        (update.depends, update.always, update.exclude_from_main) =
+            (depends, text::boolean(connected && has_work), text::boolean(excluded));
+        update.comment =
+            (!connected).then(|| words![cat!("Performing disconnected update step for '", self.name, "'")]);
         self.add_step(cx, update)?;
 
         let command = options.words("PATCH_COMMAND");
-        let mut patch = self.step(&format!("patch{ending}"), &name, command.clone(), options.has("PATCH_COMMAND").then_some("SOURCE_DIR"));
+        let mut patch = self.step(
+            &format!("patch{ending}"),
+            &name,
+            command.clone(),
+            options.has("PATCH_COMMAND").then_some("SOURCE_DIR"),
+        );
         patch.depends = words![self.witness(cx, "STAMP_DIR", "patch-info", &command)?];
         patch.exclude_from_main = text::boolean(excluded);
         self.add_step(cx, patch)
@@ -240,7 +290,9 @@ impl Project {
         for entry in words.chunk_by(|_, next| !next.starts_with(b"-D")).map(list::join) {
             let parts = entry.strip_prefix(b"-D").and_then(|rest| rest.split_once_str("="));
             match parts.and_then(|(head, value)| Some((head.split_once_str(":")?, value))) {
-                Some(((name, kind), value)) => put!(script, "set(", name, " \"", value, "\" CACHE ", kind, " \"Initial cache\"", force, ")\n"),
+                Some(((name, kind), value)) => {
+                    put!(script, "set(", name, " \"", value, "\" CACHE ", kind, " \"Initial cache\"", force, ")\n")
+                }
                 None => cx.warn(cat!("Line '", entry, "' does not match regex. Ignoring.")),
             }
         }
@@ -257,10 +309,16 @@ impl Project {
         let in_make = cx.value("CMAKE_GENERATOR").contains_str("Makefiles");
         let target = (step != "build").then_some(step);
         let cmake = options.get("CMAKE_COMMAND").unwrap_or(own);
-        if !is_cmake || (in_make && options.get("CMAKE_GENERATOR").is_none_or(|name| name == cx.value("CMAKE_GENERATOR"))) {
+        if !is_cmake
+            || (in_make && options.get("CMAKE_GENERATOR").is_none_or(|name| name == cx.value("CMAKE_GENERATOR")))
+        {
             words![if in_make { "$(MAKE)" } else { "make" }, target]
         } else if step == "test" {
-            words![options.get("CMAKE_COMMAND").map_or(cx.value("CMAKE_CTEST_COMMAND"), |cmake| cat!(path::parent(&cmake), "/ctest"))]
+            words![
+                options
+                    .get("CMAKE_COMMAND")
+                    .map_or(cx.value("CMAKE_CTEST_COMMAND"), |cmake| cat!(path::parent(&cmake), "/ctest"))
+            ]
         } else {
             words![cmake, "--build", ".", target.map(|target| ["--target", target])]
         }
@@ -270,7 +328,8 @@ impl Project {
         let options = &self.options;
         let others = options.list("DEPENDS").into_iter().filter_map(|name| Project::find(cx, &name));
         let mut finished: Vec<Value> = others.map(|other| other.stamp(b"done")).collect();
-        let mut depends = if options.is_on("CONFIGURE_HANDLED_BY_BUILD") { Vec::new() } else { std::mem::take(&mut finished) };
+        let mut depends =
+            if options.is_on("CONFIGURE_HANDLED_BY_BUILD") { Vec::new() } else { std::mem::take(&mut finished) };
         let command = self.configure_command(cx, &mut depends)?;
         depends.push(self.witness(cx, "TMP_DIR", "cfgcmd", &command)?);
         let patch = if text::is_off(&self.setting(cx, "UPDATE_DISCONNECTED")) { "patch" } else { "patch_disconnected" };
@@ -289,7 +348,8 @@ impl Project {
         build.depends = finished;
         self.add_step(cx, build)?;
         self.add_step(cx, step(cx, "install", "build"))?;
-        let switches = ["TEST_BEFORE_INSTALL", "TEST_AFTER_INSTALL", "TEST_EXCLUDE_FROM_MAIN"].map(|keyword| options.is_on(keyword));
+        let switches = ["TEST_BEFORE_INSTALL", "TEST_AFTER_INSTALL", "TEST_EXCLUDE_FROM_MAIN"]
+            .map(|keyword| options.is_on(keyword));
         if options.has("TEST_COMMAND") || switches.contains(&true) {
             let [early, _, excluded] = switches;
             let mut test = step(cx, "test", if early { "build" } else { "install" });

@@ -14,7 +14,8 @@ pub fn settle(cx: &mut Context, options: &mut Options, name: &Value) -> Result {
     if !cx.is_true("GIT_EXECUTABLE") || cx.mode == interpreter::Mode::Project {
         call!(cx, "find_package", "Git", "QUIET", "OPTIONAL")?;
     }
-    let program = found(cx, "GIT_EXECUTABLE").ok_or_else(|| fatal(cat!("error: could not find git for clone of ", name)))?;
+    let program =
+        found(cx, "GIT_EXECUTABLE").ok_or_else(|| fatal(cat!("error: could not find git for clone of ", name)))?;
     options.set("GIT_EXECUTABLE", program);
     let strategy = cx.non_empty("CMAKE_EP_GIT_REMOTE_UPDATE_STRATEGY").unwrap_or("REBASE".into());
     let defaults = [
@@ -56,7 +57,13 @@ fn beside_own_remote(cx: &Context, options: &Options, relative: &Value) -> Resul
         (Some(remote), _) => remote,
         (None, [only]) => only.clone(),
         (None, all) if all.iter().any(|remote| remote == "origin") => "origin".into(),
-        _ => return Err(fatal(cat!("Unable to determine which remote the relative GIT_REPOSITORY ", relative, " refers to."))),
+        _ => {
+            return Err(fatal(cat!(
+                "Unable to determine which remote the relative GIT_REPOSITORY ",
+                relative,
+                " refers to."
+            )));
+        }
     };
     let base = git.run(words!["remote", "get-url", remote])?;
     let path_start = match base.find("://") {
@@ -76,7 +83,8 @@ impl Git<'_> {
     fn command(&self, arguments: Vec<Value>) -> Vec<Value> {
         // Inside a hook these name the enclosing repository, which is not the one meant.
         let own = self.cx.host.exists(&path::join(&self.directory, ".git")).then_some("--git-dir=.git");
-        let settings: Vec<Value> = tls_settings(self.options).iter().flat_map(|setting| words!["-c", setting]).collect();
+        let settings: Vec<Value> =
+            tls_settings(self.options).iter().flat_map(|setting| words!["-c", setting]).collect();
         words![self.options.value("GIT_EXECUTABLE"), own, settings, arguments]
     }
 
@@ -155,7 +163,9 @@ impl Git<'_> {
 }
 
 fn tls_settings(options: &Options) -> Vec<Value> {
-    let verify = options.get("TLS_VERIFY").map(|value| cat!("http.sslVerify=", if text::is_off(&value) { "false" } else { "true" }));
+    let verify = options
+        .get("TLS_VERIFY")
+        .map(|value| cat!("http.sslVerify=", if text::is_off(&value) { "false" } else { "true" }));
     words![verify, options.get("TLS_VERSION").map(|version| cat!("http.sslVersion=tlsv", version))]
 }
 
@@ -165,13 +175,23 @@ fn is_commit_id(tag: &[u8]) -> bool {
 
 pub fn download(cx: &mut Context, options: &Options) -> Result {
     let source = options.value("SOURCE_DIR");
-    let key = options.select(&["GIT_REPOSITORY", "GIT_TAG", "GIT_REMOTE_NAME", "GIT_SUBMODULES", "GIT_SHALLOW", "GIT_CONFIG"]);
+    let key = options.select(&[
+        "GIT_REPOSITORY",
+        "GIT_TAG",
+        "GIT_REMOTE_NAME",
+        "GIT_SUBMODULES",
+        "GIT_SHALLOW",
+        "GIT_CONFIG",
+    ]);
     let kept = is_commit_id(&options.value("GIT_TAG")).then(|| cached(cx, &cat!("git-", fingerprint(&key)))).flatten();
     replace_with(cx, &source, |cx, draft| {
         if let Some(kept) = kept.as_ref().filter(|kept| cx.host.is_directory(kept)) {
             let git = Git { cx, options, directory: draft.clone() };
             let is_intact = || git.ask(words!["status", "--porcelain"]).is_some_and(|changes| changes.is_empty());
-            if copy_tree(cx, kept, draft).is_ok() && git.commit(b"HEAD") == Some(options.value("GIT_TAG").lower()) && is_intact() {
+            if copy_tree(cx, kept, draft).is_ok()
+                && git.commit(b"HEAD") == Some(options.value("GIT_TAG").lower())
+                && is_intact()
+            {
                 return Ok(());
             }
             at(draft, super::remove(cx, draft))?;
@@ -188,7 +208,8 @@ fn clone(cx: &Context, options: &Options, destination: &Value) -> Result {
     let settings = words!["advice.detachedHead=false", tls_settings(options), options.list("GIT_CONFIG")];
     let settings: Vec<Value> = settings.iter().flat_map(|setting| words!["--config", setting]).collect();
     let shallow = options.is_on("GIT_SHALLOW").then_some(["--depth", "1", "--no-single-branch"]);
-    let places = words!["--origin", options.value("GIT_REMOTE_NAME"), "--", options.value("GIT_REPOSITORY"), destination];
+    let places =
+        words!["--origin", options.value("GIT_REMOTE_NAME"), "--", options.value("GIT_REPOSITORY"), destination];
     let command = words![options.value("GIT_EXECUTABLE"), "clone", "--no-checkout", shallow, settings];
     let shows_progress = options.is_on("GIT_PROGRESS") && !options.value("GIT_REPOSITORY").contains(&b'@');
     let attempt = || {
@@ -219,7 +240,9 @@ pub fn update(cx: &Context, options: &Options, may_fetch: bool) -> Result<bool> 
     }
     let head = git.commit(b"HEAD");
     let mut branch = git.remote_branch();
-    if may_fetch && (branch.is_some() || git.commit(&tag).is_none_or(|known| !known.starts_with(&tag) && Some(known) != head)) {
+    if may_fetch
+        && (branch.is_some() || git.commit(&tag).is_none_or(|known| !known.starts_with(&tag) && Some(known) != head))
+    {
         git.run(words!["fetch", "--tags", "--force", options.value("GIT_REMOTE_NAME")])?;
         git.fetch_if_unknown()?;
         branch = git.remote_branch();

@@ -86,7 +86,9 @@ fn copy_tree(cx: &Context, from: &[u8], to: &[u8]) -> Result {
             // The copy may be made inside the original.
             FileKind::Directory if source == to => {}
             FileKind::Directory => copy_tree(cx, &source, &copy)?,
-            FileKind::Symlink => at(&source, cx.host.read_link(&source).and_then(|target| cx.host.symlink(&target, &copy)))?,
+            FileKind::Symlink => {
+                at(&source, cx.host.read_link(&source).and_then(|target| cx.host.symlink(&target, &copy)))?
+            }
             _ => at(&source, cx.host.copy(&source, &copy))?,
         }
     }
@@ -96,7 +98,11 @@ fn copy_tree(cx: &Context, from: &[u8], to: &[u8]) -> Result {
 /// Runs a program and gives what it prints. A failure shows the command and all its output.
 fn run(cx: &Context, words: Vec<Value>, directory: &[u8]) -> Result<Value> {
     let shown = list::join_with(&words, " ");
-    let process = Process { directory: Some(directory.into()), error: Redirect::WithOutput, ..Process::new(words, &cx.environment) };
+    let process = Process {
+        directory: Some(directory.into()),
+        error: Redirect::WithOutput,
+        ..Process::new(words, &cx.environment)
+    };
     match cx.host.run(&process) {
         Ok(finished) if finished.succeeded() => Ok(finished.output.trim_ascii_end().into()),
         Ok(finished) => {

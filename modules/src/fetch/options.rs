@@ -90,14 +90,24 @@ impl Options {
 
     /// The options that a change of which means another download.
     pub fn origin(&self) -> Vec<Value> {
-        self.select(&["URL", "DOWNLOAD_COMMAND", "DOWNLOAD_N", "DOWNLOAD_EXTRACT", "GIT_REPOSITORY", "GIT_REMOTE_NAME", "SOURCE_DIR"])
+        self.select(&[
+            "URL",
+            "DOWNLOAD_COMMAND",
+            "DOWNLOAD_N",
+            "DOWNLOAD_EXTRACT",
+            "GIT_REPOSITORY",
+            "GIT_REMOTE_NAME",
+            "SOURCE_DIR",
+        ])
     }
 
     pub fn method(&self, cx: &Context) -> Result<Method> {
         if self.has("DOWNLOAD_COMMAND") {
             return Ok(Method::Command);
         }
-        if let Some(keyword) = ["SVN_REPOSITORY", "HG_REPOSITORY", "CVS_REPOSITORY"].into_iter().find(|word| self.is_on(word)) {
+        if let Some(keyword) =
+            ["SVN_REPOSITORY", "HG_REPOSITORY", "CVS_REPOSITORY"].into_iter().find(|word| self.is_on(word))
+        {
             return Err(Error::unimplemented(cat!("the download method ", keyword)));
         }
         Ok(match self.get("URL") {
@@ -110,7 +120,16 @@ impl Options {
 
     /// Replaces `<SOURCE_DIR>` and its like.
     pub fn substitute(&self, text: &Value) -> Value {
-        let places = ["SOURCE_DIR", "SOURCE_SUBDIR", "BINARY_DIR", "INSTALL_DIR", "TMP_DIR", "DOWNLOAD_DIR", "DOWNLOADED_FILE", "LOG_DIR"];
+        let places = [
+            "SOURCE_DIR",
+            "SOURCE_SUBDIR",
+            "BINARY_DIR",
+            "INSTALL_DIR",
+            "TMP_DIR",
+            "DOWNLOAD_DIR",
+            "DOWNLOADED_FILE",
+            "LOG_DIR",
+        ];
         let replace = |text: Value, place: &&str| text.replace(cat!("<", place, ">"), self.value(place)).into();
         if text.contains(&b'<') { places.iter().fold(text.clone(), replace) } else { text.clone() }
     }
@@ -145,7 +164,13 @@ impl Options {
         let replaces_source = method != Method::Archive || !self.is_on("DOWNLOAD_NO_EXTRACT");
         let precious = words![root.source_dir, root.binary_dir, cx.directory().source_dir, folder];
         if let Some(lost) = precious.iter().find(|kept| replaces_source && path::within(kept, &source).is_some()) {
-            return Err(fatal(cat!("Downloading '", name, "' would delete\n  ", lost, "\nGive it a SOURCE_DIR of its own.")));
+            return Err(fatal(cat!(
+                "Downloading '",
+                name,
+                "' would delete\n  ",
+                lost,
+                "\nGive it a SOURCE_DIR of its own."
+            )));
         }
         self.take_network_defaults(cx)?;
         match method {
@@ -165,7 +190,10 @@ impl Options {
                 (variable.clone(), cx.non_empty(&variable)),
                 (cat!("ENV{", variable, "}"), from_environment.cloned()),
             ];
-            let Some((source, Some(value))) = settings.into_iter().find(|(_, value): &(Value, _)| value.is_some()) else { continue };
+            let Some((source, Some(value))) = settings.into_iter().find(|(_, value): &(Value, _)| value.is_some())
+            else {
+                continue;
+            };
             if keyword == "TLS_VERSION" && !matches!(value.keyword(), "1.0" | "1.1" | "1.2" | "1.3") {
                 return Err(fatal(cat!(source, " '", value, "' not known")));
             }

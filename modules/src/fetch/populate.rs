@@ -1,10 +1,10 @@
 //! Downloads, updates and patches sources, each only when it is due.
 
+use interpreter::host::Stream;
 use interpreter::prelude::*;
 
 use super::options::{Method, Options};
 use super::{archive, at, copy_tree, fingerprint, git, remove, replace_with, run};
-use crate::support::call;
 
 /// A file that records with which options a step last succeeded.
 struct Stamp {
@@ -35,8 +35,8 @@ fn run_option(cx: &mut Context, options: &Options, keyword: &str, place: &str) -
     for line in options.command_lines(&options.words(keyword)) {
         at(&directory, cx.host.create_directories(&directory))?;
         let output = super::without_passwords(&run(cx, line, &directory)?);
-        if !output.is_empty() {
-            call!(cx, "message", if options.is_on("USES_TERMINAL_DOWNLOAD") { "STATUS" } else { "VERBOSE" }, output)?;
+        if !output.is_empty() && options.is_on("USES_TERMINAL_DOWNLOAD") {
+            cx.host.print(Stream::Output, &cat!(output, "\n"));
         }
     }
     Ok(())
@@ -44,9 +44,11 @@ fn run_option(cx: &mut Context, options: &Options, keyword: &str, place: &str) -
 
 /// Returns whether there was anything to do.
 pub fn download(cx: &mut Context, options: &Options) -> Result<bool> {
-    let (stamp, source, method) = (Stamp::new(options, "download", &options.origin()), options.value("SOURCE_DIR"), options.method(cx)?);
+    let (stamp, source, method) =
+        (Stamp::new(options, "download", &options.origin()), options.value("SOURCE_DIR"), options.method(cx)?);
     let result = if options.is_on("DOWNLOAD_NO_EXTRACT") { options.value("DOWNLOAD_DIR") } else { source.clone() };
-    let is_there = method == Method::Command && cx.host.exists(&result) || !cx.host.list(&result).unwrap_or_default().is_empty();
+    let is_there =
+        method == Method::Command && cx.host.exists(&result) || !cx.host.list(&result).unwrap_or_default().is_empty();
     if method == Method::InPlace || (stamp.is_current(cx) && is_there) {
         return Ok(false);
     }

@@ -42,12 +42,17 @@ impl Command for Logged {
         /// How much of a log's end is shown.
         const SHOWN: usize = 10240;
         let merged = text::is_on(&self.merged);
-        let files = if merged { words![cat!(self.stem, ".log")] } else { words![cat!(self.stem, "-out.log"), cat!(self.stem, "-err.log")] };
+        let files = if merged {
+            words![cat!(self.stem, ".log")]
+        } else {
+            words![cat!(self.stem, "-out.log"), cat!(self.stem, "-err.log")]
+        };
         files.iter().try_for_each(|file| at(file, cx.host.write(file, b"")))?;
         let see = cat!(self.stem, if merged { ".log" } else { "-*.log" });
         for line in &self.command {
             let error = if merged { Redirect::WithOutput } else { Redirect::Capture };
-            let finished = at(&line[0], cx.host.run(&Process { error, ..Process::new(line.clone(), &cx.environment) }))?;
+            let finished =
+                at(&line[0], cx.host.run(&Process { error, ..Process::new(line.clone(), &cx.environment) }))?;
             for (file, output) in files.iter().zip([&finished.output, &finished.error]) {
                 at(file, cx.host.append(file, output))?;
             }
@@ -56,7 +61,13 @@ impl Command for Logged {
             }
             if text::is_on(&self.shows_failure) {
                 for output in [finished.output, finished.error].iter().filter(|output| !output.is_empty()) {
-                    status(cx, cat!("Log output is:\n", super::without_passwords(&output[output.len().saturating_sub(SHOWN)..])))?;
+                    status(
+                        cx,
+                        cat!(
+                            "Log output is:\n",
+                            super::without_passwords(&output[output.len().saturating_sub(SHOWN)..])
+                        ),
+                    )?;
                 }
             }
             let shown = list::join_with(line.iter().map(|word| cat!(" '", word, "'")), "");

@@ -116,8 +116,9 @@ impl Search<'_> {
     fn look_everywhere(&mut self, cx: &mut Context) -> Result<Option<Candidate>> {
         let options = &self.request.options;
         self.prefix_groups = layout::prefix_groups(cx, self.request);
-        let prefixes = self.prefix_groups.iter().flat_map(|(_, prefixes)| prefixes.clone()).collect();
         let unwanted = [ignored(cx, "IGNORE_PREFIX_PATH"), self.ignored.clone()].concat();
+        let prefixes = self.prefix_groups.iter().flat_map(|(_, prefixes)| prefixes.clone());
+        let prefixes = prefixes.filter(|prefix| !unwanted.contains(prefix)).collect();
         let suffixes: Vec<Value> = options.path_suffixes.iter().filter_map(|suffix| clean_suffix(suffix)).collect();
         let (mut layouts, files) =
             (Layouts::new(cx, self.request), [self.scripts.clone(), self.specifications.clone()]);
@@ -143,7 +144,7 @@ impl Search<'_> {
         }
         let exists = cx.host.is_directory(directory);
         for file in files.iter().map(|name| path::join(directory, name)) {
-            if self.request.explains && (exists || !directory.ends_with(b"/cps") || self.shows_absent(directory)) {
+            if self.request.explains {
                 self.tried.push(file.clone());
             }
             if !exists || !cx.host.is_file(&file) {
@@ -159,11 +160,6 @@ impl Search<'_> {
             }
         }
         Ok(None)
-    }
-
-    /// The debug log names a missing `cps` folder only below `lib` and `share`.
-    fn shows_absent(&self, directory: &[u8]) -> bool {
-        directory.contains_str("/lib") || directory.ends_with(b"/share/cps")
     }
 
     fn examine(&self, cx: &mut Context, file: Value) -> Result<Candidate> {

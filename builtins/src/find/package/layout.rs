@@ -18,6 +18,8 @@ use crate::find::locations::{Origin, environment_list, given_directories, source
 enum Level {
     /// `cmake` in any letter case.
     CMake,
+    /// `cps` in any letter case.
+    AnyCps,
     Cps,
     /// `lib/<arch>`, `lib*` and `share`.
     Shared,
@@ -27,14 +29,14 @@ enum Level {
     NameAndMore,
     Any,
 }
-use Level::{Any, CMake, Cps, Name, NameAndMore, Shared};
+use Level::{Any, AnyCps, CMake, Cps, Name, NameAndMore, Shared};
 
 const LAYOUTS: [&[Level]; 19] = [
-    &[Name, Cps],
-    &[Name, Any, Cps],
-    &[Cps, Name],
-    &[Cps, Name, Any],
-    &[Cps],
+    &[Name, AnyCps],
+    &[Name, Any, AnyCps],
+    &[AnyCps, Name],
+    &[AnyCps, Name, Any],
+    &[AnyCps],
     &[],
     &[CMake],
     &[NameAndMore],
@@ -155,7 +157,8 @@ impl Layouts {
             for &level in layout {
                 directories = directories.iter().flat_map(|directory| self.children(cx, directory, level)).collect();
             }
-            found.extend(directories.into_iter().map(|directory| (directory, layout.contains(&Cps))));
+            let for_specifications = layout.contains(&Cps) || layout.contains(&AnyCps);
+            found.extend(directories.into_iter().map(|directory| (directory, for_specifications)));
         }
         found
     }
@@ -172,6 +175,7 @@ impl Layouts {
         let starts_with =
             |entry: &[u8], name: &Value| entry.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name));
         let is_wanted = |entry: &&Value| match level {
+            AnyCps => entry.eq_ignore_ascii_case(b"cps"),
             CMake => entry.eq_ignore_ascii_case(b"cmake"),
             Name => self.names.iter().any(|name| entry.eq_ignore_ascii_case(name)),
             NameAndMore => self.names.iter().any(|name| starts_with(entry, name)),

@@ -9,7 +9,7 @@ mod specification;
 use interpreter::prelude::*;
 use model::{CacheType, Category, Policy, TargetId};
 
-use super::locations::{environment_list, variable_list};
+use super::locations::{environment_list, full_path};
 use super::{Debugging, declared, log};
 use crate::{Module, services};
 use request::{FindPackage, Request};
@@ -55,6 +55,13 @@ struct Searches(Vec<Vec<Value>>);
 #[derive(Default)]
 pub struct Unwinding(pub bool);
 
+impl Unwinding {
+    /// Nothing more may be loaded on the way out.
+    pub fn refuse(cx: &mut Context) -> Result {
+        if cx.state::<Unwinding>().0 { Err(Error::usage("called while already in an UNWIND state")) } else { Ok(()) }
+    }
+}
+
 /// The `<name>_ROOT` prefixes in force, innermost package first.
 pub(super) fn roots(cx: &mut Context) -> Vec<Value> {
     cx.state::<Searches>().0.iter().rev().flatten().cloned().collect()
@@ -68,9 +75,8 @@ pub fn override_property(name: &Value) -> Value {
 fn find(cx: &mut Context, arguments: &[Value]) -> Result {
     let mut request = Request::new(cx, arguments)?;
     let depth = cx.state::<Searches>().0.len();
-    if cx.state::<Unwinding>().0 {
-        return Err(Error::usage("called while already in an UNWIND state"));
-    } else if request.options.unwind_include && depth == 0 {
+    Unwinding::refuse(cx)?;
+    if request.options.unwind_include && depth == 0 {
         return Err(Error::usage("called with UNWIND_INCLUDE in an invalid context"));
     } else if depth == DEEPEST_NESTING {
         return Err(Error::usage(cat!("maximum nesting depth of ", DEEPEST_NESTING, " exceeded.")));
@@ -109,7 +115,7 @@ fn search(cx: &mut Context, request: &mut Request) -> Result {
     // Every generated configuration file sets this, and the one that is asking may still need its own.
     let prefix = cx.symbol("PACKAGE_PREFIX_DIR");
     let own_prefix = cx.get_symbol(prefix).cloned();
-    let outcome = with_variables(cx, request.interface_variables(), |cx| {
+    let outcome = with_variables(cx, request.interface_variables(cx), |cx| {
         follow_redirection(cx, request)?;
         if !request.uses_modules {
             return config::find(cx, request, false).map(drop);
@@ -151,7 +157,8 @@ fn root_prefixes(cx: &mut Context, name: &Value) -> Vec<Value> {
             ("Environment", cx.env(variable).filter(|value| is_new(value, cx.env(&exact))).cloned()),
         ];
         if cx.policies().is_new(policy) {
-            from_variables.extend(variable_list(cx, variable));
+            let here = cx.host.current_directory();
+            from_variables.extend(cx.elements(variable).iter().map(|root| full_path(cx, root, &here)));
             from_environment.extend(environment_list(cx, variable));
             continue;
         }

@@ -248,7 +248,7 @@ impl Request {
     }
 
     /// The variables through which a module or a configuration file learns of the request.
-    pub fn interface_variables(&self) -> Vec<(Value, Value)> {
+    pub fn interface_variables(&self, cx: &Context) -> Vec<(Value, Value)> {
         let components = list::join(self.components.iter().map(|(name, _)| name));
         let mut variables =
             vec![("CMAKE_FIND_PACKAGE_NAME".into(), self.name.clone()), (self.variable("FIND_COMPONENTS"), components)];
@@ -258,6 +258,8 @@ impl Request {
         let flags = [("FIND_QUIETLY", self.options.quiet), ("FIND_REQUIRED", self.required.is_some())];
         variables.extend(flags.iter().filter(|(_, set)| *set).map(|(flag, _)| (self.variable(flag), "1".into())));
         variables.extend(self.options.registry_view.clone().map(|view| (self.variable("FIND_REGISTRY_VIEW"), view)));
+        // The package decides for itself which of its own searches must succeed.
+        variables.extend(cx.get("CMAKE_FIND_REQUIRED").map(|_| ("CMAKE_FIND_REQUIRED".into(), "0".into())));
         if !self.version.text.is_empty() {
             variables.extend(self.version.variables(&self.variable("FIND_VERSION")));
             variables.push((self.variable("FIND_VERSION_EXACT"), text::digit(self.exact)));

@@ -7,8 +7,13 @@ use serde_json::Value as Json;
 use super::config::Candidate;
 use super::request::Request;
 
-const TYPES: [(&str, &str); 5] =
-    [("dylib", "SHARED"), ("archive", "STATIC"), ("module", "MODULE"), ("interface", "INTERFACE"), ("symbolic", "INTERFACE")];
+const TYPES: [(&str, &str); 5] = [
+    ("dylib", "SHARED"),
+    ("archive", "STATIC"),
+    ("module", "MODULE"),
+    ("interface", "INTERFACE"),
+    ("symbolic", "INTERFACE"),
+];
 const LANGUAGES: [(&str, &str); 6] =
     [("c", "C"), ("cpp", "CXX"), ("c++", "CXX"), ("cuda", "CUDA"), ("hip", "HIP"), ("fortran", "Fortran")];
 
@@ -54,11 +59,16 @@ impl Description {
     /// The files beside this one that add components, and those that add a configuration.
     fn companions(&self, cx: &Context) -> (Vec<Description>, Vec<Description>) {
         let (folder, stem) = (path::parent(&self.file), path::stem(&self.file));
-        let mut names: Vec<Value> = cx.host.list(folder).unwrap_or_default().into_iter().map(|entry| entry.name).collect();
-        names.retain(|name| name.ends_with(b".cps") && matches!(name.strip_prefix(stem), Some([b'-' | b':' | b'@', ..])));
+        let mut names: Vec<Value> =
+            cx.host.list(folder).unwrap_or_default().into_iter().map(|entry| entry.name).collect();
+        names.retain(|name| {
+            name.ends_with(b".cps") && matches!(name.strip_prefix(stem), Some([b'-' | b':' | b'@', ..]))
+        });
         names.sort();
         let files = names.iter().filter_map(|name| Description::read(cx, path::join(folder, name)));
-        files.filter(|other| other.json["name"] == self.json["name"]).partition(|other| !path::name(&other.file).contains(&b'@'))
+        files
+            .filter(|other| other.json["name"] == self.json["name"])
+            .partition(|other| !path::name(&other.file).contains(&b'@'))
     }
 
     fn provides(&self, component: &Value) -> bool {
@@ -77,8 +87,12 @@ impl Description {
             order.is_lt() || (order.is_eq() && *included)
         });
         let suits = match &oldest {
-            _ if self.json["version_schema"].as_str().is_some_and(|schema| schema != "simple") => version == wanted.lowest,
-            Some(oldest) if !request.exact => to_request.is_ge() && text::compare_versions(oldest, &wanted.lowest).is_le() && below_limit,
+            _ if self.json["version_schema"].as_str().is_some_and(|schema| schema != "simple") => {
+                version == wanted.lowest
+            }
+            Some(oldest) if !request.exact => {
+                to_request.is_ge() && text::compare_versions(oldest, &wanted.lowest).is_le() && below_limit
+            }
             _ => to_request.is_eq(),
         };
         let remark = oldest.map(|oldest| cat!(" (compatibility version \"", oldest, "\")")).unwrap_or_default();
@@ -87,12 +101,19 @@ impl Description {
 }
 
 pub fn examine(cx: &Context, request: &Request, file: Value) -> Candidate {
-    let is_known = |root: &Description| root.json["cps_version"].as_str().is_some_and(|version| version.starts_with("0."));
-    let Some(root) = Description::read(cx, file.clone()).filter(|root| is_known(root) && root.prefix(cx).is_some()) else {
-        return Candidate { file, version: None, objection: Some("The package description file could not be read.".into()) };
+    let is_known =
+        |root: &Description| root.json["cps_version"].as_str().is_some_and(|version| version.starts_with("0."));
+    let Some(root) = Description::read(cx, file.clone()).filter(|root| is_known(root) && root.prefix(cx).is_some())
+    else {
+        return Candidate {
+            file,
+            version: None,
+            objection: Some("The package description file could not be read.".into()),
+        };
     };
     let (name, (appendices, _)) = (text_of(&root.json["name"]).unwrap_or_default(), root.companions(cx));
-    let is_missing = |component: &&Value| !root.provides(component) && !appendices.iter().any(|other| other.provides(component));
+    let is_missing =
+        |component: &&Value| !root.provides(component) && !appendices.iter().any(|other| other.provides(component));
     let required = request.components.iter().filter(|(_, required)| *required == Some(true)).map(|(name, _)| name);
     let missing: Vec<&Value> = required.filter(is_missing).collect();
     let objection = if !request.names().contains(&name) {
@@ -140,11 +161,17 @@ impl Importer<'_> {
     fn import(&self, cx: &mut Context, request: &Request, description: &Description, needed: bool) -> Result {
         cx.directory_mut().inputs.insert(description.file.clone());
         let place = Location { file: description.file.clone(), ..Location::default() };
-        if let Some(missing) = cx.with_frame(place.clone(), false, |cx| find_requirements(cx, request, description, needed))? {
-            return if needed { Err(Error::usage(cat!("could not find ", missing, ", required by ", self.name, "."))) } else { Ok(()) };
+        if let Some(missing) =
+            cx.with_frame(place.clone(), false, |cx| find_requirements(cx, request, description, needed))?
+        {
+            return if needed {
+                Err(Error::usage(cat!("could not find ", missing, ", required by ", self.name, ".")))
+            } else {
+                Ok(())
+            };
         }
         cx.with_frame(place, false, |cx| {
-            members(&description.json["components"]).try_for_each(|(name, component)| self.define(cx, name, component))
+            members(&description.json["components"]).try_for_each(|(name, component)| self.define(cx, description, name, component))
         })
     }
 
@@ -153,7 +180,7 @@ impl Importer<'_> {
         cx.model.find_target(cx.directory_id, name).ok_or(Error::REPORTED)
     }
 
-    fn define(&self, cx: &mut Context, name: &str, component: &Json) -> Result {
+    fn define(&self, cx: &mut Context, home: &Description, name: &str, component: &Json) -> Result {
         let (full_name, kind) = (cat!(self.name, "::", name), component["type"].as_str().unwrap_or_default());
         if cx.model.find_target(cx.directory_id, &full_name).is_some() {
             return Ok(());
@@ -163,17 +190,33 @@ impl Importer<'_> {
             return Ok(());
         };
         let target = self.add_target(cx, &full_name, library)?;
-        let licenses = [&component["license"], &self.root.json["default_license"], &self.root.json["license"]];
-        let facts = [("SPDX_LICENSE", licenses.into_iter().find_map(text_of)), ("SYMBOLIC", (kind == "symbolic").then(|| "TRUE".into()))];
-        facts.into_iter().for_each(|(name, value)| value.into_iter().for_each(|value| cx.model[target].properties.set(name, value)));
+        let defaults = [home, self.root].map(|file| [&file.json["default_license"], &file.json["license"]]);
+        let licenses = [&component["license"]].into_iter().chain(defaults.into_iter().flatten());
+        let facts = [
+            ("SPDX_LICENSE", licenses.filter_map(text_of).next()),
+            ("SYMBOLIC", (kind == "symbolic").then(|| "TRUE".into())),
+        ];
+        facts
+            .into_iter()
+            .for_each(|(name, value)| value.into_iter().for_each(|value| cx.model[target].properties.set(name, value)));
         self.apply(cx, target, component, None);
-        let inline = members(&component["configurations"]).map(|(configuration, attributes)| (Value::new(configuration), attributes));
-        let apart = self.configurations.iter().filter_map(|file| Some((text_of(&file.json["configuration"])?, file.json["components"].get(name)?)));
+        let inline = members(&component["configurations"])
+            .map(|(configuration, attributes)| (Value::new(configuration), attributes));
+        let apart = self
+            .configurations
+            .iter()
+            .filter_map(|file| Some((text_of(&file.json["configuration"])?, file.json["components"].get(name)?)));
         let mut configurations: Vec<_> = inline.chain(apart).collect();
         let preferred = texts(&self.root.json["configurations"]);
-        configurations.sort_by_key(|(name, _)| preferred.iter().position(|other| other.eq_ignore_ascii_case(name)).unwrap_or(usize::MAX));
+        configurations.sort_by_key(|(name, _)| {
+            preferred.iter().position(|other| other.eq_ignore_ascii_case(name)).unwrap_or(usize::MAX)
+        });
         for (configuration, attributes) in configurations {
-            cx.model[target].properties.append("IMPORTED_CONFIGURATIONS", configuration.upper(), &model::Backtrace::NONE);
+            cx.model[target].properties.append(
+                "IMPORTED_CONFIGURATIONS",
+                configuration.upper(),
+                &model::Backtrace::NONE,
+            );
             self.apply(cx, target, attributes, Some(&configuration));
         }
         Ok(())
@@ -189,24 +232,39 @@ impl Importer<'_> {
     fn apply(&self, cx: &mut Context, target: TargetId, attributes: &Json, configuration: Option<&Value>) {
         let components = |key: &str| -> Vec<Value> {
             let name = |given: &Value| match given.split_once_str(":") {
-                Some((package, component)) => cat!(if package.is_empty() { &self.name[..] } else { package }, "::", component),
+                Some((package, component)) => {
+                    cat!(if package.is_empty() { &self.name[..] } else { package }, "::", component)
+                }
                 None => given.clone(),
             };
             texts(&attributes[key]).iter().map(name).collect()
         };
-        let wrapped = |key: &str, how: &'static str| components(key).into_iter().map(move |name| cat!("$<", how, ":", name, ">"));
-        let links = components("requires").into_iter().chain(wrapped("compile_requires", "COMPILE_ONLY")).chain(wrapped("link_requires", "LINK_ONLY"));
+        let wrapped =
+            |key: &str, how: &'static str| components(key).into_iter().map(move |name| cat!("$<", how, ":", name, ">"));
+        let links = components("requires")
+            .into_iter()
+            .chain(wrapped("compile_requires", "COMPILE_ONLY"))
+            .chain(wrapped("link_requires", "LINK_ONLY"));
         let definitions = |json: &Json| -> Vec<Value> {
-            members(json).map(|(name, value)| text_of(value).map_or_else(|| name.into(), |value| cat!(name, "=", value))).collect()
+            members(json)
+                .map(|(name, value)| text_of(value).map_or_else(|| name.into(), |value| cat!(name, "=", value)))
+                .collect()
         };
         let usage = [
-            ("INCLUDE_DIRECTORIES", by_language(&attributes["includes"], |json| texts(json).iter().map(|given| self.path(given)).collect())),
+            (
+                "INCLUDE_DIRECTORIES",
+                by_language(&attributes["includes"], |json| texts(json).iter().map(|given| self.path(given)).collect()),
+            ),
             ("COMPILE_DEFINITIONS", by_language(&attributes["definitions"], definitions)),
-            ("COMPILE_FEATURES", texts(&attributes["compile_features"]).iter().filter_map(|feature| standard(feature)).collect()),
+            (
+                "COMPILE_FEATURES",
+                texts(&attributes["compile_features"]).iter().filter_map(|feature| standard(feature)).collect(),
+            ),
             ("LINK_LIBRARIES", links.chain(texts(&attributes["link_libraries"])).collect()),
         ];
         let is_archive = cx.model[target].kind == model::TargetKind::Static;
-        let languages = texts(&attributes["link_languages"]).into_iter().filter(|_| is_archive).filter_map(|name| language(&name));
+        let languages =
+            texts(&attributes["link_languages"]).into_iter().filter(|_| is_archive).filter_map(|name| language(&name));
         let file = |key: &str| text_of(&attributes[key]).map(|given| self.path(&given)).unwrap_or_default();
         let artifacts = [
             ("LOCATION", file("location")),
@@ -221,18 +279,23 @@ impl Importer<'_> {
         }
         let (properties, origin) = (&mut cx.model[target].properties, &model::Backtrace::NONE);
         for (name, entry) in usage.iter().flat_map(|(name, entries)| entries.iter().map(move |entry| (name, entry))) {
-            let entry = configuration.map_or_else(|| entry.clone(), |configuration| cat!("$<$<CONFIG:", configuration, ">:", entry, ">"));
+            let entry = configuration
+                .map_or_else(|| entry.clone(), |configuration| cat!("$<$<CONFIG:", configuration, ">:", entry, ">"));
             properties.append(cat!("INTERFACE_", name), entry, origin);
         }
         let ending = configuration.map(|configuration| cat!("_", configuration.upper())).unwrap_or_default();
-        artifacts.into_iter().for_each(|(name, value)| properties.append(cat!("IMPORTED_", name, ending), value, origin));
+        artifacts
+            .into_iter()
+            .for_each(|(name, value)| properties.append(cat!("IMPORTED_", name, ending), value, origin));
     }
 }
 
 /// The entries of an attribute that may be given for each language, those for all languages first.
 fn by_language(json: &Json, entries: impl Fn(&Json) -> Vec<Value>) -> Vec<Value> {
     let specific = members(json).filter_map(|(name, own)| Some((language(name.as_bytes())?, entries(own))));
-    let specific = specific.flat_map(|(language, own)| own.into_iter().map(move |entry| cat!("$<$<COMPILE_LANGUAGE:", language, ">:", entry, ">")));
+    let specific = specific.flat_map(|(language, own)| {
+        own.into_iter().map(move |entry| cat!("$<$<COMPILE_LANGUAGE:", language, ">:", entry, ">"))
+    });
     entries(if json.is_object() { &json["*"] } else { json }).into_iter().chain(specific).collect()
 }
 
@@ -243,17 +306,25 @@ fn standard(feature: &[u8]) -> Option<Value> {
 }
 
 /// Returns the first package that cannot be found.
-fn find_requirements(cx: &mut Context, request: &Request, description: &Description, needed: bool) -> Result<Option<Value>> {
+fn find_requirements(
+    cx: &mut Context,
+    request: &Request,
+    description: &Description,
+    needed: bool,
+) -> Result<Option<Value>> {
     for (package, requirement) in members(&description.json["requires"]) {
         let (package, components) = (Value::new(package), texts(&requirement["components"]));
-        let mut arguments: Vec<Value> = [Some(package.clone()), text_of(&requirement["version"])].into_iter().flatten().collect();
-        arguments.extend(["CONFIG", "OPTIONAL"].map(Value::new));
+        let mut arguments: Vec<Value> =
+            [Some(package.clone()), text_of(&requirement["version"])].into_iter().flatten().collect();
+        arguments.push("CONFIG".into());
+        arguments.push(if needed && request.required.is_some() { "REQUIRED" } else { "OPTIONAL" }.into());
         arguments.extend((request.options.quiet || !needed).then(|| "QUIET".into()));
         for (keyword, values) in [("OPTIONAL_COMPONENTS", &components), ("HINTS", &texts(&requirement["hints"]))] {
             arguments.extend([keyword.into()].into_iter().chain(values.iter().cloned()));
         }
         cx.call("find_package", &arguments)?;
-        let exists = |component: &Value| cx.model.find_target(cx.directory_id, &cat!(package, "::", component)).is_some();
+        let exists =
+            |component: &Value| cx.model.find_target(cx.directory_id, &cat!(package, "::", component)).is_some();
         if !cx.is_on(cat!(package, "_FOUND")) || !components.iter().all(exists) {
             return Ok(Some(package));
         }
