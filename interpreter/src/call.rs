@@ -254,8 +254,13 @@ impl Context {
         for ((name, _), argument) in definition.parameters.iter().zip(arguments) {
             self.assign(*name, Some(argument.clone()));
         }
-        self.assign(names::ARGV, Some(list::join_values(arguments)));
-        self.assign(names::ARGN, Some(list::join_values(&arguments[definition.parameters.len()..])));
+        let all = self.join(arguments);
+        let named: usize = arguments[..definition.parameters.len()].iter().map(|argument| argument.len() + 1).sum();
+        self.assign(
+            names::ARGN,
+            Some(if named == 0 { all.clone() } else { all.get(named..).unwrap_or_default().into() }),
+        );
+        self.assign(names::ARGV, Some(all));
         self.assign(names::NAMED_COUNT, Some(definition.parameters.len().into()));
         self.assign(names::FUNCTION, Some(definition.name.clone()));
         self.assign(names::FUNCTION_FILE, Some(definition.program.file.clone()));
@@ -304,8 +309,17 @@ impl Context {
         }
         let parameters = parameters.iter().map(|parameter| (self.symbol(parameter), parameter.clone())).collect();
         let (directory, policies) = (path::parent(&program.file).into(), *self.policies());
-        let definition =
-            Definition { name: name.clone(), parameters, program, body, policies, actions: *self.actions(), is_macro, directory, line };
+        let definition = Definition {
+            name: name.clone(),
+            parameters,
+            program,
+            body,
+            policies,
+            actions: *self.actions(),
+            is_macro,
+            directory,
+            line,
+        };
         self.commands.define(name, Callable::Defined(Rc::new(definition)));
         Ok(())
     }

@@ -2,9 +2,11 @@
 //!
 //! There is no grammar: each class of operator, from the tightest, reduces the arguments in left-to-right passes.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use model::{Category, Policy, Symbol, Value, cat, list, path, text};
+use smallvec::SmallVec;
 
 use crate::host::Permission;
 use crate::{Context, Error, Invocation, Result};
@@ -55,6 +57,9 @@ pub(crate) enum Order {
 
 impl Keyword {
     pub fn of(word: &[u8]) -> Keyword {
+        if word.len() < 2 && word != b"(" && word != b")" || word.len() > 1 && !word[1].is_ascii_uppercase() {
+            return Keyword::None;
+        }
         let comparison = |order: Order, relation: &[u8]| {
             Keyword::Binary(Binary::Compare(
                 order,
@@ -110,38 +115,86 @@ impl Keyword {
 }
 
 #[derive(Clone)]
-struct Operand {
-    value: Value,
+struct Operand<'a> {
+    value: Cow<'a, Value>,
     keyword: Keyword,
     quoted: bool,
     /// The value as a variable's name, when that is known without a look-up.
     symbol: Option<Symbol>,
 }
 
-impl Operand {
-    fn new(value: Value, quoted: bool) -> Operand {
-        Operand { keyword: if quoted { Keyword::None } else { Keyword::of(&value) }, value, quoted, symbol: None }
+type Operands<'a> = SmallVec<[Operand<'a>; 8]>;
+
+impl Operand<'_> {
+    #[inline]
+    fn new(value: Value, quoted: bool) -> Self {
+        let keyword = if quoted { Keyword::None } else { Keyword::of(&value) };
+        Operand { keyword, value: Cow::Owned(value), quoted, symbol: None }
     }
 
-    fn result(truth: bool) -> Operand {
-        Operand::new(text::digit(truth), true)
+    #[inline]
+    fn result(truth: bool) -> Self {
+        static DIGITS: [Value; 2] = [Value::constant("0"), Value::constant("1")];
+        Operand {
+            value: Cow::Borrowed(&DIGITS[usize::from(truth)]),
+            keyword: Keyword::None,
+            quoted: true,
+            symbol: None,
+        }
+    }
+}
+
+/// The truth of a word that is a constant or a number.
+#[inline]
+pub(crate) fn constant_truth(word: &[u8]) -> Option<bool> {
+    match word {
+        [digit @ b'0'..=b'9'] => Some(*digit != b'0'),
+        _ if text::is_on(word) => Some(true),
+        _ if text::is_off(word) => Some(false),
+        [b'A'..=b'H' | b'J'..=b'M' | b'O'..=b'Z' | b'_' | b'a'..=b'h' | b'j'..=b'm' | b'o'..=b'z', ..] => None,
+        _ => text::leading_number(word).and_then(|(number, is_whole)| is_whole.then_some(number != 0.0)),
     }
 }
 
 type Outcome<T = bool> = std::result::Result<T, Value>;
 
 impl Context {
+    #[inline]
     pub(crate) fn condition(&mut self, call: Invocation) -> Result<bool> {
-        let mut operands = Vec::with_capacity(call.arguments.len());
+        // Most conditions ask about one variable.
+        let (is_negated, tested) = match call.arguments {
+            [not, tested] if not.literal().is_some_and(|not| not.keyword == Keyword::Not) => (true, tested),
+            [tested] => (false, tested),
+            _ => return self.compound_condition(call),
+        };
+        match tested.literal().filter(|name| name.is_variable) {
+            Some(name) => {
+                let name = name.symbol(&mut self.model.symbols);
+                Ok(self.read(name).is_none_or(|value| text::is_off(value)) == is_negated)
+            }
+            None => self.compound_condition(call),
+        }
+    }
+
+    fn compound_condition(&mut self, call: Invocation) -> Result<bool> {
+        let mut operands = Operands::new();
         for (position, template) in call.arguments.iter().enumerate() {
             let quoted = template.quoted;
             if let Some(literal) = template.literal() {
                 let symbol = (!quoted).then(|| literal.symbol(&mut self.model.symbols));
-                operands.push(Operand { value: literal.value.clone(), keyword: literal.keyword, quoted, symbol });
-            } else if quoted {
-                operands.push(Operand::new(self.evaluate(call, position)?, true));
+                operands.push(Operand {
+                    value: Cow::Borrowed(&literal.value),
+                    keyword: literal.keyword,
+                    quoted,
+                    symbol,
+                });
+                continue;
+            }
+            let value = self.evaluate(call, position)?;
+            if quoted || !value.is_empty() && !list::has_semicolon(&value) {
+                operands.push(Operand::new(value, quoted));
             } else {
-                operands.extend(self.evaluate(call, position)?.elements().map(|value| Operand::new(value, false)));
+                operands.extend(value.elements().map(|value| Operand::new(value, false)));
             }
         }
         self.decide(&operands).map_err(|reason| {
@@ -167,6 +220,17 @@ impl Context {
         match operands {
             [only] if is_plain(only) => return Ok(self.truth(only)),
             [Operand { keyword: Keyword::Not, .. }, only] if is_plain(only) => return Ok(!self.truth(only)),
+            [Operand { keyword: Keyword::Unary(operator), .. }, only] if is_plain(only) => {
+                return Ok(self.unary(*operator, only));
+            }
+            [
+                Operand { keyword: Keyword::Not, .. },
+                left,
+                Operand { keyword: Keyword::Binary(operator), .. },
+                right,
+            ] if is_plain(left) && is_plain(right) && *operator != Binary::PathEqual => {
+                return self.binary(left, *operator, right).map(|truth| !truth);
+            }
             [left, Operand { keyword: Keyword::Binary(operator), .. }, right]
                 if is_plain(left) && is_plain(right) && *operator != Binary::PathEqual =>
             {
@@ -174,7 +238,7 @@ impl Context {
             }
             _ => {}
         }
-        let (mut stack, mut groups) = (Vec::with_capacity(operands.len()), Vec::new());
+        let (mut stack, mut groups) = (Operands::new(), Vec::new());
         for operand in operands {
             if operand.keyword == Keyword::Open {
                 groups.push(stack.len());
@@ -190,7 +254,7 @@ impl Context {
     }
 
     /// Evaluates `stack[start..]`, which has no groups.
-    fn reduce(&mut self, stack: &mut Vec<Operand>, start: usize) -> Outcome {
+    fn reduce(&mut self, stack: &mut Operands, start: usize) -> Outcome {
         let present = stack[start..].iter().fold(0, |passes, operand| passes | operand.keyword.pass());
         for pass in [1, 2, 4, 8].into_iter().filter(|pass| present & pass != 0) {
             loop {
@@ -206,7 +270,7 @@ impl Context {
                     written += 1;
                 }
                 stack.truncate(written);
-                if written == read {
+                if written == read || written == start + 1 {
                     break;
                 }
             }
@@ -254,14 +318,8 @@ impl Context {
 
     #[inline]
     fn truth(&mut self, operand: &Operand) -> bool {
-        let value = operand.value.bytes();
-        if text::is_on(value) || text::is_off(value) {
-            return text::is_on(value);
-        }
-        if let Some((number, true)) = text::leading_number(value) {
-            return number != 0.0;
-        }
-        !operand.quoted && self.variable(operand).is_some_and(|value| !text::is_off(value))
+        constant_truth(&operand.value)
+            .unwrap_or_else(|| !operand.quoted && self.variable(operand).is_some_and(|value| !text::is_off(value)))
     }
 
     fn unary(&mut self, operator: Unary, operand: &Operand) -> bool {
@@ -294,7 +352,9 @@ impl Context {
             Binary::Matches => {
                 let subject = self.resolved(left);
                 self.clear_matches();
-                let pattern = self.pattern(&right.value).ok_or_else(|| cat!("Regular expression \"", right.value, "\" cannot compile"))?;
+                let pattern = self
+                    .pattern(&right.value)
+                    .ok_or_else(|| cat!("Regular expression \"", *right.value, "\" cannot compile"))?;
                 pattern.search(&subject, 0).map(|captures| self.store_matches(&subject, &captures)).is_some()
             }
             Binary::Compare(order, satisfied) => {

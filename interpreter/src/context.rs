@@ -67,6 +67,8 @@ pub struct Context {
     pub(crate) propagated: Vec<Symbol>,
     pub(crate) spare_arguments: Vec<Vec<Value>>,
     pub(crate) spare_text: Vec<u8>,
+    /// `ARGV10` and those after it.
+    pub(crate) argument_symbols: Vec<Symbol>,
     states: Vec<(TypeId, Box<dyn Any>)>,
 }
 
@@ -83,7 +85,11 @@ impl Context {
             host,
             patterns: Patterns::default(),
             watcher: None,
-            checks_system_files: false, action_stack: Stack::new(Category::ALL.map(Action::default_for)), tracer: Tracer::default(), is_observed: false, cleared: FxHashSet::default(),
+            checks_system_files: false,
+            action_stack: Stack::new(Category::ALL.map(Action::default_for)),
+            tracer: Tracer::default(),
+            is_observed: false,
+            cleared: FxHashSet::default(),
             command_line_names: OrderedMap::default(),
             flow: Flow::Next,
             failed: false,
@@ -100,6 +106,7 @@ impl Context {
             propagated: Vec::new(),
             spare_arguments: Vec::new(),
             spare_text: Vec::new(),
+            argument_symbols: Vec::new(),
             states: Vec::new(),
         }
     }
@@ -136,6 +143,22 @@ impl Context {
         let value = Value::new(&self.spare_text);
         self.spare_text.clear();
         value
+    }
+
+    /// Like [`model::list::join_values`], with no allocation but the result's.
+    #[inline]
+    pub fn join(&mut self, values: &[Value]) -> Value {
+        match values {
+            [] => Value::EMPTY,
+            [only] => only.clone(),
+            [first, rest @ ..] => self.build(|out| {
+                out.extend_from_slice(first);
+                for value in rest {
+                    out.push(b';');
+                    out.extend_from_slice(value);
+                }
+            }),
+        }
     }
 
     /// Stops all evaluation, to end with this status.

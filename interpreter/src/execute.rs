@@ -31,7 +31,10 @@ struct Active {
 enum ActiveKind {
     Foreach(Loop),
     While,
-    Scope { variables: Option<Vec<Symbol>>, settings: PolicyMark },
+    Scope {
+        variables: Option<Vec<Symbol>>,
+        settings: PolicyMark,
+    },
     /// An `if()`, kept only so that a trace shows its end.
     Branch,
 }
@@ -74,7 +77,11 @@ impl Context {
                 }
                 next
             });
-            index = if self.flow == Flow::Next { next } else { self.unwind(program, within, &mut active).unwrap_or(range.end) };
+            index = if self.flow == Flow::Next {
+                next
+            } else {
+                self.unwind(program, within, &mut active).unwrap_or(range.end)
+            };
         }
         self.pop_frame();
         if self.is_stopped() { Err(Error::REPORTED) } else { result }
@@ -128,7 +135,10 @@ impl Context {
         match program.steps[index].op {
             Op::Invoke(name) => {
                 let call = self.at(program, index, within);
-                then(if self.is_observed { self.invoke_observed(name, call) } else { self.invoke(name, call) }, index + 1)
+                then(
+                    if self.is_observed { self.invoke_observed(name, call) } else { self.invoke(name, call) },
+                    index + 1,
+                )
             }
             Op::If { .. } => self.choose_branch(program, index, within, active).map_err(|error| (error.fatal(), index)),
             Op::ElseIf { next } | Op::Else { next } => Ok(next),
@@ -157,8 +167,8 @@ impl Context {
             }
             Op::Close { .. } => {
                 if let Some(branch) = active.pop_if(|block| block.end == index) {
- self.close(program, within, Some(branch));
- }
+                    self.close(program, within, Some(branch));
+                }
                 Ok(index + 1)
             }
             Op::Open { block, end } => {
@@ -174,7 +184,13 @@ impl Context {
     }
 
     #[inline]
-    fn choose_branch(&mut self, program: &Program, start: usize, within: Option<&MacroFrame>, active: &mut Vec<Active>) -> Result<usize> {
+    fn choose_branch(
+        &mut self,
+        program: &Program,
+        start: usize,
+        within: Option<&MacroFrame>,
+        active: &mut Vec<Active>,
+    ) -> Result<usize> {
         if program.steps[start].is_closed_with_arguments || self.is_observed {
             let mut end = start;
             while let Op::If { next } | Op::ElseIf { next } | Op::Else { next } = program.steps[end].op {
@@ -292,7 +308,9 @@ impl Context {
     fn unwind(&mut self, program: &Program, within: Option<&MacroFrame>, active: &mut Vec<Active>) -> Option<usize> {
         loop {
             let &Active { ref kind, end } = active.last()?;
-            if matches!(kind, ActiveKind::Scope { .. } | ActiveKind::Branch) || matches!(self.flow, Flow::Return | Flow::Stop) {
+            if matches!(kind, ActiveKind::Scope { .. } | ActiveKind::Branch)
+                || matches!(self.flow, Flow::Return | Flow::Stop)
+            {
                 self.close(program, within, active.pop());
             } else if std::mem::replace(&mut self.flow, Flow::Next) == Flow::Continue {
                 return Some(end);

@@ -2,14 +2,51 @@
 
 use std::ops::Range;
 
-use model::{Symbol, Value, cat, put};
+use model::{Symbol, Value, cat, list, put};
 use parser::Quoting;
 
 use crate::macros::MacroFrame;
 use crate::template::{Domain, Form, Part, Template, is_name_byte};
 use crate::{Context, Error, Invocation, Result};
 
+/// Appends the arguments that the text of an unquoted one gives.
+#[inline]
+pub fn push_elements(text: Value, out: &mut Vec<Value>) {
+    if list::has_semicolon(&text) {
+        out.extend(list::split(&text).filter(|element| !element.is_empty()).map(Value::from));
+    } else if !text.is_empty() {
+        out.push(text);
+    }
+}
+
 impl Context {
+    /// For an argument that starts with `${name}`, the text of the rest.
+    pub fn evaluate_after(&mut self, name: Symbol, call: Invocation, position: usize) -> Option<Value> {
+        let template = &call.arguments[position];
+        let Form::Parts(parts) = &template.form else { return None };
+        let is_plain =
+            call.within.is_none_or(|frame| !frame.has_syntax && !template.irregular && frame.get(name).is_none());
+        if !is_plain || !matches!(parts[0], Part::Variable(first) if first == name) {
+            return None;
+        }
+        self.text_of_parts(&parts[1..], call, position, call.within)
+    }
+
+    #[inline]
+    fn text_of_parts(
+        &mut self,
+        parts: &[Part],
+        call: Invocation,
+        position: usize,
+        within: Option<&MacroFrame>,
+    ) -> Option<Value> {
+        let mut text = std::mem::take(&mut self.spare_text);
+        let value = self.join_parts(parts, call, position, within, &mut text).map(|()| Value::new(&text));
+        text.clear();
+        self.spare_text = text;
+        value
+    }
+
     /// Appends the arguments that some of a call's templates give.
     #[inline]
     pub fn expand(&mut self, call: Invocation, positions: Range<usize>, out: &mut Vec<Value>) -> Result {
@@ -20,13 +57,7 @@ impl Context {
                 continue;
             }
             let value = self.evaluate(call, position)?;
-            if template.quoted {
-                out.push(value);
-            } else if value.contains(&b';') {
-                out.extend(value.elements());
-            } else if !value.is_empty() {
-                out.push(value);
-            }
+            if template.quoted { out.push(value) } else { push_elements(value, out) }
         }
         Ok(())
     }
@@ -77,13 +108,7 @@ impl Context {
         Ok(match form {
             Form::Literal(literal) => Some(literal.value.clone()),
             Form::Variable(name) => Some(self.reference(*name, within).cloned().unwrap_or_default()),
-            Form::Parts(parts) => {
-                let mut text = std::mem::take(&mut self.spare_text);
-                let value = self.join_parts(parts, call, position, within, &mut text).map(|()| Value::new(&text));
-                text.clear();
-                self.spare_text = text;
-                value
-            }
+            Form::Parts(parts) => self.text_of_parts(parts, call, position, within),
             Form::Invalid(reason) => {
                 let (file, line) = (&call.program.file, call.line(position));
                 return Err(

@@ -31,9 +31,10 @@ pub use context::{Context, Mode};
 pub use derive::Arguments;
 pub use error::{Error, Result};
 pub use execute::Flow;
+pub use expand::push_elements;
 pub use host::{Host, RealHost};
-pub use report::{Action, render};
 pub use policy_stack::{Actions, Isolation};
+pub use report::{Action, render};
 pub use trace::{Profile, Tracer};
 pub use variables::Access;
 

@@ -140,7 +140,9 @@ impl Context {
 
     /// Changes the action of a category, and of its children too if `recurses`.
     pub fn change_action(&mut self, category: Category, recurses: bool, change: impl Fn(Action) -> Action) {
-        for other in Category::ALL.into_iter().filter(|&other| other == category || recurses && other.parent() == Some(category)) {
+        for other in
+            Category::ALL.into_iter().filter(|&other| other == category || recurses && other.parent() == Some(category))
+        {
             let action = change(self.actions()[other as usize]);
             self.action_stack.change(|actions| actions[other as usize] = action);
         }

@@ -113,7 +113,7 @@ impl Program {
                 }
                 (Op::Close { block, start }, Some(&mut (opened, first, clause))) if *block == opened => {
                     *start = first;
- program.steps[first].is_closed_with_arguments = !program.arguments(index).is_empty();
+                    program.steps[first].is_closed_with_arguments = !program.arguments(index).is_empty();
                     program.link(clause, index);
                     open.pop();
                 }

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use model::{Symbol, Symbols, Value, cat};
 use parser::Quoting;
 
-use crate::condition::Keyword;
+use crate::condition::{Keyword, constant_truth};
 
 pub struct Template {
     pub form: Form,
@@ -27,6 +27,8 @@ pub enum Form {
 pub struct Literal {
     pub value: Value,
     pub(crate) keyword: Keyword,
+    /// Whether a condition reads it as the name of a variable.
+    pub(crate) is_variable: bool,
     symbol: Cell<Option<Symbol>>,
 }
 
@@ -103,7 +105,8 @@ fn constant(value: Value, quoted: bool) -> Form {
         return Form::Parts(Box::new([Part::Text(value)]));
     }
     let keyword = if quoted { Keyword::None } else { Keyword::of(&value) };
-    Form::Literal(Literal { value, keyword, symbol: Cell::new(None) })
+    let is_variable = !quoted && keyword == Keyword::None && constant_truth(&value).is_none();
+    Form::Literal(Literal { value, keyword, is_variable, symbol: Cell::new(None) })
 }
 
 pub fn is_name_byte(byte: u8) -> bool {

@@ -46,7 +46,8 @@ impl Context {
     /// Changes what is recorded.
     pub fn with_tracer<T>(&mut self, change: impl FnOnce(&mut Tracer) -> T) -> T {
         let result = change(&mut self.tracer);
-        self.is_observed = self.tracer.forced.is_some() || !self.tracer.requests.is_empty() || self.tracer.profile.is_some();
+        self.is_observed =
+            self.tracer.forced.is_some() || !self.tracer.requests.is_empty() || self.tracer.profile.is_some();
         result
     }
 
@@ -79,10 +80,23 @@ impl Context {
         if !self.tracer.is_json {
             let deferred = deferred_id.map(|id| cat!(":DEFERRED:", id)).unwrap_or_default();
             let arguments = list::join_with(arguments.iter().map(|argument| cat!(argument, " ")), "");
-            return self.write_trace(&cat!(place.file, "(", place.line, ")", deferred, ":  ", place.command, "(", arguments, ")\n"));
+            return self.write_trace(&cat!(
+                place.file,
+                "(",
+                place.line,
+                ")",
+                deferred,
+                ":  ",
+                place.command,
+                "(",
+                arguments,
+                ")\n"
+            ));
         }
         let (command, source) = (&call.program.tree.commands[call.index], &call.program.source);
-        let lines = source.get(command.name.start as usize..command.end as usize).map_or(0, |text| text.find_iter("\n").count());
+        let lines = source
+            .get(command.name.start as usize..command.end as usize)
+            .map_or(0, |text| text.find_iter("\n").count());
         let mut record = json!({
             "args": arguments.iter().map(Value::to_string).collect::<Vec<_>>(),
             "cmd": place.command.to_string(),

@@ -23,11 +23,12 @@ impl Context {
     /// The name `ARGV<position>`.
     #[inline]
     pub fn argument_symbol(&mut self, position: usize) -> Symbol {
-        if position < names::NUMBERED_ARGUMENTS {
-            Symbol::from_index(position)
-        } else {
-            self.symbol(cat!("ARGV", position))
+        let Some(beyond) = position.checked_sub(names::NUMBERED_ARGUMENTS) else { return Symbol::from_index(position) };
+        while self.argument_symbols.len() <= beyond {
+            let name = self.symbol(cat!("ARGV", names::NUMBERED_ARGUMENTS + self.argument_symbols.len()));
+            self.argument_symbols.push(name);
         }
+        self.argument_symbols[beyond]
     }
 
     /// A variable, or else the cache entry. No watch fires.
@@ -129,7 +130,8 @@ impl Context {
     #[cold]
     pub(crate) fn check_initialized(&mut self, name: Symbol) {
         let (file, root) = (self.location().file, self.model.root());
-        let is_in = |directory: &Value| path::within(&file, directory).is_some_and(|rest| !rest.starts_with(b"CMakeFiles/"));
+        let is_in =
+            |directory: &Value| path::within(&file, directory).is_some_and(|rest| !rest.starts_with(b"CMakeFiles/"));
         let is_checked = self.checks_system_files || is_in(&root.source_dir) || is_in(&root.binary_dir);
         if is_checked && self.get_symbol(name).is_none() && !self.cleared.contains(&name) {
             let text = cat!("uninitialized variable '", self.model.symbols.name(name), "'");
@@ -145,7 +147,7 @@ impl Context {
 
     pub fn unset(&mut self, name: impl AsRef<[u8]>) {
         let name = self.symbol(name);
- self.assign(name, None);
+        self.assign(name, None);
     }
 
     /// Sets or unsets a variable in the current scope.
@@ -153,8 +155,8 @@ impl Context {
     pub fn assign(&mut self, name: Symbol, value: Option<Value>) {
         let access = if value.is_some() { Access::Modified } else { Access::Removed };
         if value.is_none() && self.reports_uninitialized() {
- self.cleared.insert(name);
- }
+            self.cleared.insert(name);
+        }
         self.scopes.set(name, value);
         self.notify(name, access);
     }
@@ -163,8 +165,8 @@ impl Context {
     #[inline]
     pub fn modify<T>(&mut self, name: Symbol, change: impl FnOnce(&mut Value) -> T) -> T {
         if self.watcher.is_some() {
- self.read(name);
- }
+            self.read(name);
+        }
         let start = self.scopes.get(name).is_none().then(|| self.cached_symbol(name).cloned()).flatten();
         let result = change(self.scopes.get_mut(name).get_or_insert_with(|| start.unwrap_or_default()));
         self.notify(name, Access::Modified);
@@ -220,7 +222,10 @@ impl Context {
         if !self.policies().is_new(126) && self.scopes.get(name).is_some() {
             if self.is_on("CMAKE_POLICY_WARNING_CMP0126") {
                 let lead = "For compatibility with older versions of CMake, normal variable \"";
-                self.policy_or_warn(126, cat!(lead, self.model.symbols.name(name), "\" will be removed from the current scope."));
+                self.policy_or_warn(
+                    126,
+                    cat!(lead, self.model.symbols.name(name), "\" will be removed from the current scope."),
+                );
             }
             self.scopes.set(name, None);
         }

@@ -9,16 +9,16 @@ use crate::Value;
 /// A resumable search for the semicolons that separate: not escaped, and outside square brackets.
 #[derive(Default)]
 pub(crate) struct Separators {
-    scanned: usize,
-    nesting: isize,
+    pub scanned: usize,
+    pub nesting: isize,
     /// Whether a semicolon was passed over since this was last cleared.
-    skipped: bool,
+    pub skipped: bool,
 }
 
 impl Separators {
     #[inline]
     pub(crate) fn next(&mut self, list: &[u8]) -> Option<usize> {
-        while let Some(offset) = memchr::memchr3(b';', b'[', b']', &list[self.scanned..]) {
+        while let Some(offset) = find_special(&list[self.scanned..]) {
             let at = self.scanned + offset;
             self.scanned = at + 1;
             match list[at] {
@@ -33,9 +33,27 @@ impl Separators {
     }
 }
 
+/// Most elements end within a few bytes, sooner than a vector search starts.
+#[inline]
+fn find_special(text: &[u8]) -> Option<usize> {
+    const NEAR: usize = 12;
+    let near = text.iter().take(NEAR).position(|byte| matches!(byte, b';' | b'[' | b']'));
+    near.or_else(|| Some(NEAR + memchr::memchr3(b';', b'[', b']', text.get(NEAR..)?)?))
+}
+
+/// Whether the text could have several elements.
+#[inline]
+pub fn has_semicolon(text: &[u8]) -> bool {
+    if text.len() < 16 {
+        text.iter().fold(false, |found, &byte| found | (byte == b';'))
+    } else {
+        memchr::memchr(b';', text).is_some()
+    }
+}
+
 // An escaped semicolon survives one split and loses its backslash.
 pub(crate) fn unescape(element: &[u8]) -> Cow<'_, [u8]> {
-    if element.contains(&b';') { Cow::Owned(element.replace("\\;", ";")) } else { Cow::Borrowed(element) }
+    if has_semicolon(element) { Cow::Owned(element.replace("\\;", ";")) } else { Cow::Borrowed(element) }
 }
 
 /// The elements of a list, empty ones too. The empty list has none.

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use crate::Value;
 
+#[inline]
 fn is_one_of(text: &[u8], words: &[&str]) -> bool {
     words.iter().any(|word| text.eq_ignore_ascii_case(word.as_bytes()))
 }
@@ -36,12 +37,23 @@ pub fn boolean(truth: bool) -> Value {
 }
 
 /// The whole text as a decimal integer, after any leading space.
+#[inline]
 pub fn integer(text: &[u8]) -> Option<i64> {
-    str::from_utf8(text.trim_ascii_start()).ok()?.parse().ok()
+    short_integer(text).or_else(|| str::from_utf8(text.trim_ascii_start()).ok()?.parse().ok())
+}
+
+/// The usual case: nothing but a few digits.
+#[inline]
+fn short_integer(text: &[u8]) -> Option<i64> {
+    let add = |number: i64, byte: &u8| byte.is_ascii_digit().then(|| number * 10 + i64::from(byte - b'0'));
+    (1..16).contains(&text.len()).then(|| text.iter().try_fold(0, add))?
 }
 
 /// The number with which the text starts, as C reads it, and whether that was the whole text.
 pub fn leading_number(text: &[u8]) -> Option<(f64, bool)> {
+    if let Some(number) = short_integer(text) {
+        return Some((number as f64, true));
+    }
     let text = text.trim_ascii_start();
     let sign = usize::from(matches!(text.first(), Some(b'+' | b'-')));
     let run =

@@ -30,6 +30,8 @@ enum Repr {
 
 struct Buffer {
     bytes: Vec<u8>,
+    /// What lies before this has been popped.
+    start: usize,
     index: Mutex<Option<Box<ElementIndex>>>,
 }
 
@@ -44,9 +46,7 @@ impl Value {
     pub fn new(text: impl AsRef<[u8]>) -> Value {
         let text = text.as_ref();
         if text.len() <= INLINE {
-            let mut bytes = [0; INLINE];
-            bytes[..text.len()].copy_from_slice(text);
-            Value(Repr::Inline { length: text.len() as u8, bytes })
+            Value(Repr::Inline { length: text.len() as u8, bytes: padded(text) })
         } else if text.len() < INDEXED {
             Value(Repr::Fixed(text.into()))
         } else {
@@ -55,7 +55,7 @@ impl Value {
     }
 
     fn growing(bytes: Vec<u8>) -> Value {
-        Value(Repr::Growing(Arc::new(Buffer { bytes, index: Mutex::new(None) })))
+        Value(Repr::Growing(Arc::new(Buffer { bytes, start: 0, index: Mutex::new(None) })))
     }
 
     /// A shared empty value, for functions that return a reference.
@@ -70,7 +70,7 @@ impl Value {
             Repr::Inline { length, bytes } => &bytes[..usize::from(*length).min(INLINE)],
             Repr::Static(bytes) => bytes,
             Repr::Fixed(bytes) => bytes,
-            Repr::Growing(buffer) => &buffer.bytes,
+            Repr::Growing(buffer) => &buffer.bytes[buffer.start..],
         }
     }
 
@@ -135,19 +135,19 @@ impl Value {
 
     /// The number of [`Value::all_elements`], in amortised O(1).
     pub fn element_count(&self) -> usize {
-        self.with_index(|index| index.count()).unwrap_or_else(|| list::split(self).count())
+        self.with_index(|index, _| index.count()).unwrap_or_else(|| list::split(self).count())
     }
 
     /// One of [`Value::all_elements`], in amortised O(1).
     pub fn element(&self, position: usize) -> Option<Value> {
-        let element = self.with_index(|index| index.get(self, position));
+        let element = self.with_index(|index, list| index.get(list, position));
         element.unwrap_or_else(|| list::split(self).nth(position)).map(Value::from)
     }
 
     /// Where `wanted` first is among [`Value::all_elements`], in amortised O(1).
     pub fn element_position(&self, wanted: impl AsRef<[u8]>) -> Option<usize> {
         let wanted = wanted.as_ref();
-        let position = self.with_index(|index| index.position(self, wanted));
+        let position = self.with_index(|index, list| index.position(list, wanted));
         position.unwrap_or_else(|| list::split(self).position(|element| *element == *wanted))
     }
 
@@ -155,29 +155,76 @@ impl Value {
         self.element_position(wanted).is_some()
     }
 
-    /// Removes up to `count` elements from the start, and returns them.
+    /// Whether splitting and joining gives the same text: no element is empty or holds a semicolon.
+    pub fn is_tidy_list(&self) -> bool {
+        let indexed = self.with_index(|index, list| index.is_tidy(list));
+        indexed.unwrap_or_else(|| {
+            !self.is_empty() && list::split(self).all(|element| !element.is_empty() && !element.contains(&b';'))
+        })
+    }
+
+    /// Removes up to `count` elements from the start, and returns them. Amortised O(1) for each.
     pub fn pop_front(&mut self, count: usize) -> Vec<Value> {
-        let mut elements = self.all_elements();
-        let taken = elements.by_ref().take(count).collect();
-        *self = list::join(elements);
+        let taken = self.all_elements().take(count).collect();
+        let in_place = self.shorten(count, |bytes, start, index| {
+            *start = index.drop_first(count);
+            if *start > bytes.len() / 2 {
+                bytes.drain(..std::mem::take(start));
+                *index = ElementIndex::default();
+            }
+        });
+        if !in_place {
+            *self = list::join(list::split(self).skip(count));
+        }
         taken
     }
 
-    /// Removes up to `count` elements from the end, and returns them last first.
+    /// Removes up to `count` elements from the end, and returns them last first. Amortised O(1) for each.
     pub fn pop_back(&mut self, count: usize) -> Vec<Value> {
-        let mut elements: Vec<Value> = self.all_elements().collect();
-        let taken = elements.drain(elements.len().saturating_sub(count)..).rev().collect();
-        *self = list::join(elements);
+        let all = self.element_count();
+        let kept = all.saturating_sub(count);
+        let taken = (kept..all).rev().filter_map(|position| self.element(position)).collect();
+        if !self.shorten(count, |bytes, _, index| bytes.truncate(index.drop_last(count))) {
+            *self = list::join(list::split(self).take(kept));
+        }
         taken
     }
 
-    fn with_index<T>(&self, query: impl FnOnce(&mut ElementIndex) -> T) -> Option<T> {
+    /// Edits an unshared list that keeps at least two elements and has no escapes to lose.
+    fn shorten(&mut self, count: usize, edit: impl FnOnce(&mut Vec<u8>, &mut usize, &mut ElementIndex)) -> bool {
+        let Repr::Growing(buffer) = &mut self.0 else { return false };
+        let Some(Buffer { bytes, start, index }) = Arc::get_mut(buffer) else { return false };
+        let index = index.get_mut().unwrap_or_else(PoisonError::into_inner).get_or_insert_default();
+        index.catch_up(bytes);
+        (index.count() > count + 1 && !index.has_inner_semicolon()).then(|| edit(bytes, start, index)).is_some()
+    }
+
+    fn with_index<'a, T>(&'a self, query: impl FnOnce(&mut ElementIndex, &'a [u8]) -> T) -> Option<T> {
         let Repr::Growing(buffer) = &self.0 else { return None };
         let mut index = buffer.index.lock().unwrap_or_else(PoisonError::into_inner);
         let index = index.get_or_insert_default();
         index.catch_up(&buffer.bytes);
-        Some(query(index))
+        Some(query(index, &buffer.bytes))
     }
+}
+
+/// Two copies of a fixed size, which may overlap, are quicker than a call of `memcpy`.
+#[inline]
+fn padded(text: &[u8]) -> [u8; INLINE] {
+    let (mut bytes, length) = ([0; INLINE], text.len());
+    let mut copy_ends = |size: usize| {
+        bytes[..size].copy_from_slice(&text[..size]);
+        bytes[length - size..length].copy_from_slice(&text[length - size..]);
+    };
+    match length {
+        0 => {}
+        1 => copy_ends(1),
+        2..4 => copy_ends(2),
+        4..8 => copy_ends(4),
+        8..16 => copy_ends(8),
+        _ => copy_ends(16),
+    }
+    bytes
 }
 
 impl Default for Value {
@@ -371,6 +418,25 @@ mod tests {
         let copy = value.clone();
         value.push("y");
         assert_eq!((copy.len(), value.len(), size_of::<Option<Value>>()), (300, 301, 24));
+    }
+
+    #[test]
+    fn a_queue_keeps_its_order_and_its_index() {
+        let (mut value, mut model) = (Value::EMPTY, std::collections::VecDeque::new());
+        for number in 0..900usize {
+            match number % 7 {
+                2 => assert_eq!(value.pop_front(1), Vec::from_iter(model.pop_front())),
+                5 => assert_eq!(value.pop_back(1), Vec::from_iter(model.pop_back())),
+                _ => {
+                    model.push_back(cat!("item", number % 50));
+                    value.push_element(cat!("item", number % 50));
+                }
+            }
+            assert_eq!((&value, value.element_count()), (&list::join(&model), model.len()));
+            for wanted in ["item1", "item20", "item33", "item49", "absent"] {
+                assert_eq!(value.element_position(wanted), model.iter().position(|item| item == wanted));
+            }
+        }
     }
 
     #[test]

@@ -11,7 +11,8 @@ use super::string::store;
 pub const CMAKE_DIAGNOSTIC: Builtin =
     Builtin::function("cmake_diagnostic", "Chooses what each category of warning does.", |cx, arguments| {
         let first = arguments.first().ok_or_else(|| Error::usage("requires at least one argument."))?;
-        dispatch(FORMS, cx, arguments).unwrap_or_else(|| Err(Error::usage(cat!("given unknown first argument \"", first, "\""))))
+        dispatch(FORMS, cx, arguments)
+            .unwrap_or_else(|| Err(Error::usage(cat!("given unknown first argument \"", first, "\""))))
     });
 
 const TWO_OR_THREE: &str = "{} must be given exactly 2 or 3 additional arguments.";

@@ -83,7 +83,7 @@ fn message(cx: &mut Context, arguments: &[Value]) -> Result {
     }
     let text = concatenate(words);
     match (mode, category) {
-(_, Some(category)) => cx.warn_about(category, text),
+        (_, Some(category)) => cx.warn_about(category, text),
         ("FATAL_ERROR", _) => return Err(Error::message(text).fatal()),
         ("SEND_ERROR", _) => cx.error(text),
         ("WARNING", _) => cx.warn(text),

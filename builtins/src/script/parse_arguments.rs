@@ -99,7 +99,7 @@ impl Plan {
         // The keyword that takes the next value, and whether it still lacks one.
         let (mut open, mut waits) = (None::<usize>, false);
         let escaped =
-            |value: &Value| (verbatim && value.contains(&b';')).then(|| Value::from(value.replace(";", "\\;")));
+            |value: &Value| (verbatim && list::has_semicolon(value)).then(|| Value::from(value.replace(";", "\\;")));
         for argument in arguments {
             if let Some(&position) = self.positions.get(argument) {
                 missing.extend(open.filter(|_| waits).map(|open| &self.keywords[open].word));
@@ -159,7 +159,7 @@ fn cmake_parse_arguments(cx: &mut Context, arguments: &[Value]) -> Result {
     }
     let (declaration, words) = arguments.split_at(4);
     let plan = Plan::of(cx, declaration);
-    if words.iter().all(|word| !word.is_empty() && !word.iter().any(|&byte| byte == b';')) {
+    if words.iter().all(|word| !word.is_empty() && !list::has_semicolon(word)) {
         plan.apply(cx, words, false);
     } else {
         plan.apply(cx, &words.iter().flat_map(Value::elements).collect::<Vec<_>>(), false);

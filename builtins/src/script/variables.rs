@@ -1,11 +1,13 @@
 //! `set`, `unset`, `option` and `mark_as_advanced`.
 
 use interpreter::prelude::*;
-use model::{CacheEntry, CacheType, Category, Policy};
+use interpreter::{Invocation, push_elements};
+use model::{CacheEntry, CacheType, Category, Policy, Symbol};
 
 use super::forms::keyword_errors;
 
-pub const SET: Builtin = Builtin::function("set", "Sets a variable, a cache entry or an environment variable.", set);
+pub const SET: Builtin = Builtin::function("set", "Sets a variable, a cache entry or an environment variable.", set)
+    .with_shortcut(set_joining);
 pub const UNSET: Builtin =
     Builtin::function("unset", "Removes a variable, a cache entry or an environment variable.", unset);
 pub const OPTION: Builtin = Builtin::function("option", "Declares a switch that the user can set.", option);
@@ -22,6 +24,59 @@ fn braced<'a>(name: &'a [u8], opener: &[u8]) -> Option<&'a [u8]> {
     (!inner.is_empty() && (closer == b'}' || opener == ENVIRONMENT)).then_some(inner)
 }
 
+/// From this length on, copying a value costs more than finding out whether that is needed.
+const LONG: usize = 128;
+
+fn is_keyword(word: &Value) -> bool {
+    word == "CACHE" || word == "FORCE" || word == "PARENT_SCOPE"
+}
+
+/// Avoids splitting lists only to join them again, and makes `set(x ${x} more)` and `set(x "${x}more")` append.
+fn set_joining(cx: &mut Context, call: Invocation) -> Option<Result> {
+    let name = call
+        .arguments
+        .first()?
+        .literal()
+        .filter(|name| !name.value.ends_with(b"}") && !name.value.starts_with(ENVIRONMENT))?;
+    let symbol = cx.watcher.is_none().then(|| name.symbol(&mut cx.model.symbols))?;
+    if let [_, only] = call.arguments
+        && only.quoted
+        && cx.get_symbol(symbol).is_some_and(|old| old.len() >= LONG)
+        && let Some(more) = cx.evaluate_after(symbol, call, 1)
+    {
+        cx.modify(symbol, |text| text.push(more));
+        return Some(Ok(()));
+    }
+    Some(cx.with_arguments(call, 0..0, |cx, values| {
+        for (position, template) in call.arguments.iter().enumerate().skip(1) {
+            let value = cx.evaluate(call, position)?;
+            if template.quoted || can_stay_joined(&value, values) {
+                values.push(value)
+            } else {
+                push_elements(value, values)
+            }
+        }
+        if values.len() > 1
+            && values[0].len() >= LONG
+            && cx.get_symbol(symbol).is_some_and(|old| std::ptr::eq(old.bytes(), values[0].bytes()))
+            && !values.iter().rev().take(3).any(is_keyword)
+        {
+            // The variable must be the only owner to grow in place.
+            values[0] = Value::EMPTY;
+            cx.modify(symbol, |list| values[1..].iter().for_each(|element| list.push_element(element)));
+            return Ok(());
+        }
+        set_variable(cx, symbol, values)
+    }))
+}
+
+#[inline]
+fn can_stay_joined(list: &Value, earlier: &[Value]) -> bool {
+    let ends_in_keyword =
+        || list.rsplit_str(";").take(4).any(|word| matches!(word, b"CACHE" | b"FORCE" | b"PARENT_SCOPE"));
+    list.len() >= LONG && !earlier.iter().rev().take(3).any(is_keyword) && list.is_tidy_list() && !ends_in_keyword()
+}
+
 fn set(cx: &mut Context, arguments: &[Value]) -> Result {
     let (name, values) = arguments.split_first().ok_or_else(Error::wrong_count)?;
     if let Some(name) = braced(name, ENVIRONMENT) {
@@ -32,16 +87,23 @@ fn set(cx: &mut Context, arguments: &[Value]) -> Result {
         return set_cache_entry(cx, name, values);
     }
     let symbol = cx.symbol(name);
+    set_variable(cx, symbol, values)
+}
+
+#[inline]
+fn set_variable(cx: &mut Context, symbol: Symbol, values: &[Value]) -> Result {
     match values {
         [] => cx.assign(symbol, None),
+        [only] if !is_keyword(only) => cx.assign(symbol, Some(only.clone())),
         [values @ .., last] if last == "PARENT_SCOPE" => {
-            cx.assign_in_parent(symbol, (!values.is_empty()).then(|| list::join_values(values)));
+            let value = (!values.is_empty()).then(|| cx.join(values));
+            cx.assign_in_parent(symbol, value);
         }
         [values @ .., cache, kind, help, force] if cache == "CACHE" && force == "FORCE" => {
-            set_cache(cx, name, values, kind, help, true);
+            set_cache(cx, symbol, values, kind, help, true);
         }
         [values @ .., cache, kind, help] if cache == "CACHE" && (help != "FORCE" || values.is_empty()) => {
-            set_cache(cx, name, values, kind, help, false);
+            set_cache(cx, symbol, values, kind, help, false);
         }
         [.., last] if last == "CACHE" => {
             return Err(Error::usage("given invalid arguments for CACHE mode: missing type and docstring"));
@@ -52,7 +114,10 @@ fn set(cx: &mut Context, arguments: &[Value]) -> Result {
         [_, _, _, .., last] if last == "FORCE" => {
             return Err(Error::usage("given invalid arguments: FORCE specified without CACHE"));
         }
-        _ => cx.assign(symbol, Some(list::join_values(values))),
+        _ => {
+            let list = cx.join(values);
+            cx.assign(symbol, Some(list));
+        }
     }
     Ok(())
 }
@@ -68,7 +133,8 @@ fn set_environment(cx: &mut Context, name: &[u8], values: &[Value]) {
     }
 }
 
-fn set_cache(cx: &mut Context, name: &[u8], values: &[Value], kind: &Value, help: &Value, force: bool) {
+fn set_cache(cx: &mut Context, name: Symbol, values: &[Value], kind: &Value, help: &Value, force: bool) {
+    let name = &cx.model.symbols.name(name).clone();
     let kind = CacheType::parse(kind).unwrap_or_else(|| {
         cx.warn_about(Category::Author, cat!("implicitly converting '", kind, "' to 'STRING' type."));
         CacheType::String
