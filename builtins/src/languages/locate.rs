@@ -117,7 +117,7 @@ pub(super) fn require(cx: &Context, name: &Value) -> Result {
         alternative.unwrap_or_default(),
         "the CMake cache entry ",
         variable,
-        " to the full path to the compiler, or to the compiler name if it is in the PATH.\n"
+        " to the full path to the compiler, or to the compiler name if it is in the PATH."
     )))
 }
 

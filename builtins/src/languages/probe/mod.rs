@@ -57,7 +57,12 @@ struct Folder {
 impl Drop for Folder {
     fn drop(&mut self) {
         // A leftover does no harm: the next probe of this name replaces it.
-        self.host.iter().for_each(|host| drop(host.remove_tree(&self.path)));
+        let Some(host) = &self.host else { return };
+        host.remove_tree(&self.path).ok();
+        // Projects put their own files in this one.
+        if self.path.ends_with(b"/CMakeTmp") {
+            host.create_directories(&self.path).ok();
+        }
     }
 }
 

@@ -11,6 +11,11 @@ use crate::languages::write_file;
 
 const TARGET: &str = "cmTC_00000";
 
+/// How many probes enclose a context. Each reads the files that override rules, which may start a probe themselves.
+#[derive(Default)]
+struct Depth(usize);
+const DEEPEST: usize = 4;
+
 /// The policies that follow the caller. All others are new.
 const INHERITED_POLICIES: [u16; 8] = [83, 104, 126, 128, 155, 181, 210, 214];
 
@@ -76,7 +81,12 @@ pub(super) fn steps(cx: &mut Context, probe: &Probe, folder: &Value) -> Result<V
         cx.policy_or_warn(66, detail);
     }
 
+    let depth = cx.state::<Depth>().0 + 1;
+    if depth > DEEPEST {
+        return Err(Error::message(cat!("Attempt at a recursive or nested TRY_COMPILE in directory\n  ", folder, "\n")).fatal());
+    }
     let mut scratch = start(cx, probe, folder);
+    scratch.state::<Depth>().0 = depth;
     let place = Location { file: path::join(folder, "CMakeLists.txt"), line: 1, command: "try_compile".into() };
     let configured = scratch.with_frame(place, true, |scratch| {
         invoke!(scratch, "project", "CMAKE_TRY_COMPILE", languages)?;
