@@ -62,12 +62,11 @@ impl Unit<'_> {
         self.add_gpu_flags(&mut line, language, links);
         if self.optimizes_whole_program(language) {
             line.words(self.setting("CMAKE_{}_COMPILE_OPTIONS_IPO", language).elements());
-            line.words(self.setting("CMAKE_{}_LINK_OPTIONS_IPO", language).elements().filter(|_| links));
         }
         line
     }
 
-    fn compile_flags(&self, language: &str) -> Line {
+    pub fn compile_flags(&self, language: &str) -> Line {
         let mut line = self.language_flags(language, false);
         let option = |name: &str| self.variable(cat!("CMAKE_", language, "_COMPILE_OPTIONS_", name));
         if self.is_position_independent() == Some(true) {

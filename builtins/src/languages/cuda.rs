@@ -80,7 +80,13 @@ pub(super) fn identify_nvcc(question: &Question, facts: &mut Seeder) -> bool {
     facts.set("CMAKE_CUDA_RUNTIME_LIBRARY_DEFAULT", runtime);
     let libraries = line.libraries.iter().filter(|name| !RUNTIME_LIBRARIES.contains(&name.keyword()));
     facts.set("CMAKE_CUDA_HOST_IMPLICIT_LINK_LIBRARIES", list::join(libraries));
-    facts.set("CMAKE_CUDA_HOST_IMPLICIT_LINK_DIRECTORIES", list::join(&line.directories));
+    // In NVIDIA's Python wheels, nvcc names a lib64 that is not there.
+    let is_misled = !line.directories.iter().any(|folder| question.host.is_directory(folder));
+    let beside = log
+        .toolkit_root()
+        .map(|root| path::join(&root, "lib"))
+        .filter(|folder| is_misled && question.host.is_directory(folder));
+    facts.set("CMAKE_CUDA_HOST_IMPLICIT_LINK_DIRECTORIES", list::join(line.directories.iter().chain(&beside)));
     facts.set("CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES", list::join(log.include_directories()));
     describe_layout(question.host, &log, &question.program(), facts);
     true

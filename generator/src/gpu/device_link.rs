@@ -58,18 +58,15 @@ impl Unit<'_> {
             return;
         }
         let output = self.private_file(&cat!("cmake_device_link", self.variable("CMAKE_CUDA_OUTPUT_EXTENSION")));
-        let mut flags = Line::default();
-        self.variables_with_config(b"CMAKE_CUDA_FLAGS").into_iter().for_each(|text| _ = flags.build_text(text));
-        self.add_cuda_architectures(&mut flags, true);
         let libraries: OrderedSet<Value> =
             self.libraries().files.iter().map(|file| self.generator.short(file)).collect();
         if self.uses_nvcc() {
-            let command = self.nvcc_command(&output, &flags);
+            let command = self.nvcc_command(&output);
             let link = step(output.clone(), objects.clone(), command, "Linking CUDA device code");
             steps.push(Step { triggers: libraries.into_iter().collect(), waits: waits.to_vec(), ..link });
         } else {
-            let inputs = objects.iter().cloned().chain(libraries.into_iter().rev()).collect();
-            self.clang_steps(&output, inputs, &flags, waits, steps);
+            let inputs = objects.iter().rev().cloned().chain(libraries.into_iter().rev()).collect();
+            self.clang_steps(&output, inputs, waits, steps);
         }
         objects.push(output);
     }
@@ -78,8 +75,10 @@ impl Unit<'_> {
         self.generator.short(&path::join(&self.private_dir(), name))
     }
 
-    fn nvcc_command(&self, output: &Value, flags: &Line) -> Line {
-        let mut options = Line::default();
+    fn nvcc_command(&self, output: &Value) -> Line {
+        let (mut flags, mut options) = (Line::default(), Line::default());
+        self.variables_with_config(b"CMAKE_CUDA_FLAGS").into_iter().for_each(|text| _ = flags.build_text(text));
+        self.add_cuda_architectures(&mut flags, true);
         if self.optimizes_device_code() {
             options.text(self.variable("CMAKE_CUDA_DEVICE_LINK_OPTIONS_IPO"));
         }
@@ -87,7 +86,7 @@ impl Unit<'_> {
         let placeholders = [
             ("TARGET", &Line::of(shell::word(output))),
             ("OBJECTS", &Line(vec![Piece::Inputs])),
-            ("LANGUAGE_COMPILE_FLAGS", flags),
+            ("LANGUAGE_COMPILE_FLAGS", &flags),
             ("LINK_FLAGS", &options),
             ("LINK_LIBRARIES", &self.device_libraries()),
         ];
@@ -150,7 +149,7 @@ impl Unit<'_> {
     }
 
     /// Clang has no device link of its own: nvlink links each architecture, and a stub embeds the results.
-    fn clang_steps(&self, output: &Value, inputs: Vec<Value>, flags: &Line, waits: &[Value], steps: &mut Vec<Step>) {
+    fn clang_steps(&self, output: &Value, inputs: Vec<Value>, waits: &[Value], steps: &mut Vec<Step>) {
         let architectures = self.cuda_architectures();
         if architectures.is_empty() {
             return self.error("CUDA_SEPARABLE_COMPILATION on Clang requires CUDA_ARCHITECTURES to be set.");
@@ -189,7 +188,7 @@ impl Unit<'_> {
         let full = |file: &Value| Line::of(shell::word(&path::absolute(file, self.generator.top())));
         let placeholders = [
             ("OBJECT", &Line::of(shell::word(output))),
-            ("FLAGS", flags),
+            ("FLAGS", &self.compile_flags("CUDA")),
             ("LINK_FLAGS", &self.device_link_options()),
             ("REGISTER_FILE", &full(&register)),
             ("FATBINARY", &full(&embedded)),

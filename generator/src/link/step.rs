@@ -115,6 +115,8 @@ impl Unit<'_> {
                     .filter(|_| text::is_on(strictness) || strictness.has_element(part)),
             );
         }
+        let optimizes = self.optimizes_whole_program(language);
+        options.extend(self.setting("CMAKE_{}_LINK_OPTIONS_IPO", language).elements().filter(|_| optimizes));
         if let Some(depfile) = depfile {
             let flags = self.setting("CMAKE_{}_LINKER_DEPFILE_FLAGS", language).elements();
             options.extend(flags.map(|flag| model::ByteSlice::replace(flag.bytes(), "<DEP_FILE>", depfile).into()));

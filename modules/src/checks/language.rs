@@ -35,9 +35,9 @@ impl Command for CheckLanguage {
             "\")\n"
         );
         write_file(cx, &path::join(&folder, "CMakeLists.txt"), &script)?;
-        let passed = ["CMAKE_TOOLCHAIN_FILE".into(), "CMAKE_MODULE_PATH".into(), platform.clone()];
-        let settings: Vec<_> =
-            passed.into_iter().filter_map(|name| Some((name.clone(), cx.non_empty(name)?))).collect();
+        let passed = ["CMAKE_TOOLCHAIN_FILE", "CMAKE_MODULE_PATH", "CMAKE_C_COMPILER", "CMAKE_CXX_COMPILER"];
+        let passed = passed.map(Value::from).into_iter().chain([platform.clone()]);
+        let settings: Vec<_> = passed.filter_map(|name| Some((name.clone(), cx.non_empty(name)?))).collect();
         let works = configure_apart(cx, &folder, &settings).succeeded;
         let found = cx.host.read(&path::join(&folder, "found.txt")).ok().filter(|_| works).unwrap_or_default();
         let mut found = found.lines().map(Value::new);

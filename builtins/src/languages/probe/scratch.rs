@@ -83,7 +83,12 @@ pub(super) fn steps(cx: &mut Context, probe: &Probe, folder: &Value) -> Result<V
 
     let depth = cx.state::<Depth>().0 + 1;
     if depth > DEEPEST {
-        return Err(Error::message(cat!("Attempt at a recursive or nested TRY_COMPILE in directory\n  ", folder, "\n")).fatal());
+        return Err(Error::message(cat!(
+            "Attempt at a recursive or nested TRY_COMPILE in directory\n  ",
+            folder,
+            "\n"
+        ))
+        .fatal());
     }
     let mut scratch = start(cx, probe, folder);
     scratch.state::<Depth>().0 = depth;

@@ -55,6 +55,11 @@ pub fn find(cx: &mut Context) -> Result {
     for suffixes in [["lib64", "lib"], ["lib64/stubs", "lib/stubs"]] {
         invoke!(cx, "find_library", "CUDA_CUDART", "NAMES", "cudart", "PATHS", folders, "PATH_SUFFIXES", suffixes)?;
     }
+    if let Some(file) =
+        versioned(cx, &path::join(&toolkit.root, "lib"), "cudart").filter(|_| !cx.is_true("CUDA_CUDART"))
+    {
+        cx.force_cache("CUDA_CUDART", file, CacheType::FilePath, "Path to a library.");
+    }
     cx.mark_advanced("CUDA_CUDART");
     invoke!(cx, "include", "FindPackageHandleStandardArgs")?;
     let required = ["REQUIRED_VARS", "_CUDAToolkit_INCLUDE_DIRECTORIES", "CUDA_CUDART", BIN_DIR];
@@ -72,17 +77,26 @@ pub fn find(cx: &mut Context) -> Result {
     }
     let library_dir = Value::new(path::parent(&cx.value("CUDA_CUDART")));
     let real = |folder: &[u8]| cx.host.canonicalize(folder).ok();
-    let nvvm = [path::parent(&library_dir), &toolkit.root].into_iter().find_map(|folder| real(&cat!(folder, "/nvvm")));
+    let top = toolkit.root.rsplit_once_str("/targets/").map_or(&toolkit.root[..], |(top, _)| top);
+    let holds_nvvm = |folder: &&[u8]| cx.host.is_directory(&cat!(folder, "/nvvm"));
+    let library_root = [top, path::parent(&library_dir), b"/usr/lib/cuda"].into_iter().find(holds_nvvm).map(Value::new);
     let search: Vec<Value> = real(&library_dir)
         .into_iter()
         .chain(toolkit.libraries.elements())
         .chain(math.map(|folder| cat!(folder, "/lib64")))
         .collect();
-    nvvm.iter().for_each(|folder| cx.set("CUDAToolkit_LIBRARY_ROOT", path::parent(folder)));
+    library_root.into_iter().for_each(|folder| cx.set("CUDAToolkit_LIBRARY_ROOT", folder));
     cx.set("CUDAToolkit_INCLUDE_DIRS", includes);
     cx.set("CUDAToolkit_LIBRARY_DIR", library_dir);
     cx.set("CUDAToolkit_LIBRARY_SEARCH_DIRS", list::join(search));
     targets::import(cx)
+}
+
+/// NVIDIA's Python wheels have each shared library only under its versioned name.
+fn versioned(cx: &Context, folder: &[u8], name: &str) -> Option<Value> {
+    let (entries, stem) = (cx.host.list(folder).ok()?, cat!("lib", name, ".so."));
+    let names = entries.into_iter().map(|entry| entry.name).filter(|file| file.starts_with(&stem));
+    names.min().map(|file| path::join(folder, file))
 }
 
 fn locate(cx: &mut Context) -> Result<Option<Toolkit>> {

@@ -117,6 +117,13 @@ fn import_library(cx: &mut Context, library: &Library) -> Result {
             suffixes
         )?;
     }
+    if !cx.is_true(&variable) && !cx.value("CUDA_CUDART").ends_with(b".so") {
+        let (folder, mut names) =
+            (cx.value("CUDAToolkit_LIBRARY_DIR"), [library.name].into_iter().chain(library.files.iter().copied()));
+        if let Some(file) = names.find_map(|name| super::versioned(cx, &folder, name)) {
+            cx.force_cache(&variable, file, model::CacheType::FilePath, "Path to a library.");
+        }
+    }
     cx.mark_advanced(&variable);
     let Some(file) = true_value(cx, &variable).filter(|_| !exists(cx, library.name)) else { return Ok(()) };
     let mut includes = cx.value("CUDAToolkit_INCLUDE_DIRS");
