@@ -26,7 +26,7 @@ pub fn build(mut words: Words, host: &dyn Host) -> Outcome {
         } else if words.flag(&["--"]) {
             build.native_options = words.rest();
         } else if words.value(&["--config"])?.is_none() {
-            // A Ninja build has one configuration, so `--config` has nothing to choose.
+            // A build has one configuration, so `--config` has nothing to choose.
             return Err(words.unknown());
         }
     }

@@ -3,6 +3,7 @@
 use std::io::ErrorKind;
 use std::sync::Arc;
 
+use generator::BuildTool;
 use interpreter::Host;
 use interpreter::host::{Exit, Process, Redirect};
 use interpreter::prelude::*;
@@ -65,7 +66,8 @@ impl Build {
             || environment.contains_key(&b"VERBOSE"[..])
             || setting("CMAKE_VERBOSE_MAKEFILE").is_some_and(|value| text::is_on(&value))
         {
-            words.push("-v".into());
+            let is_make = setting("CMAKE_GENERATOR").is_some_and(|name| name == BuildTool::Make.name());
+words.push(if is_make { "VERBOSE=1" } else { "-v" }.into());
         }
         if let Some(jobs) =
             self.jobs.as_ref().or(environment.get(&b"CMAKE_BUILD_PARALLEL_LEVEL"[..])).filter(|jobs| !jobs.is_empty())

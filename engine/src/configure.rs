@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use builtins::languages::CHANGED_VARIABLES;
+use generator::BuildTool;
 use interpreter::prelude::*;
 use interpreter::{Host, Mode};
 use model::{Backtrace, CMAKE_VERSION, CacheType, Category, Diagnostic, DirectoryId};
@@ -11,8 +12,6 @@ use model::{Backtrace, CMAKE_VERSION, CacheType, Category, Diagnostic, Directory
 use crate::build_folder::{self, CACHE_FILE};
 use crate::session::{self, set_internal};
 use crate::{CacheEdit, Settings, cache_file};
-
-const GENERATOR: &str = "Ninja";
 
 #[derive(Clone, Debug, Default)]
 pub struct Configure {
@@ -106,7 +105,7 @@ impl Configure {
             let _ = cx.host.remove_tree(&private);
         }
         check_origin(&cx, &source_dir, &binary_dir)?;
-        self.check_generator(&cx)?;
+        let build_tool = self.build_tool(&cx)?;
         let redirects = path::join(&private, "pkgRedirects");
         let _ = cx.host.remove_tree(&redirects);
         let cannot_create = |error: std::io::Error| {
@@ -122,7 +121,7 @@ impl Configure {
             "Source directory with the top level CMakeLists.txt file for this project",
         );
         for (name, value, help) in [
-            ("CMAKE_GENERATOR", GENERATOR, "Name of generator."),
+            ("CMAKE_GENERATOR", build_tool.name(), "Name of generator."),
             ("CMAKE_EXTRA_GENERATOR", "", "Name of external makefile project generator."),
             ("CMAKE_GENERATOR_INSTANCE", "", "Generator instance identifier."),
             ("CMAKE_GENERATOR_PLATFORM", "", "Name of generator platform."),
@@ -134,22 +133,21 @@ impl Configure {
         Ok(cx)
     }
 
-    fn check_generator(&self, cx: &Context) -> Result {
-        let wanted = self
-            .generator
-            .clone()
-            .or_else(|| cx.non_empty("CMAKE_GENERATOR"))
-            .or_else(|| cx.env("CMAKE_GENERATOR").cloned());
-        match wanted.filter(|name| !name.is_empty() && name != GENERATOR) {
-            Some(name) => Err(Error::message(cat!(
-                "Could not create named generator ",
-                name,
-                "\nrmake implements only \"",
-                GENERATOR,
-                "\"."
-            ))),
-            None => Ok(()),
+    fn build_tool(&self, cx: &Context) -> Result<BuildTool> {
+        let earlier = cx.non_empty("CMAKE_GENERATOR");
+        if let Some((wanted, earlier)) = self.generator.as_ref().zip(earlier.as_ref()).filter(|(wanted, earlier)| wanted != earlier) {
+            return Err(Error::message(format!(
+                "Error: generator : {wanted}\nDoes not match the generator used previously: {earlier}\nEither remove the \
+                 CMakeCache.txt file and CMakeFiles directory or choose a different binary directory."
+            )));
         }
+        let Some(name) = self.generator.clone().or(earlier).or_else(|| cx.env("CMAKE_GENERATOR").filter(|name| !name.is_empty()).cloned()) else {
+            let folders = cx.env("PATH").into_iter().flat_map(|search| search.split_str(":"));
+            let has_ninja = folders.into_iter().any(|folder| ["ninja", "ninja-build"].iter().any(|name| cx.host.is_file(&path::join(folder, name))));
+            return Ok(if has_ninja { BuildTool::Ninja } else { BuildTool::Make });
+        };
+        let known = || list::join_with(BuildTool::ALL.map(BuildTool::name), " and ");
+        BuildTool::named(&name).ok_or_else(|| Error::message(cat!("Could not create named generator ", name, "\nrmake implements ", known(), ".")))
     }
 }
 

@@ -7,6 +7,7 @@ use model::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::BuildTool;
 use crate::expression::{Effects, Scope};
 use crate::graph::{Line, Recipe, Step};
 use crate::link::LONGEST_COMMAND;
@@ -56,8 +57,13 @@ impl<'a> Generator<'a> {
         Line::default().word(self.top_variable("CMAKE_COMMAND")).clone()
     }
 
+    /// The commands of a build event may read the properties of their target.
+    fn command_scope(&'a self, directory: DirectoryId, command: &'a CustomCommand) -> Scope<'a> {
+        Scope { head: command.target, current: command.target, ..Scope::new(self, directory, &command.origin) }
+    }
+
     fn full_paths(&'a self, directory: DirectoryId, command: &'a CustomCommand, names: &[Value]) -> Vec<Value> {
-        let scope = Scope::new(self, directory, &command.origin);
+        let scope = self.command_scope(directory, command);
         let full = |name: Value| path::absolute(&name, &self.model[directory].binary_dir);
         names.iter().flat_map(|name| scope.evaluate(name).elements().map(full).collect::<Vec<_>>()).collect()
     }
@@ -129,7 +135,7 @@ impl<'a> Generator<'a> {
 
     fn evaluate_command(&'a self, directory: DirectoryId, command: &'a CustomCommand) -> Evaluated {
         let effects = Effects::default();
-        let scope = Scope { effects: Some(&effects), ..Scope::new(self, directory, &command.origin) };
+        let scope = Scope { effects: Some(&effects), ..self.command_scope(directory, command) };
         let mut lines = Vec::new();
         for words in &command.lines {
             let values = words.iter().map(|word| scope.evaluate(word));
@@ -178,10 +184,8 @@ impl<'a> Generator<'a> {
     ) -> Line {
         let (mut all, home) = (Line::default(), &self.model[directory].binary_dir);
         if !lines.is_empty() {
-            let place = command
-                .working_directory
-                .as_ref()
-                .map(|place| Scope::new(self, directory, &command.origin).evaluate(place));
+            let place =
+                command.working_directory.as_ref().map(|place| self.command_scope(directory, command).evaluate(place));
             all.text("cd").word(path::absolute(&place.unwrap_or_default(), home));
         }
         let output = outputs.first().map(|output| model::shell::word(output)).unwrap_or_default();
@@ -215,7 +219,7 @@ impl<'a> Generator<'a> {
         waits: Vec<Value>,
     ) -> Step {
         let Evaluated { lines, files, .. } = self.evaluate_command(directory, command);
-        let (home, scope) = (&self.model[directory], Scope::new(self, directory, &command.origin));
+        let (home, scope) = (&self.model[directory], self.command_scope(directory, command));
         let is_symbolic = |file: &Value| {
             command.outputs.is_empty() || home.source(file).is_some_and(|source| source.properties.is_on("SYMBOLIC"))
         };
@@ -248,8 +252,9 @@ impl<'a> Generator<'a> {
         if let Some(given) =
             command.depfile.as_ref().map(|depfile| scope.evaluate(depfile)).filter(|depfile| !depfile.is_empty())
         {
-            let depfile = if command.policies.is_new(116) { cat!(private("d"), ".d") } else { given.clone() };
-            if command.policies.is_new(116) {
+            let is_transformed = command.policies.is_new(116) || self.build_tool == BuildTool::Make;
+            let depfile = if is_transformed { cat!(private("d"), ".d") } else { given.clone() };
+            if is_transformed {
                 let paths = [
                     home.binary_dir.clone(),
                     step.outputs[0].clone(),

@@ -1,6 +1,7 @@
 //! Turns a configured project into a build graph and writes it. Nothing here changes the model.
 
 mod artifact;
+mod build_tool;
 mod combine;
 mod compile;
 mod components;
@@ -24,18 +25,19 @@ mod unit;
 mod usage;
 mod write;
 
+pub use build_tool::BuildTool;
 pub use depfile::transform_depfile;
 pub use expression::Commands;
 pub use graph::Step;
 pub use link::LOOKUP_MARK;
+use md5::Digest;
 use model::Value;
 pub use probe::probe_steps;
 pub use run::generate;
-use sha2::Digest;
 pub use sources::SOURCE_EXTENSIONS;
 pub use standard::{known_features, standard_for_feature};
 
-/// Thirty-two hexadecimal digits that stand for a text in a file's name.
+/// The digits that stand for a text in a file's name: its MD5, as in the names that CMake makes.
 pub fn digest(text: &[u8]) -> Value {
-    sha2::Sha256::digest(text)[..16].iter().map(|byte| format!("{byte:02x}")).collect::<String>().into()
+    md5::Md5::digest(text).iter().map(|byte| format!("{byte:02x}")).collect::<String>().into()
 }

@@ -6,11 +6,11 @@ use model::{ByteSlice, Diagnostic, Model, OrderedMap, Value, cat, path, text};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::Commands;
 use crate::dependencies::Order;
 use crate::graph::Step;
 use crate::session::{Generator, Output};
-use crate::write::{compile_commands, ninja};
+use crate::write::compile_commands;
+use crate::{BuildTool, Commands};
 
 /// Below this many targets, threads cost more than they save.
 const PARALLEL_FROM: usize = 24;
@@ -55,14 +55,20 @@ struct Section {
     manifest: Vec<u8>,
     commands: Vec<u8>,
     made: Vec<Value>,
+    /// What cleaning removes, for a tool that cannot work that out.
+    built: Vec<Value>,
     expected: Vec<Value>,
 }
 
 fn section(generator: &Generator, steps: Vec<Step>, label: usize) -> Section {
-    let (manifest, commands) = (ninja::section(&steps, label), compile_commands::section(&steps, generator.top()));
+    let (manifest, commands) =
+        (generator.build_tool.section(generator, &steps, label), compile_commands::section(&steps, generator.top()));
     let inputs = steps.iter().filter(|step| step.recipe.is_some()).flat_map(|step| &step.inputs);
     let expected = inputs.filter(|file| generator.model.generated.contains(*file)).cloned().collect();
+    let built = steps.iter().filter(|step| step.recipe.is_some() && generator.build_tool == BuildTool::Make);
+    let built = built.flat_map(|step| step.outputs.iter().chain(&step.side_outputs)).cloned().collect();
     Section {
+        built,
         manifest,
         commands,
         expected,
@@ -92,6 +98,9 @@ fn plan<'a>(generator: &'a Generator<'a>, workers: &Workers) -> Option<Vec<u8>> 
     });
     generator.model.build_exports.iter().for_each(|export| generator.write_build_export(export));
     let mut made: FxHashSet<_> = sections.iter().flat_map(|section| &section.made).cloned().collect();
+    if generator.build_tool == BuildTool::Make {
+        generator.add_make_files(sections.iter().flat_map(|section| &section.built));
+    }
     let mut last = generator.standing_steps(&units, watched, &mut made);
     // A file marked as generated that no step declares is made as a side effect, so Ninja must not miss it.
     let expected = sections.iter().flat_map(|section| &section.expected);
@@ -100,16 +109,16 @@ fn plan<'a>(generator: &'a Generator<'a>, workers: &Workers) -> Option<Vec<u8>> 
     if let Some(commands) = compile_commands::file(sections.iter().map(|section| &section.commands[..])) {
         generator.add_file(path::join(generator.top(), "compile_commands.json"), commands);
     }
-    let header = ninja::header(generator);
+    let (header, footer) = generator.build_tool.frame(generator);
     let parts = [&header[..]]
         .into_iter()
         .chain(sections.iter().map(|section| &section.manifest[..]))
-        .chain([ninja::FOOTER.as_bytes()]);
+        .chain([footer.as_bytes()]);
     go_on().map(|()| parts.collect::<Vec<_>>().concat())
 }
 
 fn write_files(generator: &Generator, workers: &Workers, manifest: Vec<u8>) -> Vec<Diagnostic> {
-    let (host, file) = (generator.host, path::join(generator.top(), ninja::MANIFEST));
+    let (host, file) = (generator.host, path::join(generator.top(), generator.build_tool.manifest()));
     let failure = |file: &Value, error: std::io::Error| {
         Diagnostic::bare_error(cat!("Cannot write ", file, ": ", error.to_string()))
     };
@@ -120,20 +129,22 @@ fn write_files(generator: &Generator, workers: &Workers, manifest: Vec<u8>) -> V
     };
     let mut failures: Vec<_> =
         workers.map(&outputs.values().collect::<Vec<_>>(), write).into_iter().flatten().collect();
-    // Ninja takes the manifest for current only while it is newer than all that it came from.
+    // The build tool takes the manifest for current only while it is newer than all that it came from.
     if failures.is_empty()
         && let Err(error) = host.update(&file, &manifest, None).and_then(|_| host.set_modified(&file, host.now()))
     {
         failures.push(failure(&file, error));
     }
-    refresh_log(generator);
+    if generator.build_tool == BuildTool::Ninja {
+        refresh_log(generator);
+    }
     failures
 }
 
 /// Once Ninja has regenerated the manifest itself, it goes by the time in its log rather than by the file's.
 fn refresh_log(generator: &Generator) {
     let log = generator.host.read(&path::join(generator.top(), ".ninja_log")).unwrap_or_default();
-    if log.contains_str(cat!("\t", ninja::MANIFEST, "\t"))
+    if log.contains_str(cat!("\t", generator.build_tool.manifest(), "\t"))
         && !text::is_on(generator.top_variable("CMAKE_SUPPRESS_REGENERATION"))
     {
         let environment = generator.host.environment().into_iter().collect();
@@ -143,7 +154,7 @@ fn refresh_log(generator: &Generator) {
             generator.top(),
             &"-t".into(),
             &"restat".into(),
-            &ninja::MANIFEST.into(),
+            &generator.build_tool.manifest(),
         ]
         .map(Value::clone);
         // Without this the next build configures once more, which is harmless.

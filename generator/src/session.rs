@@ -8,9 +8,9 @@ use model::{Backtrace, Diagnostic, DirectoryId, Model, TargetId, Value, path};
 use pattern::Patterns;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Commands;
 use crate::custom::Rules;
 use crate::unit::{Memos, Unit};
+use crate::{BuildTool, Commands};
 
 /// A file to write, unless it already has this content.
 pub struct Output {
@@ -23,6 +23,7 @@ pub struct Generator<'a> {
     pub model: &'a Model,
     pub host: &'a dyn Host,
     pub commands: &'a dyn Commands,
+    pub build_tool: BuildTool,
     /// The build type as the user spelled it.
     pub configuration: Value,
     /// The build type in capitals, as names of properties and variables have it.
@@ -59,6 +60,10 @@ impl<'a> Generator<'a> {
             model,
             host,
             commands,
+            build_tool: model
+                .cache_entry("CMAKE_GENERATOR")
+                .and_then(|entry| BuildTool::named(&entry.value))
+                .unwrap_or(BuildTool::Ninja),
             config: configuration.upper(),
             configuration,
             has_direct_links: is_used(b"INTERFACE_LINK_LIBRARIES_DIRECT"),

@@ -6,10 +6,14 @@ use model::install::Item;
 use model::{DirectoryId, OrderedSet, Value, cat, list, path, put, text};
 use rustc_hash::FxHashSet;
 
+use crate::BuildTool;
 use crate::graph::{Line, Recipe, Step};
 use crate::session::Generator;
 use crate::unit::Unit;
-use crate::write::ninja::MANIFEST;
+use crate::write::make;
+
+/// Lists the files that the steps of a Makefile make, each ended by a zero byte.
+const BUILT_FILES: &str = "CMakeFiles/built-files";
 
 impl<'a> Generator<'a> {
     fn in_directory(&self, directory: DirectoryId, name: &str) -> Value {
@@ -34,9 +38,17 @@ impl<'a> Generator<'a> {
                 steps.extend(made.insert(name.clone()).then(|| Step::alias(name, vec![output.clone()])));
             }
         }
-        self.add_cleaning(&mut steps);
+        self.add_cleaning(units, &mut steps);
         self.add_regeneration(read, made, &mut steps);
         steps
+    }
+
+    /// What a Makefile needs beside itself.
+    pub fn add_make_files<'f>(&self, built: impl Iterator<Item = &'f Value>) {
+        self.add_file(path::join(self.top(), BUILT_FILES), list::join_with(built, "\0").to_vec());
+        for directory in self.model.directories.iter().skip(1).map(|directory| &directory.binary_dir) {
+            self.add_file(path::join(directory, "Makefile"), make::forwarder(self.top(), &self.short(directory)));
+        }
     }
 
     fn all_steps(&self, units: &[Unit]) -> Vec<Step> {
@@ -139,7 +151,7 @@ impl<'a> Generator<'a> {
         }
     }
 
-    fn add_cleaning(&'a self, steps: &mut Vec<Step>) {
+    fn add_cleaning(&'a self, units: &[Unit], steps: &mut Vec<Step>) {
         let mut extra = OrderedSet::default();
         let of_directories = self
             .model
@@ -157,11 +169,19 @@ impl<'a> Generator<'a> {
         }
         let ninja =
             |arguments: &str| Line::default().word(self.top_variable("CMAKE_MAKE_PROGRAM")).text(arguments).clone();
+        let names = ["all", "clean"].map(Value::from).into_iter().chain(units.iter().map(|unit| unit.name.clone()));
+        let (remove, help) = match self.build_tool {
+            BuildTool::Ninja => (ninja("-t clean"), ninja("-t targets")),
+            BuildTool::Make => (
+                Line::of(cat!("xargs -0 rm -f -- < ", BUILT_FILES)),
+                Line::of("printf '... %s\\n'").words(names).clone(),
+            ),
+        };
         let mut clean =
             if extra.is_empty() { Line::default() } else { self.tool().text("-E rm -rf --").words(extra).clone() };
         for (name, description, command) in [
-            ("clean", "Cleaning all built files...", clean.then(&ninja("-t clean")).clone()),
-            ("help", "All primary targets available:", ninja("-t targets")),
+            ("clean", "Cleaning all built files...", clean.then(&remove).clone()),
+            ("help", "All primary targets available:", help),
         ] {
             let recipe = Recipe { command, description: Line::of(description), ..Recipe::default() };
             steps.push(Step { outputs: vec![name.into()], recipe: Some(Arc::new(recipe)), ..Step::default() });
@@ -212,7 +232,7 @@ impl<'a> Generator<'a> {
         }
         let recipe = recipe(self.regenerate_command(), "Re-running CMake...");
         steps.push(Step {
-            outputs: vec![MANIFEST.into()],
+            outputs: vec![self.build_tool.manifest()],
             triggers: watched.into_iter().collect(),
             recipe,
             ..Step::default()

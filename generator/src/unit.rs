@@ -60,7 +60,7 @@ impl<'a> Unit<'a> {
 
     /// Whether the build has steps, or at least a name, for the target.
     pub fn is_in_build(&self) -> bool {
-        let has_files = || self.properties.non_empty("SOURCES").is_some() || !self.file_sets.is_empty();
+        let has_files = || self.properties.get("SOURCES").is_some() || !self.file_sets.is_empty();
         !self.imported && (self.kind != TargetKind::Interface || has_files())
     }
 

@@ -43,7 +43,7 @@ impl Context {
     }
 
     fn cached_symbol(&self, name: Symbol) -> Option<&Value> {
-        let entry = self.model.cache.get(&name)?;
+        let entry = self.model.cache.get(&name).filter(|entry| !entry.is_placeholder)?;
         if let Some(used) = self.command_line_names.get(&name) {
             used.set(true);
         }
@@ -218,7 +218,7 @@ impl Context {
         if matches!(kind, CacheType::Path | CacheType::FilePath) {
             value = list::join(value.elements().map(|element| path::tidy(&element)));
         }
-        *entry = CacheEntry { value, kind, help: help.into(), properties: std::mem::take(&mut entry.properties) };
+        *entry = CacheEntry { value, kind, help: help.into(), is_placeholder: false, properties: std::mem::take(&mut entry.properties) };
         if !self.policies().is_new(126) && self.scopes.get(name).is_some() {
             if self.is_on("CMAKE_POLICY_WARNING_CMP0126") {
                 let lead = "For compatibility with older versions of CMake, normal variable \"";
@@ -239,7 +239,7 @@ impl Context {
         kind: CacheType,
         help: impl Into<Value>,
     ) {
-        let value = match self.model.cache_entry(&name) {
+        let value = match self.model.cache_entry(&name).filter(|entry| !entry.is_placeholder) {
             None => value.into(),
             Some(entry) if entry.kind != CacheType::Uninitialized => {
                 self.cached(name);

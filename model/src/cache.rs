@@ -39,6 +39,8 @@ pub struct CacheEntry {
     pub value: Value,
     pub kind: CacheType,
     pub help: Value,
+    /// The entry only holds properties, and reads as not defined.
+    pub is_placeholder: bool,
     /// `ADVANCED`, `MODIFIED` and `STRINGS`.
     pub properties: Properties,
 }

@@ -1,6 +1,6 @@
 //! A build step whose command lines the project wrote.
 
-use crate::{Backtrace, Policies, Value};
+use crate::{Backtrace, Policies, TargetId, Value};
 
 /// Any text here may hold generator expressions.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +19,8 @@ pub struct CustomCommand {
     pub expands_lists: bool,
     pub depends_explicit_only: bool,
     pub codegen: bool,
+    /// The target to whose build the command is attached.
+    pub target: Option<TargetId>,
     pub policies: Policies,
     pub origin: Backtrace,
 }

@@ -45,7 +45,7 @@ pub struct AddCustomCommand {
 impl Command for AddCustomCommand {
     fn run(mut self, cx: &mut Context) -> Result {
         let problem = match () {
-            () if self.source.is_some() => {
+            () if self.source.is_some() && self.source != self.target => {
                 return Err(Error::message("The SOURCE signatures of add_custom_command are no longer supported."));
             }
             () if self.output.is_empty() && self.target.is_none() => {
@@ -86,6 +86,7 @@ impl Command for AddCustomCommand {
             depends_explicit_only: self.depends_explicit_only
                 || cx.is_on("CMAKE_ADD_CUSTOM_COMMAND_DEPENDS_EXPLICIT_ONLY"),
             codegen: self.codegen,
+            target: None,
             policies: *cx.policies(),
             origin: cx.backtrace(),
         };
@@ -106,14 +107,8 @@ fn full_outputs(cx: &Context, names: &[Value], keyword: &str) -> Result<Vec<Valu
         if text::has_expression(name) {
             return Ok(name.clone());
         }
-        match name.iter().find(|byte| b"#<>".contains(byte)) {
-            Some(&byte) => Err(Error::usage(cat!(
-                "called with ",
-                keyword,
-                " containing a \"",
-                [byte],
-                "\".  This character is not allowed."
-            ))),
+        match name.iter().find(|byte| b"<>".contains(byte)) {
+            Some(&byte) => Err(Error::message(cat!(keyword, " containing a \"", [byte], "\" is not allowed."))),
             None => Ok(cx.binary_path(name)),
         }
     };
@@ -173,18 +168,22 @@ fn attach(cx: &mut Context, name: &Value, event: Option<&str>, mut command: Cust
     if !problem.is_empty() {
         return Err(Error::message(problem));
     }
+    let given = [
+        ("DEPENDS", !command.depends.is_empty()),
+        ("DEPFILE", command.depfile.is_some()),
+        ("JOB_POOL", command.job_pool.is_some()),
+        ("MAIN_DEPENDENCY", command.main_dependency.is_some()),
+    ];
+    let unsupported = list::join_with(given.iter().filter(|(_, is_given)| *is_given).map(|(keyword, _)| keyword), ", ");
+    let complaint =
+        format!("The following keywords are not supported when using add_custom_command(TARGET): {unsupported}");
     let flaws = [
         (
             event.is_none(),
             "Exactly one of PRE_BUILD, PRE_LINK, or POST_BUILD must be given.",
             "Assuming POST_BUILD to preserve backward compatibility.",
         ),
-        (command.lines.is_empty(), "At least one COMMAND must be given.", ""),
-        (
-            !command.depends.is_empty(),
-            "The following keywords are not supported when using add_custom_command(TARGET): DEPENDS.",
-            "",
-        ),
+        (!unsupported.is_empty(), &complaint, ""),
     ];
     for (_, flaw, consequence) in flaws.into_iter().filter(|(found, ..)| *found) {
         if cx.policies().is_new(175) {
@@ -192,7 +191,7 @@ fn attach(cx: &mut Context, name: &Value, event: Option<&str>, mut command: Cust
         } else if cx.policies().is_unset(175) {
             let text = cat!(
                 flaw,
-                if consequence.is_empty() { "" } else { "  " },
+                if consequence.is_empty() { "." } else { "  " },
                 consequence,
                 "\n",
                 model::Policy(175).warning()
@@ -200,7 +199,7 @@ fn attach(cx: &mut Context, name: &Value, event: Option<&str>, mut command: Cust
             cx.warn_about(model::Category::Policy, text);
         }
     }
-    command.depends.clear();
+    (command.depends, command.main_dependency, command.target) = (Vec::new(), None, Some(id));
     mark_generated(cx, &command);
     let event = match event {
         Some("PRE_BUILD") => BuildEvent::PreBuild,
@@ -236,13 +235,6 @@ pub struct AddCustomTarget {
 
 impl Command for AddCustomTarget {
     fn run(mut self, cx: &mut Context) -> Result {
-        if let Some(&byte) = self.name.iter().find(|byte| b"#<>".contains(byte)) {
-            return Err(Error::usage(cat!(
-                "called with target name containing a \"",
-                [byte],
-                "\".  This character is not allowed."
-            )));
-        }
         check_name(&self.name, false)?;
         let is_in_all = self.first_line.first().is_some_and(|first| first == "ALL");
         let lines = [self.first_line.split_off(usize::from(is_in_all))].into_iter().chain(self.command);

@@ -142,7 +142,7 @@ fn check_form(cx: &mut Context, id: TargetId, keyword: &str) -> Result {
 fn link(cx: &mut Context, id: TargetId, visibility: Visibility, item @ (specifier, library): &Item) -> Result {
     let is_remote = cx.model[id].directory != cx.directory_id;
     if is_remote && visibility.for_self() && !cx.policies().is_new(79) {
-        return Err(Error::usage(format!(
+        return Err(Error::message(format!(
             "Attempt to add link library \"{library}\" to target \"{}\" which is not built in this directory.\nThis is \
              allowed only when policy CMP0079 is set to NEW.",
             cx.model[id].name

@@ -95,7 +95,7 @@ impl Command for AddLibrary {
         let is_interface = kinds.contains(&TargetKind::Interface);
         let conflict = match () {
             () if is_interface && self.alias => "INTERFACE library specified with conflicting ALIAS type.",
-            () if is_interface && kinds.len() > 1 && kinds[0] == TargetKind::Interface => {
+            () if kinds.len() > 1 && kinds[0] == TargetKind::Interface && kinds[1] != TargetKind::Interface => {
                 let keyword = LIBRARY_KINDS.iter().find(|(_, kind)| *kind == kinds[1]).map_or("", |(name, _)| name);
                 return Err(Error::usage(format!("INTERFACE library specified with conflicting {keyword} type.")));
             }

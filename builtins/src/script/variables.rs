@@ -234,7 +234,7 @@ fn mark_as_advanced(cx: &mut Context, arguments: &[Value]) -> Result {
                 cx.warn_about(Category::Policy, cat!(lead, name, effect, advice));
             }
             let (symbol, help) = (cx.symbol(name), "(This variable does not exist and should not be used)".into());
-            cx.model.cache.insert(symbol, CacheEntry { help, ..CacheEntry::default() });
+            cx.model.cache.insert(symbol, CacheEntry { help, is_placeholder: true, ..CacheEntry::default() });
         }
         if let Some(entry) = cx.model.cache_entry_mut(name)
             && (overwrites || entry.properties.get("ADVANCED").is_none())

@@ -140,7 +140,7 @@ fn capabilities(cx: &mut Context, words: &[Value]) -> Outcome {
     let description = serde_json::json!({
         "debugger": false,
         "fileApi": { "requests": [] },
-        "generators": [{ "extraGenerators": [], "name": "Ninja", "platformSupport": false, "toolsetSupport": false }],
+        "generators": generator::BuildTool::ALL.map(|tool| serde_json::json!({ "extraGenerators": [], "name": tool.name(), "platformSupport": false, "toolsetSupport": false })),
         "serverMode": false,
         "tls": true,
         "version": {

@@ -3,9 +3,7 @@
 use std::cell::RefCell;
 
 use model::install::{BuildExport, ExportFile, ExportedTarget, Item};
-use model::{
-    Backtrace, ByteSlice, Diagnostic, OrderedMap, OrderedSet, TargetId, TargetKind, Value, cat, list, path, put, text,
-};
+use model::{ByteSlice, DirectoryId, OrderedMap, OrderedSet, TargetId, TargetKind, Value, cat, list, path, put, text};
 
 use super::export_rewrite::{PREFIX, Rewriter, prefixed};
 use crate::expression::Scope;
@@ -54,7 +52,7 @@ unset(_file)
 struct Exporter<'a> {
     generator: &'a Generator<'a>,
     file: &'a ExportFile,
-    origin: &'a Backtrace,
+    directory: DirectoryId,
     targets: Vec<Unit<'a>>,
     /// Where the targets are installed; `None` for the build tree.
     installed: Option<&'a [ExportedTarget]>,
@@ -79,7 +77,7 @@ impl<'a> Generator<'a> {
     fn exporter(
         &'a self,
         file: &'a ExportFile,
-        origin: &'a Backtrace,
+        directory: DirectoryId,
         named: &[TargetId],
         for_install: bool,
     ) -> Exporter<'a> {
@@ -89,7 +87,7 @@ impl<'a> Generator<'a> {
         let exporter = Exporter {
             generator: self,
             file,
-            origin,
+            directory,
             targets,
             installed: for_install.then(|| self.members(file)),
             foreign: RefCell::default(),
@@ -101,7 +99,7 @@ impl<'a> Generator<'a> {
     }
 
     pub fn write_build_export(&'a self, export: &'a BuildExport) {
-        let exporter = self.exporter(&export.file, &export.origin, &export.targets, false);
+        let exporter = self.exporter(&export.file, export.directory, &export.targets, false);
         let body = [exporter.declarations(), exporter.locations()].concat();
         self.add_file(export.file.file.clone(), exporter.framed(&body));
     }
@@ -114,7 +112,7 @@ impl<'a> Generator<'a> {
         destination: &Value,
     ) -> [Option<Value>; 2] {
         let (exporter, destination) =
-            (self.exporter(file, scope.origin, &[], true), path::normalize(&scope.evaluate(destination)));
+            (self.exporter(file, scope.directory, &[], true), path::normalize(&scope.evaluate(destination)));
         let folder = cat!(self.model[scope.directory].binary_dir, "/CMakeFiles/Export/", crate::digest(&destination));
         let (stem, mut body) = (path::stem(&file.file), Vec::new());
         if path::is_absolute(&destination) {
@@ -162,14 +160,11 @@ impl<'a> Generator<'a> {
 
 impl<'a> Exporter<'a> {
     fn error(&self, problem: String) {
-        match self.installed {
-            Some(_) => self
-                .generator
-                .report(Diagnostic::bare_error(format!("install(EXPORT \"{}\" ...) {problem}", self.file.set))),
-            None => self
-                .generator
-                .error(self.origin, format!("export called with {}", problem.trim_start_matches("includes "))),
-        }
+        let text = match self.installed {
+            Some(_) => format!("install(EXPORT \"{}\" ...) {problem}", self.file.set),
+            None => format!("export called with {}", problem.trim_start_matches("includes ")),
+        };
+        self.generator.error(&self.generator.directory_origin(self.directory), text);
     }
 
     fn name(&self, unit: &Unit) -> Value {

@@ -4,6 +4,7 @@ pub mod compile_commands;
 pub mod export;
 mod export_rewrite;
 pub mod install;
+pub mod make;
 pub mod ninja;
 pub mod requested;
 pub mod tests;

@@ -7,8 +7,6 @@ use model::{ByteSlice, Value, put};
 use crate::graph::{Line, Piece, Recipe, Step};
 use crate::session::Generator;
 
-pub const MANIFEST: &str = "build.ninja";
-
 pub fn header(generator: &Generator) -> Vec<u8> {
     let mut out =
         b"# Written by rmake, and replaced each time that the project is configured.\nninja_required_version = 1.8\n"
@@ -25,8 +23,6 @@ pub fn header(generator: &Generator) -> Vec<u8> {
     }
     out
 }
-
-pub const FOOTER: &str = "default all\n";
 
 /// The rules and edges for some steps. `label` keeps the names of the rules apart from those of other calls.
 pub fn section(steps: &[Step], label: usize) -> Vec<u8> {

@@ -1,0 +1,154 @@
+//! Writes steps as one Makefile for GNU make, with no recursion.
+
+use model::{ByteSlice, Value, cat, list, path, put, shell, text};
+
+use crate::graph::{Recipe, Step};
+use crate::session::Generator;
+
+/// Where each step that succeeds notes its command, so that a changed command runs again.
+const LOG: &str = "CMakeFiles/commands.make";
+
+pub fn header(generator: &Generator) -> Vec<u8> {
+    let mut out = b"# Written by rmake, and replaced each time that the project is configured.\n".to_vec();
+    if text::is_on(generator.top_variable("CMAKE_VERBOSE_MAKEFILE")) {
+        put!(out, "VERBOSE = 1\n");
+    }
+    put!(
+        out,
+        "quiet = $(if $(VERBOSE),,@)\nEQUALS = =\nMAKEFLAGS += --no-print-directory\n.SUFFIXES:\n.DELETE_ON_ERROR:\n"
+    );
+    put!(out, ".PHONY: all clean help FORCE\nall:\nFORCE:\n-include ", LOG, "\n");
+    // A header that is gone, or a byproduct that nobody declared, is for the command that reads it to miss.
+    put!(out, ".DEFAULT:\n\t$(if $(filter $@,$(MAKECMDGOALS)),$(error No rule to make target '$@'))\n\n");
+    out
+}
+
+/// The Makefile of a subdirectory, which hands its goals to the top one.
+pub fn forwarder(top: &[u8], directory: &[u8]) -> Vec<u8> {
+    let make = cat!("\t@$(MAKE) --no-print-directory -C ", escaped_command(&shell::word(top)), " ");
+    let local = cat!(
+        "all install install/local install/strip test: FORCE\n",
+        make,
+        escaped_command(&shell::word(directory)),
+        "/$@\n"
+    );
+    cat!("# Written by rmake.\n.SUFFIXES:\n", local, "FORCE:\nMakefile: ;\n.DEFAULT:\n", make, "$@\n").to_vec()
+}
+
+pub fn section(generator: &Generator, steps: &[Step]) -> Vec<u8> {
+    let mut out = Vec::with_capacity(steps.len() * 1024);
+    for step in steps {
+        let made = || step.outputs.iter().chain(&step.side_outputs);
+        let targets = if step.recipe.is_some() { 1 } else { usize::MAX };
+        put!(out, list::join_with(made().take(targets).map(|file| escaped_path(file).replace("%", "\\%")), " "), ":");
+        step.inputs.iter().chain(&step.triggers).for_each(|file| put!(out, " ", escaped_path(file)));
+        let run = step.recipe.as_ref().map(|recipe| Run::new(step, recipe));
+        run.iter().for_each(|run| run.write_staleness(&mut out));
+        put!(out, if step.waits.is_empty() { "" } else { " |" });
+        step.waits.iter().for_each(|file| put!(out, " ", escaped_path(file)));
+        match run {
+            Some(run) => run.write_commands(&mut out, generator),
+            None => put!(out, " ;\n"),
+        }
+        made().skip(targets).for_each(|file| {
+            put!(out, escaped_path(file).replace("%", "\\%"), ": ", escaped_path(&step.outputs[0]), " ;\n")
+        });
+    }
+    out
+}
+
+/// A step that has a command.
+struct Run<'a> {
+    step: &'a Step,
+    recipe: &'a Recipe,
+    command: Value,
+    /// The variable of the log, and the value that stands for this command.
+    record: (Value, Value),
+}
+
+impl<'a> Run<'a> {
+    fn new(step: &'a Step, recipe: &'a Recipe) -> Self {
+        let command = recipe.command.fill(step);
+        let response = recipe.response.as_ref().map(|(_, content)| content.fill(step)).unwrap_or_default();
+        let record = (
+            cat!("c", crate::digest(&step.outputs[0])[..16]),
+            Value::new(&crate::digest(&cat!(command, response))[..16]),
+        );
+        Run { step, recipe, command, record }
+    }
+
+    /// Prerequisites that force the step when its command has changed or a second output is missing.
+    fn write_staleness(&self, out: &mut Vec<u8>) {
+        if !self.recipe.regenerates {
+            put!(*out, " $(if $(filter ", self.record.1, ",$(", self.record.0, ")),,FORCE)");
+        }
+        for file in self.step.outputs.iter().skip(1).filter(|file| file.find_byteset("(),[*?").is_none()) {
+            put!(*out, " $(if $(wildcard ", escaped_path(file), "),,FORCE)");
+        }
+    }
+
+    fn write_commands(&self, out: &mut Vec<u8>, generator: &Generator) {
+        let (step, recipe) = (self.step, self.recipe);
+        let folders: model::OrderedSet<_> = step
+            .outputs
+            .iter()
+            .map(|file| path::parent(file))
+            .filter(|folder| !folder.is_empty())
+            .map(shell::word)
+            .collect();
+        let mut preparation = Vec::new();
+        preparation.extend((!folders.is_empty()).then(|| cat!("mkdir -p ", list::join_with(folders, " "))));
+        preparation.extend(
+            (!recipe.description.is_empty())
+                .then(|| cat!("printf '%s\\n' ", shell::word(&recipe.description.fill(step)))),
+        );
+        put!(*out, "\n");
+        if !preparation.is_empty() {
+            put!(*out, "\t@", list::join_with(preparation, " && ").replace("$", "$$").replace("\n", " "), "\n");
+        }
+        put!(*out, "\t$(quiet)", escaped_command(&self.command), "\n");
+        if !recipe.regenerates {
+            put!(*out, "\t@echo '", self.record.0, " = ", self.record.1, "' >> ", LOG, "\n");
+        }
+        if let Some((file, content)) = &recipe.response {
+            generator.add_file(path::join(generator.top(), file), content.fill(step).to_vec());
+        }
+        if recipe.depfile.is_some() {
+            // The name is shell text, which differs from the path when the path needs quotes.
+            let depfile = recipe.depfile.iter().flat_map(|line| shell::split(&line.fill(step)));
+            put!(*out, "-include ", escaped_path(&list::join_with(depfile, " ")), "\n");
+        }
+    }
+}
+
+fn escaped_path(file: &[u8]) -> Vec<u8> {
+    let mut out = Vec::with_capacity(file.len());
+    for &byte in file {
+        match byte {
+            b' ' | b'#' | b':' => out.extend_from_slice(&[b'\\', byte]),
+            b'$' => put!(out, "$$"),
+            b'=' => put!(out, "$(EQUALS)"),
+            _ => out.push(byte),
+        }
+    }
+    out
+}
+
+/// Dollars stay text, except in `$(NAME)`: CMake lets commands use make's variables, above all `$(MAKE)`.
+fn escaped_command(mut command: &[u8]) -> Vec<u8> {
+    let mut out = Vec::with_capacity(command.len());
+    while let Some((before, after)) = command.split_once_str("$") {
+        let name = after.strip_prefix(b"(").and_then(|rest| rest.split_once_str(")")).map(|(name, _)| name);
+        let is_variable = name.is_some_and(|name| {
+            !name.is_empty() && name.iter().all(|&byte| byte.is_ascii_alphabetic() || byte == b'_')
+        });
+        put!(
+            out,
+            before.strip_suffix(b"\\").filter(|_| is_variable).unwrap_or(before),
+            if is_variable { "$" } else { "$$" }
+        );
+        command = after;
+    }
+    put!(out, command);
+    out.replace("\n", " ")
+}
