@@ -2,7 +2,7 @@
 
 use interpreter::Flow;
 use interpreter::prelude::*;
-use model::Diagnostic;
+use model::{Category, Diagnostic, OrderedSet};
 use toolchain::{Facts, Family, Language, Seeder, UNIMPLEMENTED_LANGUAGES, linker};
 
 use super::system::{self, run_setup};
@@ -26,7 +26,7 @@ impl Command for EnableLanguage {
             if cx.policies().is_new(165) {
                 return Err(Error::message("project() must be called prior to this enable_language() call.").fatal());
             } else if cx.policies().is_unset(165) {
-                cx.warn_about(model::Category::Author, EARLY);
+                cx.warn_about(Category::Author, EARLY);
             }
         }
         enable(cx, &self.languages)
@@ -38,7 +38,15 @@ impl Command for EnableLanguage {
 struct Enabling(Vec<Value>);
 
 pub(super) fn enable(cx: &mut Context, names: &[Value]) -> Result {
-    let names: Vec<Value> = names.iter().cloned().collect::<model::OrderedSet<_>>().into_iter().collect();
+    let mut distinct = OrderedSet::default();
+    let repeated: OrderedSet<&Value> = names.iter().filter(|&name| !distinct.insert(name.clone())).collect();
+    if !repeated.is_empty() {
+        let rule = "Languages to be enabled may not be specified more than once at the same time.  The following ";
+        let subject = if repeated.len() == 1 { "language has" } else { "languages have" };
+        let text = cat!(rule, subject, " been specified multiple times: ", list::join_with(repeated, ", "));
+        cx.warn_about(Category::Author, text);
+    }
+    let names: Vec<Value> = distinct.into_iter().collect();
     let busy = &mut cx.state::<Enabling>().0;
     if let Some(name) = names.iter().find(|name| busy.contains(name)) {
         let text = cat!("Language '", name, "' is currently being enabled.  Recursive call not allowed.");

@@ -148,6 +148,11 @@ fn adopt(cx: &mut Context, language: &Language, facts: &mut Facts) -> Result {
     for name in ["COMPILER", "COMPILER_ARG1"].map(variable) {
         record.set(&name, cx.value(&name));
     }
+    if let Some(program) = true_value(cx, variable("COMPILER")).filter(|_| !cx.policies().is_new(132)) {
+        let arguments =
+            cx.non_empty(variable("COMPILER_ARG1")).map(|arguments| cat!(" ", arguments.trim_ascii_start()));
+        cx.environment.insert(language.compiler_variable.into(), cat!(program, arguments.unwrap_or_default()));
+    }
     record.set("CMAKE_{L}_COMPILER_ENV_VAR", language.compiler_variable);
     record.set("CMAKE_{L}_COMPILER_ID_RUN", "1");
     record.set("CMAKE_{L}_COMPILER_LOADED", "1");

@@ -44,7 +44,11 @@ pub(super) fn compiler(cx: &mut Context, language: &Language) -> Result {
         if !rest.is_empty() {
             cx.set(&arguments, list::join_with(rest, " "));
         }
-        let program = if name.contains(&b'/') { Some(name.clone()) } else { search(cx, name)? };
+        let program = if name.contains(&b'/') {
+            Some(path::absolute(name, &cx.host.current_directory()))
+        } else {
+            search(cx, name)?
+        };
         if let Some(program) = program.filter(|program| cx.host.exists(program)) {
             if cx.cached(&variable).is_some() {
                 cx.force_cache(&variable, &program, CacheType::String, help);
@@ -63,6 +67,9 @@ pub(super) fn compiler(cx: &mut Context, language: &Language) -> Result {
         let toolkit = environment_value(cx, "CUDA_PATH").filter(|_| language.family == Family::Cuda);
         let fallback = toolkit.map(|root| path::join(&root, "bin"));
         invoke!(cx, "find_program", variable, "NAMES", names, "PATHS", fallback, "DOC", help)?;
+    }
+    if cx.get(&variable).is_some_and(|given| given.is_empty()) {
+        cx.force_cache(&variable, cat!(variable, "-NOTFOUND"), CacheType::FilePath, cat!(language.name, " compiler"));
     }
     cx.mark_advanced(variable);
     Ok(())

@@ -48,7 +48,7 @@ fn program(language: &Language) -> Probe {
         Family::Cuda => CUDA_PROGRAM,
         _ => C_PROGRAM,
     };
-    Probe { usage: Usage::Read, ..Probe::of_text(cat!("test.", language.extension), text) }
+    Probe { usage: Usage::Read, without_includes: true, ..Probe::of_text(cat!("test.", language.extension), text) }
 }
 
 /// The flags without those that would make a harmless warning fail a test.
@@ -115,8 +115,9 @@ fn conclude(cx: &mut Context, language: &Language, built: &Built, facts: &mut Se
     let working = cat!("Check for working ", name, " compiler: ", cx.value(language.variable("COMPILER")));
     invoke!(cx, "message", "CHECK_START", cat!("Detecting ", name, " compiler ABI info"))?;
     built.record(cx, language.variable("ABI_COMPILED").as_bytes());
-    facts.set("CMAKE_{L}_ABI_COMPILED", text::boolean(built.succeeded));
-    if built.succeeded {
+    let is_overruled = cx.get(language.variable("ABI_COMPILED")).is_some_and(|stated| text::is_off(stated));
+    facts.set("CMAKE_{L}_ABI_COMPILED", text::boolean(built.succeeded && !is_overruled));
+    if built.succeeded && !is_overruled {
         invoke!(cx, "message", "CHECK_PASS", "done")?;
         describe_product(cx, built, facts);
         describe_search(cx, language, &built.log, facts);

@@ -1,9 +1,10 @@
 //! Checks for features of the whole toolchain: link-time optimisation, position independence and byte order.
 
-use builtins::languages::probe::{Probe, build_all};
+use builtins::languages::probe::{Probe, Usage, build_all};
 use interpreter::prelude::*;
 use model::{Policy, PolicyStatus};
 
+use super::check::{announced, c_or_cxx};
 use super::flags::{check_quietly_builds, with_linker};
 
 fn require_policy(cx: &Context, number: u16, prefix: &str) -> Result {
@@ -158,10 +159,26 @@ impl Command for BigEndian {
     fn run(self, cx: &mut Context) -> Result {
         let order =
             ["C", "CXX", "CUDA"].into_iter().find_map(|language| cx.non_empty(cat!("CMAKE_", language, "_BYTE_ORDER")));
-        let unknown = || {
-            Error::message("TEST_BIG_ENDIAN needs either C or CXX language enabled, with a known byte order").fatal()
-        };
-        cx.set(self.variable, text::digit(order.ok_or_else(unknown)? == "BIG_ENDIAN"));
+        let is_big = order.map_or_else(|| self.measure(cx), |order| Ok(order == "BIG_ENDIAN"))?;
+        cx.set(self.variable, text::digit(is_big));
         Ok(())
+    }
+}
+
+impl BigEndian {
+    /// For a compiler whose macros do not tell: the order in which two letters of one number are stored.
+    fn measure(&self, cx: &mut Context) -> Result<bool> {
+        const CODE: &str = "const short units[] = { 0x7161, 0x7A62, 0x7163, 0x7A64 };\n\
+                            int main(int count, char **words) { (void)words; return units[count]; }\n";
+        let probe =
+            Probe { usage: Usage::Read, ..Probe::of_text(cat!("src.", c_or_cxx(cx, "TEST_BIG_ENDIAN")?), CODE) };
+        announced(cx, "Check if the system is big endian".into(), ["little endian", "big endian"], |cx| {
+            let built = probe.build(cx, &self.variable)?;
+            let binary = cx.host.read(&built.product).unwrap_or_default();
+            match ["qazbqczd", "aqbzcqdz"].map(|letters| binary.contains_str(letters)) {
+                [is_big, is_little] if is_big != is_little => Ok(is_big),
+                _ => Err(Error::message("TEST_BIG_ENDIAN found no result!")),
+            }
+        })
     }
 }

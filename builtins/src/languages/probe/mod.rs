@@ -39,6 +39,8 @@ pub struct Probe {
     pub properties: Vec<(Value, Value)>,
     /// What is run is a program even where `CMAKE_TRY_COMPILE_TARGET_TYPE` asks for a library.
     pub usage: Usage,
+    /// Whether to leave out the include directories that the toolchain file adds.
+    pub without_includes: bool,
 }
 
 #[derive(Default)]

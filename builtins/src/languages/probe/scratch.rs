@@ -46,15 +46,14 @@ pub(super) fn platform_settings(cx: &Context) -> Vec<(Value, Value)> {
     }
     let mut names: Vec<Value> = PLATFORM_VARIABLES.iter().map(|name| Value::constant(name)).collect();
     let pie = ["_LINK_PIE_SUPPORTED", "_LINK_NO_PIE_SUPPORTED"].into_iter().filter(|_| cx.policies().is_new(83));
-    let linkers = cx.elements("CMAKE_LINKER_TYPE").into_iter().map(|kind| cat!("_USING_LINKER_", kind));
-    let suffixes: Vec<Value> = ["_COMPILER_EXTERNAL_TOOLCHAIN", "_COMPILER_TARGET"]
-        .into_iter()
-        .chain(pie)
-        .map(Value::from)
-        .chain(linkers)
-        .collect();
+    let suffixes: Vec<Value> =
+        ["_COMPILER_EXTERNAL_TOOLCHAIN", "_COMPILER_TARGET"].into_iter().chain(pie).map(Value::from).collect();
     for language in &cx.model.languages {
         names.extend(suffixes.iter().map(|suffix| cat!("CMAKE_", language, suffix)));
+    }
+    if cx.get("CMAKE_LINKER_TYPE").is_some() {
+        let names_linker = |name: &&Value| name.starts_with(b"CMAKE_") && name.contains_str("_USING_LINKER_");
+        names.extend(cx.model.symbols.iter().map(|(_, name)| name).filter(names_linker).cloned());
     }
     names.extend(cx.elements("CMAKE_TRY_COMPILE_PLATFORM_VARIABLES"));
     names.into_iter().filter_map(|name| Some((name.clone(), cx.get(name)?.clone()))).collect()
@@ -63,8 +62,6 @@ pub(super) fn platform_settings(cx: &Context) -> Vec<(Value, Value)> {
 /// The command lines that build a probe.
 pub(super) fn steps(cx: &mut Context, probe: &Probe, folder: &Value) -> Result<Vec<Step>> {
     let sources: Vec<Value> = probe.sources.iter().map(|source| path::absolute(source, folder)).collect();
-    let languages = sources.iter().map(|source| language_of(cx, source)).collect::<Result<OrderedSet<Value>>>()?;
-    let languages: Vec<Value> = languages.into_iter().collect();
     let is_library = match cx.value("CMAKE_TRY_COMPILE_TARGET_TYPE").keyword() {
         kind if probe.usage == Usage::Run || matches!(kind, "" | "EXECUTABLE") => false,
         "STATIC_LIBRARY" => true,
@@ -74,6 +71,8 @@ pub(super) fn steps(cx: &mut Context, probe: &Probe, folder: &Value) -> Result<V
         }
     };
     check_libraries(cx, probe)?;
+    let languages = sources.iter().map(|source| language_of(cx, source)).collect::<Result<OrderedSet<Value>>>()?;
+    let languages: Vec<Value> = languages.into_iter().collect();
     let properties = [standard_properties(cx, probe, &languages), probe.properties.clone()].concat();
     if cx.policies().is_unset(66) && cx.is_on("CMAKE_POLICY_WARNING_CMP0066") {
         let detail = "For compatibility with older versions of CMake, try_compile is not honoring caller config-specific \
@@ -92,9 +91,12 @@ pub(super) fn steps(cx: &mut Context, probe: &Probe, folder: &Value) -> Result<V
     }
     let mut scratch = start(cx, probe, folder);
     scratch.state::<Depth>().0 = depth;
-    let place = Location { file: path::join(folder, "CMakeLists.txt"), line: 1, command: "try_compile".into() };
+    let place = Location { file: path::join(folder, "CMakeLists.txt"), line: 1, command: "add_executable".into() };
     let configured = scratch.with_frame(place, true, |scratch| {
         invoke!(scratch, "project", "CMAKE_TRY_COMPILE", languages)?;
+        if probe.without_includes {
+            scratch.directory_mut().properties.remove("INCLUDE_DIRECTORIES");
+        }
         take_flags(cx, scratch, &languages);
         declare(cx, scratch, probe, &sources, is_library)?;
         properties
@@ -112,7 +114,7 @@ pub(super) fn steps(cx: &mut Context, probe: &Probe, folder: &Value) -> Result<V
     match generator::probe_steps(&scratch.model, &*scratch.host, &crate::ExpressionCommands::new(cx), target) {
         Ok(steps) => steps.iter().map(|step| runnable(cx, step, folder)).collect(),
         Err(diagnostics) => {
-            diagnostics.into_iter().for_each(|diagnostic| scratch.report(diagnostic));
+            diagnostics.into_iter().for_each(|diagnostic| cx.report(diagnostic));
             Err(Error::message("Failed to generate test project build system.").fatal())
         }
     }
