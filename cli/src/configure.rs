@@ -50,7 +50,7 @@ pub fn run(all: &[Value], host: &Arc<dyn Host>, settings: Settings) -> Outcome {
         }
     }
     configure.settings.reporting = reporting.finish()?;
-    Ok(i32::from(!configure.run(host.clone())))
+    Ok(configure.run(host.clone()))
 }
 
 fn cache_edit(words: &mut Words) -> Result<Option<CacheEdit>, Value> {

@@ -90,10 +90,14 @@ fn write_entry(out: &mut Vec<u8>, name: &[u8], kind: CacheType, value: &[u8], he
     }
     let name_quote = if name.contains(&b':') || name.starts_with(b"//") { "\"" } else { "" };
     // A line holds one entry, so a value ends at its first newline.
-    let value = &value[..value.find_byte(b'\n').unwrap_or(value.len())];
+    let (whole, value) = (value, &value[..value.find_byte(b'\n').unwrap_or(value.len())]);
     let is_fragile = matches!(value, [.., b' ' | b'\t'] | [b'\'', .., b'\'']);
     let value_quote = if is_fragile { "'" } else { "" };
     put!(*out, name_quote, name, name_quote, ":", kind.name(), "=", value_quote, value, value_quote, "\n");
+    if whole.len() > value.len() {
+        put!(*out, "# WARNING: Value of ", name, " contained a newline and was\n#  truncated. Original value:\n");
+        put!(*out, "# ", whole.replace("\n", "\n# \\n"), "\n");
+    }
 }
 
 #[cfg(test)]

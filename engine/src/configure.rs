@@ -26,11 +26,11 @@ pub struct Configure {
 }
 
 impl Configure {
-    /// Returns whether the build files were written.
-    pub fn run(&self, host: Arc<dyn Host>) -> bool {
+    /// Returns the exit status, which is 0 when the build files were written.
+    pub fn run(&self, host: Arc<dyn Host>) -> i32 {
         let mut cx = match self.prepare(host.clone()) {
             Ok(cx) => cx,
-            Err(error) => return build_folder::refuse(&*host, &error),
+            Err(error) => return i32::from(!build_folder::refuse(&*host, &error)),
         };
         let start = cx.host.now();
         if let Err(error) = builtins::project::configure_root(&mut cx) {
@@ -42,7 +42,7 @@ impl Configure {
         save_cache(&mut cx);
         if cx.failed {
             cx.status("Configuring incomplete, errors occurred!");
-            return false;
+            return cx.exit_code.unwrap_or(1);
         }
         let start = finish_stage(&cx, "Configuring", start);
         for diagnostic in generator::generate(&cx.model, &*cx.host, &builtins::ExpressionCommands::new(&cx)) {
@@ -52,11 +52,11 @@ impl Configure {
         if cx.failed {
             let text = b"CMake Generate step failed.  Build files cannot be regenerated correctly.\n";
             cx.host.print(interpreter::host::Stream::Error, text);
-            return false;
+            return 1;
         }
         warn_about_unused_definitions(&mut cx);
         cx.status(cat!("Build files have been written to: ", cx.model.root().binary_dir));
-        !cx.failed
+        i32::from(cx.failed)
     }
 
     /// What an old compiler answered says nothing of a new one, so a change starts over with an empty cache.
@@ -188,6 +188,10 @@ fn save_cache(cx: &mut Context) {
     let parts = ["CMAKE_CACHE_MAJOR_VERSION", "CMAKE_CACHE_MINOR_VERSION", "CMAKE_CACHE_PATCH_VERSION"];
     for (name, number) in parts.into_iter().zip(CMAKE_VERSION.split('.')) {
         set_internal(cx, name, number, "Version of cmake used to create the current loaded cache");
+    }
+    let cut = cx.model.cache.iter().filter(|(_, entry)| entry.value.contains(&b'\n'));
+    for name in cut.map(|(&name, _)| cx.model.symbols.name(name).clone()).collect::<Vec<_>>() {
+        cx.report(Diagnostic::warning(&Backtrace::NONE, cat!("Value of ", name, " contained a newline; truncating")));
     }
     let file = path::join(&binary_dir, CACHE_FILE);
     if let Err(error) = cx.host.update(&file, &cache_file::write(&cx.model), None) {

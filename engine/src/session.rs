@@ -106,7 +106,7 @@ pub fn run_file(cx: &mut Context, file: &Value, given: &[u8]) -> Result {
         }
     };
     if result.is_err() && !cx.is_stopped() {
-        cx.report(Diagnostic::bare_error(cat!("Error processing file: ", given)));
+        cx.report(Diagnostic::bare_error(cat!("Error processing file: ", file)));
     }
     result
 }

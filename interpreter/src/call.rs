@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use model::{Backtrace, ByteSlice, Category, Location, Policies, Policy, Symbol, Value, cat, list, path, text};
+use model::{Backtrace, ByteSlice, Category, Location, Policies, Policy, Symbol, Value, cat, list, text};
 
 use crate::command::Callable;
 use crate::macros::MacroFrame;
@@ -25,6 +25,7 @@ pub(crate) struct Definition {
     pub is_macro: bool,
     directory: Value,
     line: Value,
+    named_count: Value,
 }
 
 pub(crate) struct Frame {
@@ -41,6 +42,8 @@ pub(crate) struct Frame {
 enum Place {
     Program(Rc<Program>),
     Fixed(Location),
+    /// A command that another one calls.
+    Call(Location),
     /// A directory's file, whose callers a backtrace leaves out.
     Root(Location),
 }
@@ -48,22 +51,25 @@ enum Place {
 impl Context {
     #[inline]
     fn push_frame(&mut self, place: Place) -> usize {
-        let depth = self.frames.last().map_or(0, |frame| frame.depth) + usize::from(matches!(place, Place::Program(_)));
+        let depth = self.frames.last().map_or(self.outer_depth, |frame| frame.depth)
+            + usize::from(matches!(place, Place::Program(_) | Place::Call(_)));
         self.frames.push(Frame { place, index: 0, depth, is_function: false, traced: None });
         depth
     }
 
     #[inline]
-    pub(crate) fn enter_program(&mut self, program: &Rc<Program>) -> Result {
+    pub(crate) fn enter_program(&mut self, program: &Rc<Program>, range: &Range<usize>) -> Result {
         let depth = self.push_frame(Place::Program(program.clone()));
         // Shallow calls skip the look-up, so a limit below this is not noticed.
-        if depth > 8 {
+        if depth > 8 && !range.is_empty() {
             let limit = self.get("CMAKE_MAXIMUM_RECURSION_DEPTH").or_else(|| self.env("CMAKE_MAXIMUM_RECURSION_DEPTH"));
             let limit = limit.and_then(|limit| usize::try_from(text::integer(limit)?).ok());
             let limit = limit.unwrap_or(DEFAULT_DEPTH).min(DEEPEST);
             if depth > limit {
+                self.frames.iter_mut().rev().take(1).for_each(|frame| frame.index = range.start);
+                self.fail(b"", Error::message(format!("Maximum recursion depth of {limit} exceeded")).fatal());
                 self.frames.pop();
-                return Err(Error::message(format!("Maximum recursion depth of {limit} exceeded")).fatal());
+                return Err(Error::REPORTED);
             }
         }
         Ok(())
@@ -86,14 +92,15 @@ impl Context {
     pub fn location(&self) -> Location {
         self.frames.last().map_or_else(Location::default, |frame| match &frame.place {
             Place::Program(program) => program.location(frame.index),
-            Place::Fixed(location) | Place::Root(location) => location.clone(),
+            Place::Fixed(location) | Place::Call(location) | Place::Root(location) => location.clone(),
         })
     }
 
     /// Where the innermost running function or file ends, for [`Context::hold`].
     pub fn extent(&self, of_function: bool) -> Option<usize> {
-        let is_wanted =
-            |frame: &Frame| if of_function { frame.is_function } else { !matches!(frame.place, Place::Program(_)) };
+        let is_wanted = |frame: &Frame| {
+            if of_function { frame.is_function } else { matches!(frame.place, Place::Fixed(_) | Place::Root(_)) }
+        };
         self.frames.iter().rposition(is_wanted).map(|position| position + 1)
     }
 
@@ -147,7 +154,7 @@ impl Context {
         for frame in &mut frames[first..] {
             trace = match &frame.place {
                 Place::Program(program) => trace.then(program.location(frame.index)),
-                Place::Fixed(location) => trace.then(location.clone()),
+                Place::Fixed(location) | Place::Call(location) => trace.then(location.clone()),
                 Place::Root(location) => Backtrace::NONE.then(location.clone()),
             };
             frame.traced = Some((frame.index, trace.clone()));
@@ -178,6 +185,14 @@ impl Context {
         } else {
             Ok(())
         }
+    }
+
+    /// Like [`Context::call`], as one more entry of the call stack at the current line.
+    pub fn call_here(&mut self, name: &Value, arguments: &[Value]) -> Result {
+        self.push_frame(Place::Call(Location { command: name.clone(), ..self.location() }));
+        let result = self.call(name, arguments);
+        self.pop_frame();
+        result
     }
 
     #[inline]
@@ -261,11 +276,23 @@ impl Context {
             Some(if named == 0 { all.clone() } else { all.get(named..).unwrap_or_default().into() }),
         );
         self.assign(names::ARGV, Some(all));
-        self.assign(names::NAMED_COUNT, Some(definition.parameters.len().into()));
-        self.assign(names::FUNCTION, Some(definition.name.clone()));
-        self.assign(names::FUNCTION_FILE, Some(definition.program.file.clone()));
-        self.assign(names::FUNCTION_DIR, Some(definition.directory.clone()));
-        self.assign(names::FUNCTION_LINE, Some(definition.line.clone()));
+        let about = [
+            (names::NAMED_COUNT, &definition.named_count),
+            (names::FUNCTION, &definition.name),
+            (names::FUNCTION_FILE, &definition.program.file),
+            (names::FUNCTION_DIR, &definition.directory),
+            (names::FUNCTION_LINE, &definition.line),
+        ];
+        for (name, value) in about {
+            // A caller from the same file has left the same value in sight.
+            if !self
+                .scopes
+                .get(name)
+                .is_some_and(|visible| visible.is_shared_with(value) || visible.len() < 24 && visible == value)
+            {
+                self.assign(name, Some(value.clone()));
+            }
+        }
         let loops = std::mem::take(&mut self.loop_depth);
         let result = self.run_body(definition, None);
         self.loop_depth = loops;
@@ -307,8 +334,9 @@ impl Context {
             program = Rc::new(Program::substituted(call, body, &mut self.commands).map_err(|_| Error::wrong_count())?);
             body = 0..program.steps.len();
         }
+        let named_count = parameters.len().into();
         let parameters = parameters.iter().map(|parameter| (self.symbol(parameter), parameter.clone())).collect();
-        let (directory, policies) = (path::parent(&program.file).into(), *self.policies());
+        let (directory, policies) = (program.directory.clone(), *self.policies());
         let definition = Definition {
             name: name.clone(),
             parameters,
@@ -319,6 +347,7 @@ impl Context {
             is_macro,
             directory,
             line,
+            named_count,
         };
         self.commands.define(name, Callable::Defined(Rc::new(definition)));
         Ok(())

@@ -92,8 +92,10 @@ impl Context {
             while !cx.is_stopped()
                 && let Some(Deferred { id, call }) = cx.deferred(cx.directory_id).and_then(|calls| calls.pop_front())
             {
+                let mark = cx.enter_file(false.into());
                 // A failure is on record, and the later calls still run.
                 let _ = call.run_as(cx, Some(id));
+                cx.leave_policies(mark);
                 if !cx.is_stopped() {
                     cx.flow = Flow::Next;
                 }

@@ -45,6 +45,8 @@ pub struct Context {
     pub failed: bool,
     /// The status that a script has asked to end with.
     pub exit_code: Option<i32>,
+    /// The [`Context::depth`] of the command that started this evaluation.
+    pub outer_depth: usize,
     /// The calls that wait in each directory that is being configured.
     pub(crate) deferred: Vec<(DirectoryId, VecDeque<Deferred>)>,
     pub(crate) is_deferring: bool,
@@ -94,6 +96,7 @@ impl Context {
             flow: Flow::Next,
             failed: false,
             exit_code: None,
+            outer_depth: 0,
             deferred: Vec::new(),
             is_deferring: false,
             held: Vec::new(),

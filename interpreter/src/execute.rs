@@ -61,7 +61,7 @@ impl Context {
         within: Option<&MacroFrame>,
         is_body: bool,
     ) -> Result {
-        self.enter_program(program)?;
+        self.enter_program(program, &range)?;
         if let Some(frame) = self.frames.last_mut() {
             frame.is_function = is_body && within.is_none() && range.start > 0;
         }
@@ -204,6 +204,9 @@ impl Context {
             match program.steps[clause].op {
                 Op::If { next } | Op::ElseIf { next } => {
                     let call = self.begin(program, clause, within);
+                    if call.arguments.is_empty() && clause != start {
+                        self.warn_about(Category::Author, "ELSEIF called with no arguments, it will be skipped.");
+                    }
                     if self.condition(call)? {
                         return Ok(clause + 1);
                     }
@@ -231,7 +234,13 @@ impl Context {
         // A loop starts at its closing command, which decides on each round.
         let (kind, next) = match block {
             Block::Foreach => (ActiveKind::Foreach(self.with_arguments(call, all, Loop::new)?), end),
-            Block::While if all.is_empty() => return Err(Error::wrong_count()),
+            Block::While if all.is_empty() => {
+                self.fail(program.name(call.index), Error::wrong_count());
+                self.at(program, end, call.within);
+                let stray = "An ENDWHILE command was found outside of a proper WHILE ENDWHILE structure. Or its arguments \
+                             did not match the opening WHILE command.";
+                return Err(if self.is_stopped() { Error::REPORTED } else { Error::usage(stray) });
+            }
             Block::While => (ActiveKind::While, end),
             Block::Scope => (self.with_arguments(call, all, |cx, arguments| cx.open_scope(arguments))?, call.index + 1),
             _ => {
@@ -366,8 +375,9 @@ impl Context {
         };
         let written = |argument: &parser::Argument| (argument.content.of(&program.source), argument.quoting);
         let is_computed = |argument: &parser::Argument| compared == 1 && written(argument).0.contains(&b'$');
-        if opening.iter().take(compared).map(written).eq(closing.iter().take(compared).map(written))
-            || opening.first().into_iter().chain(closing.first()).any(is_computed)
+        let is_scope = matches!(program.steps[start].op, Op::Open { block: Block::Scope, .. });
+        if !is_scope && opening.iter().take(compared).map(written).eq(closing.iter().take(compared).map(written))
+            || !is_scope && opening.first().into_iter().chain(closing.first()).any(is_computed)
         {
             return;
         }
@@ -382,6 +392,11 @@ impl Context {
             place(end),
             "with mis-matching arguments."
         );
+        let text = if is_scope {
+            cat!("A logical block closing on the line", place(end), "has unexpected arguments.")
+        } else {
+            text
+        };
         let origin = self.caller_backtrace();
         self.report(Diagnostic::in_category(Category::Author, &origin, text));
     }

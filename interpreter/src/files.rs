@@ -19,6 +19,13 @@ impl Context {
         });
     }
 
+    /// A script still says which file it could not process.
+    fn stop_project(&mut self) {
+        if self.mode == crate::Mode::Project || !self.frames.is_empty() {
+            self.flow = Flow::Stop;
+        }
+    }
+
     /// Parses a file, unless it was parsed before with the same content.
     fn load(&mut self, file: &Value, source: &[u8]) -> Result<Rc<Program>> {
         let at = |line: u32| Location { file: file.clone(), line, command: Value::EMPTY };
@@ -40,6 +47,9 @@ impl Context {
         for problem in &tree.problems {
             self.report_at(at(problem.line), (!problem.is_error).then_some(Category::Author), &problem.text);
             if problem.is_error {
+                if problem.text.starts_with(b"Unexpected end of file") {
+                    self.stop_project();
+                }
                 return Err(Error::REPORTED);
             }
         }
@@ -47,6 +57,7 @@ impl Context {
         let program =
             Program::new(file.clone(), source, tree, &mut self.commands).map(Rc::new).map_err(|location| {
                 self.report_at(location, None, "Flow control statements are not properly nested.");
+                self.stop_project();
                 Error::REPORTED
             })?;
         if is_clean {

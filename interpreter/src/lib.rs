@@ -34,6 +34,7 @@ pub use execute::Flow;
 pub use expand::push_elements;
 pub use host::{Host, RealHost};
 pub use policy_stack::{Actions, Isolation};
+pub use program::is_flow_control;
 pub use report::{Action, render};
 pub use trace::{Profile, Tracer};
 pub use variables::Access;

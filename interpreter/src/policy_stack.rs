@@ -116,6 +116,10 @@ impl Context {
         self.policy_stack.push();
     }
 
+    pub fn has_pushed_policies(&self) -> bool {
+        self.policy_stack.below.len() > self.policy_stack.floor
+    }
+
     pub fn pop_policies(&mut self) -> Result {
         self.policy_stack.pop("cmake_policy")
     }

@@ -69,7 +69,7 @@ fn flow_control(name: &[u8]) -> Option<Op> {
     })
 }
 
-pub(crate) fn is_flow_control(lower_case_name: &[u8]) -> bool {
+pub fn is_flow_control(lower_case_name: &[u8]) -> bool {
     flow_control(lower_case_name).is_some()
 }
 
@@ -85,6 +85,7 @@ pub(crate) struct Step {
 
 pub(crate) struct Program {
     pub file: Value,
+    pub directory: Value,
     pub source: Vec<u8>,
     pub tree: Tree,
     pub steps: Vec<Step>,
@@ -95,8 +96,14 @@ pub(crate) struct Program {
 impl Program {
     /// Fails at the command that is not properly nested.
     pub fn new(file: Value, source: Vec<u8>, tree: Tree, commands: &mut Commands) -> Result<Program, Location> {
-        let mut program =
-            Program { file, source, steps: Vec::with_capacity(tree.commands.len()), tree, deferred_id: None };
+        let mut program = Program {
+            directory: model::path::parent(&file).into(),
+            file,
+            source,
+            steps: Vec::with_capacity(tree.commands.len()),
+            tree,
+            deferred_id: None,
+        };
         // Each open block with its first command and its latest clause.
         let mut open: Vec<(Block, usize, usize)> = Vec::new();
         for index in 0..program.tree.commands.len() {

@@ -177,7 +177,14 @@ fn write_paragraph(out: &mut Vec<u8>, text: &[u8], indent: &str) {
             put!(*out, gap);
             column += gap.len();
         } else {
-            put!(*out, if column > 0 { "\n" } else { "" }, indent);
+            put!(
+                *out,
+                if column > 0 { "" } else { indent },
+                if column > 0 || indent.len() + word.len() > WIDTH { "\n" } else { "" }
+            );
+            if out.ends_with(b"\n") {
+                put!(*out, indent);
+            }
             column = indent.len();
         }
         put!(*out, word);

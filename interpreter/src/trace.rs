@@ -51,6 +51,10 @@ impl Context {
         result
     }
 
+    pub fn is_observed(&self) -> bool {
+        self.is_observed
+    }
+
     /// Writes one line of the trace.
     pub fn write_trace(&mut self, line: &[u8]) {
         match &mut self.tracer.output {

@@ -275,6 +275,9 @@ impl Context {
     /// Empties the `CMAKE_MATCH_<n>` variables of the last match.
     pub fn clear_matches(&mut self) {
         let Some(count) = self.get_symbol(names::MATCH_COUNT) else { return };
+        if count == "0" && self.get_symbol(names::matched(0)).is_none_or(|whole| whole.is_empty()) {
+            return;
+        }
         for group in 0..=text::integer(count).unwrap_or(0).clamp(0, 9) as usize {
             if self.get_symbol(names::matched(group)).is_some_and(|value| !value.is_empty()) {
                 self.assign(names::matched(group), Some(Value::EMPTY));

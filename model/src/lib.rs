@@ -7,6 +7,7 @@ mod diagnostic;
 mod directory;
 mod element_index;
 mod imported;
+mod inline;
 pub mod install;
 pub mod list;
 pub mod path;

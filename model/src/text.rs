@@ -154,5 +154,5 @@ pub fn find(text: &[u8], wanted: &[u8]) -> Option<usize> {
 
 /// Whether a file starts with the byte-order mark of UTF-16 or UTF-32.
 pub fn is_wide(content: &[u8]) -> bool {
-    matches!(content, [0xfe, 0xff, ..] | [0xff, 0xfe, ..] | [0, 0, 0xfe, 0xff, ..])
+    matches!(content, [0xfe, 0xff, ..] | [0xff, 0xfe, _, _, ..] | [0, 0, 0xfe, 0xff, ..])
 }

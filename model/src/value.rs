@@ -10,19 +10,18 @@ use std::sync::{Arc, Mutex, PoisonError};
 use bstr::ByteSlice;
 
 use crate::element_index::ElementIndex;
+use crate::inline::Inline;
 use crate::list;
 
-const INLINE: usize = 22;
 /// From this length on a value is worth an element index.
 const INDEXED: usize = 192;
 
 /// A byte string. Cloning is O(1), and appending is amortised O(1) while the value is not shared.
-#[derive(Clone)]
 pub struct Value(Repr);
 
 #[derive(Clone)]
 enum Repr {
-    Inline { length: u8, bytes: [u8; INLINE] },
+    Inline(Inline),
     Static(&'static [u8]),
     Fixed(Arc<[u8]>),
     Growing(Arc<Buffer>),
@@ -45,13 +44,11 @@ impl Value {
     #[inline]
     pub fn new(text: impl AsRef<[u8]>) -> Value {
         let text = text.as_ref();
-        if text.len() <= INLINE {
-            Value(Repr::Inline { length: text.len() as u8, bytes: padded(text) })
-        } else if text.len() < INDEXED {
-            Value(Repr::Fixed(text.into()))
-        } else {
-            Value::growing(text.to_vec())
-        }
+        Inline::new(text).map_or_else(|| Value::allocated(text), |short| Value(Repr::Inline(short)))
+    }
+
+    fn allocated(text: &[u8]) -> Value {
+        if text.len() < INDEXED { Value(Repr::Fixed(text.into())) } else { Value::growing(text.to_vec()) }
     }
 
     fn growing(bytes: Vec<u8>) -> Value {
@@ -67,7 +64,7 @@ impl Value {
     #[inline]
     pub fn bytes(&self) -> &[u8] {
         match &self.0 {
-            Repr::Inline { length, bytes } => &bytes[..usize::from(*length).min(INLINE)],
+            Repr::Inline(short) => short.bytes(),
             Repr::Static(bytes) => bytes,
             Repr::Fixed(bytes) => bytes,
             Repr::Growing(buffer) => &buffer.bytes[buffer.start..],
@@ -79,12 +76,24 @@ impl Value {
         str::from_utf8(self).unwrap_or("")
     }
 
+    /// Whether both are the same text in the same place, which is quicker to know than equality.
+    #[inline]
+    pub fn is_shared_with(&self, other: &Value) -> bool {
+        std::ptr::eq(self.bytes(), other.bytes())
+    }
+
     pub fn upper(&self) -> Value {
-        self.to_ascii_uppercase().into()
+        self.mapped(<[u8]>::make_ascii_uppercase)
     }
 
     pub fn lower(&self) -> Value {
-        self.to_ascii_lowercase().into()
+        self.mapped(<[u8]>::make_ascii_lowercase)
+    }
+
+    fn mapped(&self, change: impl FnOnce(&mut [u8])) -> Value {
+        let mut bytes = smallvec::SmallVec::<[u8; 64]>::from_slice(self);
+        change(&mut bytes);
+        Value::new(bytes)
     }
 
     /// Appends text.
@@ -92,10 +101,10 @@ impl Value {
         let text = text.as_ref();
         match &mut self.0 {
             _ if text.is_empty() => return,
-            Repr::Inline { length, bytes } if usize::from(*length) + text.len() <= INLINE => {
-                bytes[usize::from(*length)..][..text.len()].copy_from_slice(text);
-                *length += text.len() as u8;
-                return;
+            Repr::Inline(short) => {
+                if short.push(text) {
+                    return;
+                }
             }
             Repr::Growing(buffer) => {
                 if let Some(buffer) = Arc::get_mut(buffer) {
@@ -112,7 +121,7 @@ impl Value {
         let mut bytes = Vec::with_capacity(length + length / 2);
         bytes.extend_from_slice(self);
         bytes.extend_from_slice(text);
-        *self = if length <= INLINE { Value::new(bytes) } else { Value::growing(bytes) };
+        *self = if length <= Inline::CAPACITY { Value::new(bytes) } else { Value::growing(bytes) };
     }
 
     /// Appends a list element, after a semicolon unless the value is empty.
@@ -208,23 +217,14 @@ impl Value {
     }
 }
 
-/// Two copies of a fixed size, which may overlap, are quicker than a call of `memcpy`.
-#[inline]
-fn padded(text: &[u8]) -> [u8; INLINE] {
-    let (mut bytes, length) = ([0; INLINE], text.len());
-    let mut copy_ends = |size: usize| {
-        bytes[..size].copy_from_slice(&text[..size]);
-        bytes[length - size..length].copy_from_slice(&text[length - size..]);
-    };
-    match length {
-        0 => {}
-        1 => copy_ends(1),
-        2..4 => copy_ends(2),
-        4..8 => copy_ends(4),
-        8..16 => copy_ends(8),
-        _ => copy_ends(16),
+impl Clone for Value {
+    #[inline]
+    fn clone(&self) -> Value {
+        match &self.0 {
+            Repr::Inline(short) => Value(Repr::Inline(*short)),
+            other => Value(other.clone()),
+        }
     }
-    bytes
 }
 
 impl Default for Value {
@@ -382,6 +382,7 @@ macro_rules! integers {
         }
 
         impl From<$integer> for Value {
+            #[inline]
             fn from(number: $integer) -> Value {
                 Value::new(itoa::Buffer::new().format(number))
             }

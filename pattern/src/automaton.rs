@@ -57,7 +57,7 @@ fn translate(choice: &Choice, out: &mut String) {
 
 fn translate_atom(atom: &Atom, out: &mut String) {
     match atom {
-        Atom::Byte(byte) => out.push_str(&format!(r"\x{byte:02x}")),
+        Atom::Literal(bytes) => bytes.iter().for_each(|byte| out.push_str(&format!(r"\x{byte:02x}"))),
         Atom::Set(set) => {
             // The text has no NUL, which keeps the class from being empty.
             out.push_str(r"[\x00");

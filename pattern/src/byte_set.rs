@@ -36,7 +36,7 @@ impl ByteSet {
     /// The member, if there is exactly one.
     pub fn only(&self) -> Option<u8> {
         let index = self.0.iter().position(|&word| word != 0)?;
-        let count: u32 = self.0.iter().map(|word| word.count_ones()).sum();
-        (count == 1).then(|| (index as u32 * 64 + self.0[index].trailing_zeros()) as u8)
+        let is_alone = self.0[index].is_power_of_two() && self.0[index + 1..].iter().all(|&word| word == 0);
+        is_alone.then(|| (index as u32 * 64 + self.0[index].trailing_zeros()) as u8)
     }
 }

@@ -170,7 +170,7 @@ fn before_nul(text: &[u8]) -> &[u8] {
 /// Escapes `text` so that it matches itself.
 pub fn quote(text: &[u8], out: &mut Vec<u8>) {
     for &byte in text {
-        if b"\\^$.[]()*+?|".contains(&byte) {
+        if syntax::is_special(byte) || byte == b']' {
             out.push(b'\\');
         }
         out.push(byte);

@@ -1,12 +1,14 @@
 //! Instructions for the backtracker.
 
+use smallvec::SmallVec;
+
 use crate::GROUPS;
 use crate::byte_set::ByteSet;
 use crate::syntax::{Atom, Choice, Piece, Repeat};
 
 #[derive(Debug)]
 pub enum Instruction {
-    Literal(Vec<u8>),
+    Literal(SmallVec<[u8; 32]>),
     Set(ByteSet),
     Run(Run),
     Start,
@@ -148,7 +150,7 @@ impl Compiler {
                 self.atom(atom);
                 self.point_here(split);
             }
-            (_, Atom::Byte(byte)) => self.run(ByteSet::of(*byte), *repeat),
+            (_, Atom::Literal([byte])) => self.run(ByteSet::of(*byte), *repeat),
             (_, Atom::Set(set)) => self.run(*set, *repeat),
             _ => {
                 let skip = (*repeat == Repeat::Star).then(|| self.split());
@@ -171,9 +173,9 @@ impl Compiler {
     fn atom(&mut self, atom: &Atom) {
         let can_grow = self.label < self.code.len();
         match atom {
-            Atom::Byte(byte) => match self.code.last_mut() {
-                Some(Instruction::Literal(bytes)) if can_grow => bytes.push(*byte),
-                _ => self.code.push(Instruction::Literal(vec![*byte])),
+            Atom::Literal(more) => match self.code.last_mut() {
+                Some(Instruction::Literal(bytes)) if can_grow => bytes.extend_from_slice(more),
+                _ => self.code.push(Instruction::Literal(SmallVec::from_slice(more))),
             },
             Atom::Set(set) => self.code.push(Instruction::Set(*set)),
             Atom::Start => self.code.push(Instruction::Start),

@@ -47,21 +47,22 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 /// Alternatives in order of preference, each a sequence.
-pub type Choice = Vec<Vec<Piece>>;
+pub type Choice<'a> = Vec<Vec<Piece<'a>>>;
 
 #[derive(Debug)]
-pub struct Piece {
-    pub atom: Atom,
+pub struct Piece<'a> {
+    pub atom: Atom<'a>,
     pub repeat: Repeat,
 }
 
 #[derive(Debug)]
-pub enum Atom {
-    Byte(u8),
+pub enum Atom<'a> {
+    /// One byte, when it is repeated.
+    Literal(&'a [u8]),
     Set(ByteSet),
     Start,
     End,
-    Group(usize, Choice),
+    Group(usize, Choice<'a>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,19 +73,19 @@ pub enum Repeat {
     Plus,
 }
 
-impl Atom {
+impl Atom<'_> {
     fn has_width(&self) -> bool {
         let piece_has_width =
             |piece: &Piece| matches!(piece.repeat, Repeat::Once | Repeat::Plus) && piece.atom.has_width();
         match self {
-            Atom::Byte(_) | Atom::Set(_) => true,
+            Atom::Literal(_) | Atom::Set(_) => true,
             Atom::Start | Atom::End => false,
             Atom::Group(_, choice) => choice.iter().all(|sequence| sequence.iter().any(piece_has_width)),
         }
     }
 }
 
-pub fn parse(source: &[u8]) -> Result<Choice, Error> {
+pub fn parse(source: &[u8]) -> Result<Choice<'_>, Error> {
     if source.len() >= LONGEST_PATTERN {
         return Err(Error::TooBig);
     }
@@ -93,12 +94,17 @@ pub fn parse(source: &[u8]) -> Result<Choice, Error> {
     if parser.rest.is_empty() { Ok(choice) } else { Err(Error::UnmatchedParenthesis) }
 }
 
+#[inline]
+pub fn is_special(byte: u8) -> bool {
+    matches!(byte, b'\\' | b'^' | b'$' | b'.' | b'[' | b'(' | b')' | b'*' | b'+' | b'?' | b'|')
+}
+
 struct Parser<'a> {
     rest: &'a [u8],
     groups: usize,
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
     fn next(&mut self) -> Option<u8> {
         self.rest.split_off_first().copied()
     }
@@ -111,12 +117,12 @@ impl Parser<'_> {
         self.next_if(|byte| byte == expected).is_some()
     }
 
-    fn choice(&mut self) -> Result<Choice, Error> {
+    fn choice(&mut self) -> Result<Choice<'a>, Error> {
         let mut choice = Vec::new();
         loop {
-            let mut sequence = Vec::with_capacity(self.rest.len().min(16));
-            while let Some(byte) = self.next_if(|byte| byte != b'|' && byte != b')') {
-                sequence.push(self.piece(byte)?);
+            let mut sequence = Vec::new();
+            while !matches!(self.rest, [] | [b'|' | b')', ..]) {
+                sequence.push(self.piece()?);
             }
             choice.push(sequence);
             if !self.eat(b'|') {
@@ -125,9 +131,9 @@ impl Parser<'_> {
         }
     }
 
-    fn piece(&mut self, first: u8) -> Result<Piece, Error> {
+    fn piece(&mut self) -> Result<Piece<'a>, Error> {
         let is_repetition = |byte| matches!(byte, b'?' | b'*' | b'+');
-        let atom = self.atom(first)?;
+        let atom = self.atom()?;
         let repeat = match self.next_if(is_repetition) {
             None => return Ok(Piece { atom, repeat: Repeat::Once }),
             Some(b'?') => Repeat::Optional,
@@ -141,20 +147,25 @@ impl Parser<'_> {
         }
     }
 
-    fn atom(&mut self, first: u8) -> Result<Atom, Error> {
-        Ok(match first {
+    fn atom(&mut self) -> Result<Atom<'a>, Error> {
+        let plain = self.rest.iter().take_while(|&&byte| !is_special(byte)).count();
+        if plain > 0 {
+            // A repetition takes only the last byte.
+            let is_cut = plain > 1 && matches!(self.rest.get(plain), Some(b'?' | b'*' | b'+'));
+            return Ok(Atom::Literal(self.rest.split_off(..plain - usize::from(is_cut)).unwrap_or_default()));
+        }
+        Ok(match self.next().unwrap_or_default() {
             b'^' => Atom::Start,
             b'$' => Atom::End,
             b'.' => Atom::Set(ByteSet::ALL),
             b'[' => Atom::Set(self.class()?),
             b'(' => self.group()?,
-            b'?' | b'*' | b'+' => return Err(Error::NothingToRepeat),
-            b'\\' => Atom::Byte(self.next().ok_or(Error::TrailingBackslash)?),
-            byte => Atom::Byte(byte),
+            b'\\' => Atom::Literal(self.rest.split_off(..1).ok_or(Error::TrailingBackslash)?),
+            _ => return Err(Error::NothingToRepeat),
         })
     }
 
-    fn group(&mut self) -> Result<Atom, Error> {
+    fn group(&mut self) -> Result<Atom<'a>, Error> {
         if self.groups == MOST_GROUPS {
             return Err(Error::TooManyGroups);
         }

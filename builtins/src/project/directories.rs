@@ -150,6 +150,9 @@ impl Command for Subdirs {
 }
 
 fn add_child(cx: &mut Context, source_dir: Value, binary_dir: Value, excluded: bool) -> Result<DirectoryId> {
+    if cx.is_deferring() {
+        return Err(Error::message("Subdirectories may not be created during deferred execution."));
+    }
     if cx.model.find_directory(&binary_dir).is_some_and(|other| cx.model[other].binary_dir == binary_dir) {
         return Err(Error::message(format!(
             "The binary directory\n  {binary_dir}\nis already used to build a source directory.  It cannot be used to \

@@ -17,7 +17,7 @@ struct Options {
 }
 
 fn get_filename_component(cx: &mut Context, arguments: &[Value]) -> Result {
-    let [out, file, component, options @ ..] = arguments else { return Err(Error::wrong_count()) };
+    let [out, file, component, options @ ..] = arguments else { return Err(Error::wrong_count().fatal()) };
     let is_cached = options.last().is_some_and(|last| last == "CACHE");
     if is_cached && cx.get(out).is_some_and(|earlier| !text::is_not_found(earlier)) {
         return Ok(());
@@ -53,7 +53,7 @@ fn get_filename_component(cx: &mut Context, arguments: &[Value]) -> Result {
             }
             program
         }
-        _ => return Err(Error::usage(cat!("unknown component ", component))),
+        _ => return Err(Error::usage(cat!("unknown component ", component)).fatal()),
     };
     store(cx, out, value);
     Ok(())

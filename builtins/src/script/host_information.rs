@@ -137,6 +137,16 @@ fn distribution(cx: &mut Context, out: &Value, name: &[u8]) -> Result<Value> {
     Ok(list::join(release.keys().map(|name| cat!(out, "_", name))))
 }
 
+/// A value of `os-release`: one word, or what stands between a pair of quotes.
+fn unquoted(value: &[u8]) -> Option<Value> {
+    let [quote @ (b'"' | b'\''), rest @ ..] = value else {
+        let word = value.split(|byte| b" \t#".contains(byte)).next()?;
+        return (!word.is_empty() && !word.starts_with(b"\\")).then(|| word.into());
+    };
+    let end = (0..rest.len()).find(|&at| rest[at] == *quote && !rest[..at].ends_with(b"\\"))?;
+    Some(rest[..end].replace([b'\\', *quote], [*quote]).into())
+}
+
 fn os_release(cx: &mut Context) -> Result<BTreeMap<Value, Value>> {
     const RESULT: &str = "CMAKE_GET_OS_RELEASE_FALLBACK_RESULT";
     let root = cx.value("CMAKE_SYSROOT");
@@ -144,7 +154,7 @@ fn os_release(cx: &mut Context) -> Result<BTreeMap<Value, Value>> {
     let setting = |line: &[u8]| {
         let (name, value) =
             line.trim_ascii_start().split_once_str("=").filter(|(name, _)| text::c_identifier(name) == name)?;
-        Some((name.into(), model::shell::split(value).into_iter().next()?))
+        Some((name.into(), unquoted(value)?))
     };
     let text = read("/etc/os-release").or_else(|| read("/usr/lib/os-release")).unwrap_or_default();
     let release: BTreeMap<Value, Value> = text.lines().filter_map(setting).collect();
@@ -167,8 +177,9 @@ fn os_release(cx: &mut Context) -> Result<BTreeMap<Value, Value>> {
             cx.unset(RESULT);
             cx.include_file(&script, true)?;
             let pair = |name: Value| Some((name.strip_prefix(&*cat!(RESULT, "_"))?.into(), cx.value(&name)));
-            let release: BTreeMap<Value, Value> = cx.elements(RESULT).into_iter().filter_map(pair).collect();
+            let mut release: BTreeMap<Value, Value> = cx.elements(RESULT).into_iter().filter_map(pair).collect();
             if !release.is_empty() {
+                release.insert("USED_FALLBACK_SCRIPT".into(), script);
                 return Ok(release);
             }
         }

@@ -83,7 +83,7 @@ fn run_file(cx: &mut Context, options: &Include, file: Value) -> Result<Option<V
         true => Err(Error::usage(cat!(problem, ":\n  ", options.file))),
         false => Ok(None),
     };
-    if cx.model.build_exports.iter().any(|export| export.file.file == file) {
+    if cx.model.build_exports.iter().any(|export| export.file.file == file && export.file.set.is_empty()) {
         return Err(Error::message(cat!(
             "The file\n  ",
             file,

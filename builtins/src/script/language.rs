@@ -73,7 +73,13 @@ fn cmake_language(cx: &mut Context, mut words: Words) -> Result {
     match words.need(cx, "called with incorrect number of arguments")?.bytes() {
         b"CALL" => {
             let name = words.callee(cx, false)?;
-            words.into_call(&name).run(cx)
+            if interpreter::is_flow_control(&name.lower()) || name.lower() == "cmake_language" || cx.is_observed() {
+                return words.into_call(&name).run(cx);
+            }
+            let call = words.call;
+            cx.with_arguments(call, words.position..call.arguments.len(), |cx, arguments| {
+                cx.call_here(&name, arguments)
+            })
         }
         b"DEFER" => defer(cx, words),
         b"EVAL" => words.rest(cx).and_then(|words| evaluate(cx, &words)),
@@ -219,7 +225,9 @@ impl Defer {
             ("GET_CALL", [], _) => refuse(b"missing id"),
             ("GET_CALL_IDS", [], _) | ("GET_CALL", [_], _) => refuse(b"missing output variable"),
             ("GET_CALL_IDS", ..) | ("GET_CALL", [_, _, _, ..], _) => refuse(b"given too many arguments"),
-            (.., Some(keyword)) => refuse(&cat!("unknown argument:\n  ", keyword)),
+            (.., Some(keyword)) => {
+                refuse(&cat!("unknown argument:\n ", if query == "GET_CALL" { "" } else { " " }, keyword))
+            }
             ("GET_CALL", [id, _], _) if id.is_empty() => refuse(b"id may not be empty"),
             ("GET_CALL", [id, out], _) => {
                 let found = self.calls(cx, &closed)?.iter().find(|deferred| deferred.id == *id);

@@ -22,6 +22,7 @@ pub fn with_forward_slashes(cx: &Context, path: &[u8]) -> Value {
     }
     match path {
         [b'/' | b'\\', b'/' | b'\\', third, ..] if !b"/\\".contains(third) => cat!("/", path::tidy(&path[1..])),
+        [b'/' | b'\\', b'/' | b'\\'] => "//".into(),
         _ => path::tidy(path),
     }
 }
@@ -34,8 +35,12 @@ pub fn collapse(cx: &Context, path: &[u8], base: &[u8]) -> Value {
         None => path.into(),
     };
     match path.bytes() {
-        [b'/', b'/', ..] => cat!("/", path::normalize(&path)),
-        [drive, b':', b'/', ..] if *drive != b'/' => cat!(path[..2], path::normalize(&path[2..])),
+        [b'/', b'/', ..] => match path::normalize(&path) {
+            root if root == "/" => root,
+            rest => cat!("/", rest),
+        },
+        [b'~', ..] => path::absolute(path.split_once_str("/").map_or(b"", |(_, rest)| rest), base),
+        [drive, b':', ..] if *drive != b'/' => cat!(path[..2], path::normalize(&path[2..])),
         _ => path::absolute(&path, base),
     }
 }
@@ -61,7 +66,8 @@ pub fn find_program(cx: &Context, name: &[u8]) -> Option<Value> {
 /// Splits a command into its program, whose name may hold spaces, and the text after it.
 pub fn split_program<'a>(cx: &Context, command: &'a [u8]) -> Option<(Value, &'a [u8])> {
     let command = command.trim_ascii_start();
-    if let Some(program) = find_program(cx, command.trim_ascii_end()) {
+    let find = |name: &[u8]| if cx.host.exists(name) { Some(name.into()) } else { find_program(cx, name) };
+    if let Some(program) = find(command.trim_ascii_end()) {
         return Some((program, b""));
     }
     let (mut quote, mut escaped) = (None, false);
@@ -76,7 +82,7 @@ pub fn split_program<'a>(cx: &Context, command: &'a [u8]) -> Option<(Value, &'a 
         false
     };
     let (word, rest) = command.split_at(command.iter().position(ends_word).unwrap_or(command.len()));
-    Some((find_program(cx, model::shell::split(word).first()?)?, rest))
+    Some((find(model::shell::split(word).first()?)?, rest))
 }
 
 /// Refuses a write into the source tree where `CMAKE_DISABLE_SOURCE_CHANGES` forbids it.

@@ -67,7 +67,9 @@ impl Command for MinimumRequired {
             let text = cat!("CMake ", least, " or higher is required.  You are running version ", CMAKE_VERSION);
             return Err(Error::message(text).fatal());
         }
-        check_unknown()?;
+        if !most.and_then(parse_version).is_some_and(is_future) {
+            check_unknown()?;
+        }
         apply_version(cx, if version < [2, 4, 0, 0] { b"2.4" } else { least }, most)
     }
 }
@@ -105,7 +107,9 @@ pub fn apply_version(cx: &mut Context, least: &[u8], most: Option<&[u8]>) -> Res
     if let Some(floor) = cx.non_empty("CMAKE_POLICY_VERSION_MINIMUM") {
         version = version.max(parse("CMAKE_POLICY_VERSION_MINIMUM", &floor)?);
     }
-    if version < [3, 5, 0, 0] {
+    if version == [2, 6, 0, 0] && cx.has_pushed_policies() {
+        // Every export file that CMake wrote before 3.18 does this, and no project can change them.
+    } else if version < [3, 5, 0, 0] {
         let lead = "Compatibility with CMake < 3.5 has been removed from CMake.  The policies of 3.5 are used.\n";
         cx.warn_about(Category::Deprecated, cat!(lead, UPDATE_ADVICE));
     } else if version < [3, 10, 0, 0] {

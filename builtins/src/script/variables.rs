@@ -58,7 +58,7 @@ fn set_joining(cx: &mut Context, call: Invocation) -> Option<Result> {
         }
         if values.len() > 1
             && values[0].len() >= LONG
-            && cx.get_symbol(symbol).is_some_and(|old| std::ptr::eq(old.bytes(), values[0].bytes()))
+            && cx.get_symbol(symbol).is_some_and(|old| old.is_shared_with(&values[0]))
             && !values.iter().rev().take(3).any(is_keyword)
         {
             // The variable must be the only owner to grow in place.
@@ -170,11 +170,15 @@ fn set_cache_entry(cx: &mut Context, name: &[u8], arguments: &[Value]) -> Result
         return Err(Error::usage(cat!("Called with unsupported argument(s): ", unparsed, ".")));
     }
     options.missing.extend(options.help.as_ref().is_some_and(Vec::is_empty).then(|| "HELP".into()));
-    let kind = options.r#type.as_ref().map_or(Ok(CacheType::String), |kind| CacheType::parse(kind).ok_or(kind));
+    let old = cx.model.cache_entry(name).filter(|entry| entry.kind != CacheType::Uninitialized).cloned();
+    let usual = old.as_ref().map_or(CacheType::String, |entry| entry.kind);
+    let kind = options.r#type.as_ref().map_or(Ok(usual), |kind| CacheType::parse(kind).ok_or(kind));
     let missing = options.missing.into_iter().map(|keyword| (keyword, "missing required value".into()));
     keyword_errors(missing.chain(kind.err().map(|kind| ("TYPE".into(), cat!("invalid value: \"", kind, "\"")))))?;
-    let (value, help) =
-        (list::join_values(&arguments[split + 1..]), list::join_with(options.help.unwrap_or_default(), ""));
+    let (value, help) = (
+        list::join_values(&arguments[split + 1..]),
+        options.help.map_or(old.unwrap_or_default().help, |words| list::join_with(words, "")),
+    );
     store(cx, name, value, kind.unwrap_or_default(), help, options.force);
     Ok(())
 }

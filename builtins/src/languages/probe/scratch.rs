@@ -184,6 +184,7 @@ fn start(cx: &mut Context, probe: &Probe, folder: &Value) -> Context {
     let mut scratch = crate::services(cx).context(cx.host.clone(), folder.clone());
     scratch.environment = cx.environment.clone();
     scratch.set_actions(*cx.actions());
+    scratch.outer_depth = cx.depth();
     for policy in Policy::all() {
         let is_old = INHERITED_POLICIES.contains(&policy.0) && !cx.policies().is_new(policy.0);
         scratch.set_policy(policy, if is_old { PolicyStatus::Old } else { PolicyStatus::New });
@@ -198,7 +199,7 @@ fn start(cx: &mut Context, probe: &Probe, folder: &Value) -> Context {
     }
     let overrides = cx.model.languages.iter().map(|language| cat!("CMAKE_USER_MAKE_RULES_OVERRIDE_", language));
     let shared =
-        ["CMAKE_MODULE_PATH", "CMAKE_USER_MAKE_RULES_OVERRIDE", "CMAKE_POLICY_VERSION_MINIMUM"].map(Value::from);
+        ["CMAKE_MODULE_PATH", "CMAKE_USER_MAKE_RULES_OVERRIDE", "CMAKE_POLICY_VERSION_MINIMUM", "CMAKE_MAXIMUM_RECURSION_DEPTH"].map(Value::from);
     for name in shared.into_iter().chain(overrides) {
         cx.get(&name).into_iter().for_each(|value| scratch.set(&name, value));
     }

@@ -161,7 +161,7 @@ fn change(
 ) -> Result {
     let options = Options::read(form, &arguments[1..], &[keywords, &["OUTPUT_VARIABLE"]].concat(), most)?;
     let path = input(cx, &arguments[0])?;
-    let path = lexical::generic(&changed(cx, &path, &options));
+    let path = changed(cx, &path, &options);
     store(cx, options.output_variable.as_ref().unwrap_or(&arguments[0]), path)
 }
 

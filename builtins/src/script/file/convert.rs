@@ -81,7 +81,7 @@ impl Command for RealPath {
             );
             cx.policy_or_warn(152, cat!("From input path:\n  ", input, paths, since));
         }
-        if cx.policies().is_new(152) && !cx.host.exists(&real) {
+        if !cx.host.exists(&real) {
             cx.warn_about(
                 Category::Author,
                 cat!("Given path:\n  ", input, "\ndoes not refer to an existing path on disk."),

@@ -213,8 +213,8 @@ impl CreateLink {
             (false, false) => host.hard_link(original, link).map_err(|error| failed("link", &reason(&error))),
             (false, true) => Err(failed("link", "not supported")),
         };
-        if linked.is_err() && is_directory && cx.policies().is_unset(205) {
-            let effect = match self.copy_on_error {
+        if is_directory && cx.policies().is_unset(205) && (self.copy_on_error || !self.symbolic) {
+            let effect = match self.symbolic {
                 true => "It will be copied recursively when CMP0205 is set to NEW.",
                 false => "Hard link creation is not supported for directories.",
             };

@@ -27,7 +27,10 @@ impl<'a> Callback<'a> {
         cx.unset(&self.out);
         let arguments = inputs.iter().copied().chain([self.out.bytes()]);
         // A function that fails has said why, and the missing result is then reported too.
-        let _ = Call::quoted(cx, self.name, arguments).run(cx);
+        let _ = match inputs.iter().any(|input| input.find_byteset("$\\").is_some()) || cx.is_observed() {
+            true => Call::quoted(cx, self.name, arguments).run(cx),
+            false => cx.call_here(self.name, &arguments.map(Value::from).collect::<Vec<_>>()),
+        };
         let result = cx.get(&self.out).cloned();
         cx.unset(&self.out);
         result.ok_or_else(|| {

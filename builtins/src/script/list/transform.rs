@@ -73,7 +73,9 @@ fn positions(selector: Option<&Selector>, count: usize) -> Result<Vec<usize>> {
     let place = |name: &str, index: i64| {
         let found = position(index, count, count.saturating_sub(1)).ok().filter(|_| count > 0);
         let range = || cat!(" out of range (-", count, ", ", count as i64 - 1, ").");
-        found.ok_or_else(|| failed(cat!("selector ", name, ", index: ", index, range())))
+        found.ok_or_else(|| {
+            failed(cat!("selector ", name, ", index: ", if index < 0 { index + count as i64 } else { index }, range()))
+        })
     };
     match selector {
         Some(Selector::At(indices)) => indices.iter().map(|&index| place("AT", index)).collect(),

@@ -234,7 +234,14 @@ pub fn download(cx: &mut Context, arguments: &[Value]) -> Result {
     let set_status =
         |cx: &mut Context, status: Value| (!options.status.is_empty()).then(|| cx.set(&options.status, status));
     if let Some((algorithm, _)) = expected.as_ref().filter(|(algorithm, sum)| hash(*algorithm, &file) == *sum) {
-        set_status(cx, cat!("0;\"skipping download as file already exists with expected ", algorithm.name, " sum\""));
+        set_status(
+            cx,
+            cat!(
+                "0;\"skipping download as file already exists with expected ",
+                algorithm.name,
+                if options.expected_hash.is_some() { " hash\"" } else { " sum\"" }
+            ),
+        );
         return Ok(());
     }
     let request = options.request(cx, "DOWNLOAD", url)?;
@@ -259,7 +266,7 @@ pub fn download(cx: &mut Context, arguments: &[Value]) -> Result {
     match (expected, actual) {
         (Some((_, sum)), Some(actual)) if !is_good => {
             set_status(cx, cat!("1;HASH mismatch: expected: ", sum, " actual: ", actual));
-            let sums = cat!("\"\n  expected hash: \"", sum, "\"\n  actual hash: \"", actual, "\"\n");
+            let sums = cat!("\"\n    expected hash: \"", sum, "\"\n      actual hash: \"", actual, "\"\n");
             Err(Error::usage(cat!("DOWNLOAD HASH mismatch\n  for file: \"", file, sums)))
         }
         (Some(_), None) => {

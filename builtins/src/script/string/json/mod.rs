@@ -83,7 +83,7 @@ fn evaluate(cx: &mut Context, arguments: &[Value]) -> Outcome {
 
 fn parse(cx: &mut Context, text: &Value) -> Outcome<Rc<Json>> {
     let documents = &mut cx.state::<Documents>().0;
-    let is_same = |known: &Value| std::ptr::eq(known.bytes(), text.bytes()) || known == text;
+    let is_same = |known: &Value| known.is_shared_with(text) || known == text;
     let document = match documents.iter().position(|(known, _)| is_same(known)).and_then(|at| documents.remove(at)) {
         Some((_, document)) => document,
         None => Rc::new(read(text)?),
