@@ -196,7 +196,8 @@ impl FindItem {
     }
 
     fn try_candidate(&self, cx: &mut Context, kind: Kind, directory: &[u8], file: &[u8]) -> Result<Option<Value>> {
-        let candidate = if kind == Kind::Program { path::absolute(file, directory) } else { path::join(directory, file) };
+        let candidate =
+            if kind == Kind::Program { path::absolute(file, directory) } else { path::join(directory, file) };
         if !is_usable(cx, kind, &candidate) {
             return Ok(None);
         }

@@ -90,6 +90,7 @@ fn declare(cx: &mut Context, arguments: &[Value]) -> Result {
     let mut directory_flags: Vec<Value> = own.extract_if(.., |word| word == "SYSTEM").take(1).collect();
     let mut options = Options::parse(&own)?;
     directory_flags.extend(options.has("EXCLUDE_FROM_ALL").then(|| "EXCLUDE_FROM_ALL".into()));
+    arguments.insert(0, "EXTERNALPROJECT_INTERNAL_ARGUMENT_SEPARATOR".into());
     for (keyword, ending) in [("BINARY_DIR", "-build"), ("SOURCE_DIR", "-src")] {
         let folder = options.get(keyword).unwrap_or_else(|| cat!(base, "/", name.lower(), ending));
         if let Some(at) = arguments.iter().position(|word| word == keyword) {
@@ -99,11 +100,10 @@ fn declare(cx: &mut Context, arguments: &[Value]) -> Result {
         options.set(keyword, folder);
     }
     if let Some(find) = &mut find_arguments {
-        arguments.extend(given.map(|given| words!["FIND_PACKAGE_ARGS", given]).unwrap_or_default());
-        let global = cx.is_true("CMAKE_FIND_PACKAGE_TARGETS_GLOBAL").then_some("GLOBAL");
-        let quiet = (!find.iter().any(|word| word == "REQUIRED")).then_some("QUIET");
-        let added: Vec<Value> = words![quiet, global].into_iter().filter(|word| !find.contains(word)).collect();
-        find.extend(added);
+        let lacks = |keyword: &&str| !find.iter().any(|word| word == *keyword);
+        let global = cx.is_true("CMAKE_FIND_PACKAGE_TARGETS_GLOBAL").then_some("GLOBAL").filter(lacks);
+        *find = words![Some("QUIET").filter(|quiet| lacks(quiet) && lacks(&"REQUIRED")), *find, global];
+        arguments.extend(words!["FIND_PACKAGE_ARGS", *find]);
     }
     if overrides {
         cx.model.properties.set(override_property(name), "TRUE");

@@ -33,7 +33,7 @@ pub struct Options {
         "USES_TERMINAL_DOWNLOAD", "USES_TERMINAL_UPDATE", "USES_TERMINAL_PATCH", "USES_TERMINAL_CONFIGURE",
         "USES_TERMINAL_BUILD", "USES_TERMINAL_INSTALL", "USES_TERMINAL_TEST",
         "DEPENDS", "EXCLUDE_FROM_ALL", "STEP_TARGETS", "INDEPENDENT_STEP_TARGETS",
-        "DOWNLOADED_FILE", "GIT_EXECUTABLE"
+        "DOWNLOADED_FILE", "GIT_EXECUTABLE", "EXTERNALPROJECT_INTERNAL_ARGUMENT_SEPARATOR"
     )]
     pub given: Vec<(&'static str, Vec<Value>)>,
     #[unparsed]
@@ -134,15 +134,18 @@ impl Options {
         if text.contains(&b'<') { places.iter().fold(text.clone(), replace) } else { text.clone() }
     }
 
-    /// The command lines in a `*_COMMAND` option, with places and the list separator replaced.
+    /// Replaces places and the list separator.
+    pub fn expand(&self, word: &Value) -> Value {
+        match self.get("LIST_SEPARATOR") {
+            Some(separator) => self.substitute(word).replace(separator, ";").into(),
+            None => self.substitute(word),
+        }
+    }
+
+    /// The command lines in a `*_COMMAND` option, expanded.
     pub fn command_lines(&self, words: &[Value]) -> Vec<Vec<Value>> {
-        let separator = self.get("LIST_SEPARATOR");
-        let finish = |word: Value| match &separator {
-            Some(separator) => self.substitute(&word).replace(separator, ";").into(),
-            None => self.substitute(&word),
-        };
         let split = |word: &Value| if word.is_empty() { vec![Value::EMPTY] } else { word.all_elements().collect() };
-        let words: Vec<Value> = words.iter().flat_map(split).map(finish).collect();
+        let words: Vec<Value> = words.iter().flat_map(split).map(|word| self.expand(&word)).collect();
         let lines = words.split(|word| word == "COMMAND");
         lines.filter(|line| line.iter().any(|word| !word.is_empty())).map(<[Value]>::to_vec).collect()
     }

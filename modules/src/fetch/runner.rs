@@ -59,16 +59,11 @@ impl Command for Logged {
             if finished.succeeded() {
                 continue;
             }
-            if text::is_on(&self.shows_failure) {
-                for output in [finished.output, finished.error].iter().filter(|output| !output.is_empty()) {
-                    status(
-                        cx,
-                        cat!(
-                            "Log output is:\n",
-                            super::without_passwords(&output[output.len().saturating_sub(SHOWN)..])
-                        ),
-                    )?;
-                }
+            let labels = if merged { &["Log"][..] } else { &["stdout", "stderr"] };
+            for (label, file) in labels.iter().zip(&files).filter(|_| text::is_on(&self.shows_failure)) {
+                let output = at(file, cx.host.read(file))?;
+                let end = super::without_passwords(&output[output.len().saturating_sub(SHOWN)..]);
+                status(cx, cat!(label, " output is:\n", end))?;
             }
             let shown = list::join_with(line.iter().map(|word| cat!(" '", word, "'")), "");
             return Err(fatal(cat!("Command failed:\n", shown, "\nSee also\n  ", see)));

@@ -89,8 +89,14 @@ impl Project {
     fn command_lines(&self, cx: &mut Context, step: &Step) -> Result<Vec<Vec<Value>>> {
         let cmake = cx.value("CMAKE_COMMAND");
         let mut lines: Vec<_> = step.command.iter().flat_map(|line| self.options.command_lines(line)).collect();
-        if let Some(changes) = self.options.command_lines(&step.environment_modification).pop() {
-            let changes: Vec<Value> = changes.iter().flat_map(|change| words!["--modify", change]).collect();
+        let mut changes = Vec::new();
+        for change in step.environment_modification.iter().flat_map(Value::elements) {
+            let start = change.find_byte(b'=').and_then(|at| Some(at + change[at..].find_byte(b':')? + 1));
+            let malformed = || fatal(cat!("Malformed environment modification specifier: '", change, "'\nExpected MYVAR=OP:VALUE"));
+            let (operation, value) = change.split_at(start.ok_or_else(malformed)?);
+            changes.extend(words!["--modify", cat!(operation, self.options.expand(&value.into()))]);
+        }
+        if !changes.is_empty() {
             lines.iter_mut().for_each(|line| *line = words![cmake, "-E", "env", changes, "--", *line]);
         }
         if is_set(&step.log) && !lines.is_empty() {

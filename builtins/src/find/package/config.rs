@@ -6,7 +6,6 @@ use super::layout::{self, Layouts};
 use super::request::{Request, version_variables};
 use super::{Unwinding, messages, specification, store_directory};
 use crate::find::locations::{ROOT_VARIABLES, clean_suffix, ignored, source_path};
-use crate::find::log;
 
 /// A configuration file that exists, whether or not it suits.
 #[derive(Clone)]
@@ -174,7 +173,7 @@ impl Search<'_> {
         Ok(Candidate { file, version, objection })
     }
 
-    fn explain(&self, cx: &mut Context, chosen: Option<&Candidate>) {
+    fn explain(&self, cx: &Context, chosen: Option<&Candidate>) {
         let mut out = Vec::new();
         let mut section = |heading: &[u8], items: &[Value]| {
             put!(
@@ -197,7 +196,7 @@ impl Search<'_> {
             Some(candidate) => put!(out, "The file was found at\n  ", candidate.file, "\n"),
             None => put!(out, "The file was not found.\n"),
         }
-        log(cx, out);
+        self.request.account.borrow_mut().extend(out);
     }
 }
 

@@ -94,6 +94,9 @@ fn find(cx: &mut Context, arguments: &[Value]) -> Result {
         ask_provider(cx, &request).and_then(|provided| if provided { Ok(()) } else { search(cx, &mut request) });
 
     cx.state::<Debugging>().everything = debugged_before;
+    if !request.account.get_mut().is_empty() {
+        log(cx, request.account.take());
+    }
     if request.options.global || cx.is_on("CMAKE_FIND_PACKAGE_TARGETS_GLOBAL") {
         promote_targets(cx, first_target);
     }
@@ -213,12 +216,10 @@ fn run_module(cx: &mut Context, request: &Request) -> Result<bool> {
         bundled = bundled.filter(|_| !cx.policies().is_new(policy));
     }
     candidates.truncate(own.map_or(candidates.len(), |at| at + 1));
-    if bundled.is_some() || own.is_none() {
-        candidates.push(Module::path(cx, &name));
-    }
-    let file = if bundled.is_some() || own.is_some() { candidates.pop() } else { None };
+    let file = if bundled.is_some() { Some(Module::path(cx, &name)) } else { own.and_then(|_| candidates.pop()) };
     if request.explains {
-        log(cx, messages::module_search(&name, &candidates, file.as_ref()));
+        candidates.extend(bundled.is_none().then(|| Module::path(cx, &name)));
+        request.account.borrow_mut().extend(&*messages::module_search(&name, &candidates, file.as_ref()));
     }
     let Some(file) = file else { return Ok(false) };
     let (marker, policy_scope) = (request.variable("FIND_MODULE"), !request.options.no_policy_scope);
@@ -230,7 +231,7 @@ fn run_module(cx: &mut Context, request: &Request) -> Result<bool> {
     cx.unset(&marker);
     let found = request.variable("FOUND");
     if request.explains && cx.get(&found).is_some() && !cx.is_true(&found) {
-        log(cx, cat!("The module is considered not found due to ", found, " being FALSE."));
+        put!(*request.account.borrow_mut(), "The module is considered not found due to ", found, " being FALSE.");
     }
     outcome.map(|()| true)
 }

@@ -109,6 +109,8 @@ pub struct Request {
     pub uses_modules: bool,
     pub uses_configs: bool,
     pub explains: bool,
+    /// The account of the search so far, when it explains itself.
+    pub account: std::cell::RefCell<Vec<u8>>,
 }
 
 impl Request {
@@ -141,6 +143,7 @@ impl Request {
             uses_modules: config_keywords.is_empty(),
             uses_configs: !options.module,
             explains: false,
+            account: Default::default(),
             options,
         };
         request.check()?;

@@ -171,7 +171,8 @@ impl Importer<'_> {
             };
         }
         cx.with_frame(place, false, |cx| {
-            members(&description.json["components"]).try_for_each(|(name, component)| self.define(cx, description, name, component))
+            members(&description.json["components"])
+                .try_for_each(|(name, component)| self.define(cx, description, name, component))
         })
     }
 
