@@ -46,15 +46,11 @@ impl Project {
             return Ok(Completion::ignored_with(format!("the Debian package {package} is not installed")));
         }
         let sandbox = Sandbox::new()?;
-        let reference = Tree::configure(self, &tools::cmake()?, &sandbox);
-        // The toolkit at hand may lack a library or an architecture that a case asks for.
-        let (mut reference, builds) = match reference {
-            Err(_) if self.uses_cuda => return Ok(Completion::ignored_with("CMake rejects this CUDA toolkit here")),
-            Err(failure) => return Err(failure),
-            Ok(mut tree) => match tree.exercise() {
-                Err(failure) if !self.uses_cuda => return Err(failure),
-                outcome => (tree, outcome.is_ok()),
-            },
+        let mut reference = Tree::configure(self, &tools::cmake()?, &sandbox)?;
+        // The toolkit at hand may have dropped an architecture that a case asks for.
+        let builds = match reference.exercise() {
+            Err(failure) if !self.uses_cuda => return Err(failure),
+            outcome => outcome.is_ok(),
         };
         let expected = std::mem::take(&mut reference.snapshot);
         let mut subject = Tree::configure(self, rmake, &sandbox)?;
@@ -67,10 +63,14 @@ impl Project {
         });
         let mut problems: Vec<String> = differences.iter().map(ToString::to_string).collect();
         problems.extend(exercised.err().and_then(|failure| failure.message().map(str::to_owned)));
-        if builds && problems.is_empty() && reference.outcome != subject.outcome {
+        if builds && problems.is_empty() && !subject.outcome.is_as_good_as(&reference.outcome) {
             problems.push(format!("CMake: {:?}\nrmake: {:?}", reference.outcome, subject.outcome));
         }
-        if problems.is_empty() { Ok(Completion::Completed) } else { Err(problems.join("\n").into()) }
+        match (problems.is_empty(), builds) {
+            (false, _) => Err(problems.join("\n").into()),
+            (true, false) => Ok(Completion::ignored_with("same as configured; CMake cannot build it with this toolkit")),
+            (true, true) => Ok(Completion::Completed),
+        }
     }
 }
 
@@ -80,10 +80,16 @@ fn is_installed(package: &str) -> bool {
     succeed(&mut query).is_ok_and(|status| status.starts_with("installed"))
 }
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default)]
 struct Outcome {
     tests_pass: bool,
     second_build_is_idle: bool,
+}
+
+impl Outcome {
+    fn is_as_good_as(&self, reference: &Outcome) -> bool {
+        self.tests_pass == reference.tests_pass && self.second_build_is_idle >= reference.second_build_is_idle
+    }
 }
 
 struct Tree<'a> {

@@ -337,8 +337,11 @@ impl Command for AddStepDependencies {
         for target in &self.targets {
             call!(cx, "add_custom_command", "APPEND", "OUTPUT", project.stamp(&self.step), "DEPENDS", target)?;
             call!(cx, "add_dependencies", project.name, target)?;
-            if project.has_target(cx, &self.step) {
-                call!(cx, "add_dependencies", project.target(&self.step), target)?;
+            let steps: Vec<Value> = project.steps(cx).keys().cloned().collect();
+            for step in steps {
+                if project.has_target(cx, &step) {
+                    call!(cx, "add_dependencies", project.target(&step), target)?;
+                }
             }
         }
         Ok(())
