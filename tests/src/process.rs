@@ -11,13 +11,15 @@ use crate::{Result, tools};
 /// A temporary folder for one case. Both tools work in it in turn, so that absolute paths agree.
 pub struct Sandbox {
     root: PathBuf,
+    /// A folder of shared libraries that programs need.
+    pub libraries: Option<PathBuf>,
     _removed_on_drop: TempDir,
 }
 
 impl Sandbox {
     pub fn new() -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("rmake-case-").tempdir()?;
-        Ok(Self { root: folder.path().canonicalize()?, _removed_on_drop: folder })
+        Ok(Self { root: folder.path().canonicalize()?, libraries: None, _removed_on_drop: folder })
     }
 
     /// An empty folder in the sandbox.
@@ -37,6 +39,7 @@ impl Sandbox {
         let mut command = Command::new(program);
         command.stdin(Stdio::null()).env("PATH", path).env("XDG_CACHE_HOME", self.root.join("cache"));
         command.envs([("SOURCE_DATE_EPOCH", "1700000000"), ("LC_ALL", "C.UTF-8"), ("TZ", "UTC")]);
+        command.envs(self.libraries.iter().map(|folder| ("LD_LIBRARY_PATH", folder)));
         Ok(command)
     }
 }

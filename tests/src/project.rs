@@ -45,7 +45,9 @@ impl Project {
         if let Some(package) = self.packages.iter().find(|package| !is_installed(package)) {
             return Ok(Completion::ignored_with(format!("the Debian package {package} is not installed")));
         }
-        let sandbox = Sandbox::new()?;
+        let mut sandbox = Sandbox::new()?;
+        // The system's loader does not know a toolkit outside its own folders.
+        sandbox.libraries = self.uses_cuda.then(tools::cuda).transpose()?.map(|root| root.join("lib"));
         let mut reference = Tree::configure(self, &tools::cmake()?, &sandbox)?;
         // The toolkit at hand may have dropped an architecture that a case asks for.
         let builds = match reference.exercise() {
@@ -68,7 +70,9 @@ impl Project {
         }
         match (problems.is_empty(), builds) {
             (false, _) => Err(problems.join("\n").into()),
-            (true, false) => Ok(Completion::ignored_with("same as configured; CMake cannot build it with this toolkit")),
+            (true, false) => {
+                Ok(Completion::ignored_with("same as configured; CMake cannot build it with this toolkit"))
+            }
             (true, true) => Ok(Completion::Completed),
         }
     }

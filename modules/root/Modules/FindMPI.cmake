@@ -1,6 +1,7 @@
 # Finds an implementation of MPI by asking its compiler wrappers what they add to a command line.
 
 include(FindPackageHandleStandardArgs)
+find_package(PkgConfig QUIET)
 
 set(_mpi_hints ${MPI_HOME} $ENV{MPI_HOME} $ENV{I_MPI_ROOT})
 if(MPIEXEC AND NOT MPIEXEC_EXECUTABLE)
@@ -53,7 +54,8 @@ function(_mpi_ask_wrapper language)
       string(SUBSTRING "${word}" 2 -1 word)
       list(APPEND definitions "${word}")
     elseif(word MATCHES "^-L(.+)")
-      list(APPEND directories "${CMAKE_MATCH_1}")
+      get_filename_component(directory "${CMAKE_MATCH_1}" REALPATH)
+      list(APPEND directories "${directory}")
     elseif(word MATCHES "^-l(.+)")
       list(APPEND names "${CMAKE_MATCH_1}")
     elseif(word MATCHES "^(/.*)/lib([^/]+)\\.(so|a)$")

@@ -92,7 +92,8 @@ impl Project {
         let mut changes = Vec::new();
         for change in step.environment_modification.iter().flat_map(Value::elements) {
             let start = change.find_byte(b'=').and_then(|at| Some(at + change[at..].find_byte(b':')? + 1));
-            let malformed = || fatal(cat!("Malformed environment modification specifier: '", change, "'\nExpected MYVAR=OP:VALUE"));
+            let malformed =
+                || fatal(cat!("Malformed environment modification specifier: '", change, "'\nExpected MYVAR=OP:VALUE"));
             let (operation, value) = change.split_at(start.ok_or_else(malformed)?);
             changes.extend(words!["--modify", cat!(operation, self.options.expand(&value.into()))]);
         }

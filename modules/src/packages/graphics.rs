@@ -64,6 +64,10 @@ pub const ROWS: &[Row] = &[
         .version(Macros("${@INCLUDE_DIR}/SDL_version.h", "SDL_MAJOR_VERSION SDL_MINOR_VERSION SDL_PATCHLEVEL"))
         .version_also("@VERSION_STRING").version_parts("@VERSION_MAJOR @VERSION_MINOR @VERSION_PATCH")
         .interface("SDL::SDL", "${@INCLUDE_DIR}", "${@LIBRARY}")),
+    ("SDL_gfx", |p| p.not_advanced().roots("SDLDIR").header_as("@INCLUDE_DIRS", "SDL_framerate.h").under("SDL SDL12")
+        .library_as("@LIBRARIES", "SDL_gfx").requires("@LIBRARIES @INCLUDE_DIRS").version_also("@VERSION_STRING")
+        .version(Macros("${@INCLUDE_DIRS}/SDL_gfxPrimitives.h", "SDL_GFXPRIMITIVES_MAJOR SDL_GFXPRIMITIVES_MINOR SDL_GFXPRIMITIVES_MICRO"))
+        .target_for("SDL::SDL_gfx", "@LIBRARIES", "${@INCLUDE_DIRS}")),
     ("SDL_image", |p| sdl_extension(p, "SDL_image.h", "SDL_image").result("SDLIMAGE_FOUND", "TRUE")
         .version(Macros("${@INCLUDE_DIR}/SDL_image.h", "SDL_IMAGE_MAJOR_VERSION SDL_IMAGE_MINOR_VERSION SDL_IMAGE_PATCHLEVEL"))
         .result("SDLIMAGE_INCLUDE_DIR", "${@INCLUDE_DIR}").result("SDLIMAGE_LIBRARY", "${@LIBRARY}")),

@@ -3,7 +3,7 @@
 use super::Row;
 use super::package::Package;
 use super::quirks::*;
-use super::version::Version::{Macros, Pattern, Variable};
+use super::version::Version::{Macros, Output, Pattern, Variable};
 use crate::support::call;
 
 #[rustfmt::skip]
@@ -13,6 +13,9 @@ pub const ROWS: &[Row] = &[
         .target("ALSA::ALSA")),
     ("Backtrace", |p| p.spelled_as_named().header("execinfo.h").run(backtrace_library).requires("${_backtrace_needs}")
         .usual_results().interface("Backtrace::Backtrace", "${@INCLUDE_DIRS}", "${@LIBRARY}")),
+    ("ASPELL", |p| p.header("aspell.h").library("aspell aspell-15 libaspell").program_as("@EXECUTABLE", "aspell")
+        .requires("@LIBRARY @INCLUDE_DIR @EXECUTABLE").version(Output("@EXECUTABLE", "--version", "Aspell ([0-9.]+)"))
+        .target("ASPELL::ASPELL").executable("ASPELL::Executable", "@EXECUTABLE")),
     ("BZip2", |p| p.header("bzlib.h").builds("bz2 bzip2 libbz2 libbzip2", "bz2d bzip2d libbz2d libbzip2d")
         .set("@LIBRARIES", "${@LIBRARY}").requires("@LIBRARIES @INCLUDE_DIR")
         .version(Pattern("${@INCLUDE_DIR}/bzlib.h", "bzip2/libbzip2 version ([0-9]+\\.[^ ]+) of"))
