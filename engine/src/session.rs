@@ -106,7 +106,7 @@ pub fn run_file(cx: &mut Context, file: &Value, given: &[u8]) -> Result {
         }
     };
     if result.is_err() && !cx.is_stopped() {
-        cx.report(Diagnostic::bare_error(cat!("Error processing file: ", file)));
+        cx.report(Diagnostic::bare_error(cat!("Error processing file: ", if cx.mode == Mode::Script && cx.get("CMAKE_SCRIPT_MODE_FILE").is_some() { file } else { given })));
     }
     result
 }

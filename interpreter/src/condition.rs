@@ -9,6 +9,7 @@ use model::{Category, Policy, Symbol, Value, cat, list, path, text};
 use smallvec::SmallVec;
 
 use crate::host::Permission;
+use crate::template::Form;
 use crate::{Context, Error, Invocation, Result};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -114,33 +115,39 @@ impl Keyword {
     }
 }
 
-#[derive(Clone)]
 struct Operand<'a> {
     value: Cow<'a, Value>,
     keyword: Keyword,
     quoted: bool,
     /// The value as a variable's name, when that is known without a look-up.
     symbol: Option<Symbol>,
+    /// Whether the value is known to be no constant.
+    is_variable: bool,
 }
 
-type Operands<'a> = SmallVec<[Operand<'a>; 8]>;
+type Operands<'a> = SmallVec<[Operand<'a>; 12]>;
+type Terms<'a> = SmallVec<[&'a Operand<'a>; 16]>;
 
 impl Operand<'_> {
     #[inline]
     fn new(value: Value, quoted: bool) -> Self {
         let keyword = if quoted { Keyword::None } else { Keyword::of(&value) };
-        Operand { keyword, value: Cow::Owned(value), quoted, symbol: None }
+        Operand { keyword, value: Cow::Owned(value), quoted, symbol: None, is_variable: false }
     }
 
     #[inline]
-    fn result(truth: bool) -> Self {
-        static DIGITS: [Value; 2] = [Value::constant("0"), Value::constant("1")];
-        Operand {
-            value: Cow::Borrowed(&DIGITS[usize::from(truth)]),
-            keyword: Keyword::None,
-            quoted: true,
-            symbol: None,
+    fn result(truth: bool) -> &'static Operand<'static> {
+        const fn digit(text: &'static str) -> Operand<'static> {
+            Operand {
+                value: Cow::Owned(Value::constant(text)),
+                keyword: Keyword::None,
+                quoted: true,
+                symbol: None,
+                is_variable: false,
+            }
         }
+        static DIGITS: [Operand; 2] = [digit("0"), digit("1")];
+        &DIGITS[usize::from(truth)]
     }
 }
 
@@ -172,7 +179,19 @@ impl Context {
                 let name = name.symbol(&mut self.model.symbols);
                 Ok(self.read(name).is_none_or(|value| text::is_off(value)) == is_negated)
             }
-            None => self.compound_condition(call),
+            None if matches!(tested.form, Form::Literal(_)) => self.compound_condition(call),
+            None => {
+                let value = self.evaluate(call, call.arguments.len() - 1)?;
+                if tested.quoted
+                    || !value.is_empty() && !list::has_semicolon(&value) && Keyword::of(&value) == Keyword::None
+                {
+                    return Ok(self.truth(&Operand::new(value, tested.quoted)) != is_negated);
+                }
+                let not = is_negated.then(|| Operand::new("NOT".into(), false));
+                let operands: Operands =
+                    not.into_iter().chain(value.elements().map(|word| Operand::new(word, false))).collect();
+                self.judge(call, &operands)
+            }
         }
     }
 
@@ -181,10 +200,12 @@ impl Context {
         for (position, template) in call.arguments.iter().enumerate() {
             let quoted = template.quoted;
             if let Some(literal) = template.literal() {
-                let symbol = (!quoted).then(|| literal.symbol(&mut self.model.symbols));
+                let symbol =
+                    (!quoted && literal.keyword == Keyword::None).then(|| literal.symbol(&mut self.model.symbols));
                 operands.push(Operand {
                     value: Cow::Borrowed(&literal.value),
                     keyword: literal.keyword,
+                    is_variable: literal.is_variable,
                     quoted,
                     symbol,
                 });
@@ -197,7 +218,12 @@ impl Context {
                 operands.extend(value.elements().map(|value| Operand::new(value, false)));
             }
         }
-        self.decide(&operands).map_err(|reason| {
+        self.judge(call, &operands)
+    }
+
+    #[inline]
+    fn judge(&mut self, call: Invocation, operands: &[Operand]) -> Result<bool> {
+        self.decide(operands).map_err(|reason| {
             let given = list::join_with(operands.iter().map(|operand| text::quoted(&operand.value)), " ");
             let name = call.program.name(call.index).to_ascii_lowercase();
             let lead =
@@ -238,44 +264,44 @@ impl Context {
             }
             _ => {}
         }
-        let (mut stack, mut groups) = (Operands::new(), Vec::new());
+        let (mut stack, mut groups) = (Terms::new(), SmallVec::<[usize; 4]>::new());
         for operand in operands {
             if operand.keyword == Keyword::Open {
                 groups.push(stack.len());
-            } else if let Some(start) = groups.pop_if(|_| operand.keyword == Keyword::Close) {
-                let truth = self.reduce(&mut stack, start)?;
+            } else if operand.keyword == Keyword::Close
+                && let Some(start) = groups.pop()
+            {
+                let truth = self.reduce(&mut stack[start..])?;
                 stack.truncate(start);
                 stack.push(Operand::result(truth));
             } else {
-                stack.push(operand.clone());
+                stack.push(operand);
             }
         }
-        if groups.is_empty() { self.reduce(&mut stack, 0) } else { Err("mismatched parenthesis in condition".into()) }
+        if groups.is_empty() { self.reduce(&mut stack) } else { Err("mismatched parenthesis in condition".into()) }
     }
 
-    /// Evaluates `stack[start..]`, which has no groups.
-    fn reduce(&mut self, stack: &mut Operands, start: usize) -> Outcome {
-        let present = stack[start..].iter().fold(0, |passes, operand| passes | operand.keyword.pass());
+    /// Evaluates terms that have no groups.
+    fn reduce(&mut self, mut terms: &mut [&Operand]) -> Outcome {
+        let present = terms.iter().fold(0, |passes, operand| passes | operand.keyword.pass());
         for pass in [1, 2, 4, 8].into_iter().filter(|pass| present & pass != 0) {
             loop {
-                let (mut read, mut written) = (start, start);
-                while read < stack.len() {
-                    match self.reduce_first(&stack[read..], pass)? {
-                        Some((truth, taken)) => (stack[written], read) = (Operand::result(truth), read + taken),
-                        None => {
-                            stack.swap(written, read);
-                            read += 1;
-                        }
-                    }
-                    written += 1;
+                let (mut read, mut written, mut is_left) = (0, 0, false);
+                while read < terms.len() {
+                    let is_near = terms[read..].iter().take(2).any(|term| term.keyword.pass() == pass);
+                    let reduced = if is_near { self.reduce_first(&terms[read..], pass)? } else { None };
+                    let (term, taken) =
+                        reduced.map_or((terms[read], 1), |(truth, taken)| (Operand::result(truth), taken));
+                    is_left |= term.keyword.pass() == pass;
+                    (terms[written], written, read) = (term, written + 1, read + taken);
                 }
-                stack.truncate(written);
-                if written == read || written == start + 1 {
+                terms = &mut terms[..written];
+                if written == read || !is_left {
                     break;
                 }
             }
         }
-        match &stack[start..] {
+        match terms {
             [] => Ok(false),
             [only] => Ok(self.truth(only)),
             _ => Err("Unknown arguments specified".into()),
@@ -283,7 +309,8 @@ impl Context {
     }
 
     /// The result of the operation at the front, and the number of operands that it takes.
-    fn reduce_first(&mut self, operands: &[Operand], pass: u8) -> Outcome<Option<(bool, usize)>> {
+    #[inline]
+    fn reduce_first(&mut self, operands: &[&Operand], pass: u8) -> Outcome<Option<(bool, usize)>> {
         let [first, second, rest @ ..] = operands else { return Ok(None) };
         Ok(match (pass, first.keyword, second.keyword, rest.first()) {
             (1, Keyword::Unary(operator), ..) => Some((self.unary(operator, second), 2)),
@@ -318,7 +345,9 @@ impl Context {
 
     #[inline]
     fn truth(&mut self, operand: &Operand) -> bool {
-        constant_truth(&operand.value)
+        (!operand.is_variable)
+            .then(|| constant_truth(&operand.value))
+            .flatten()
             .unwrap_or_else(|| !operand.quoted && self.variable(operand).is_some_and(|value| !text::is_off(value)))
     }
 
@@ -341,7 +370,7 @@ impl Context {
                 match (braced(b"ENV{"), braced(b"CACHE{")) {
                     (Some(name), _) => self.env(name).is_some(),
                     (_, Some(name)) => self.cached(name).is_some(),
-                    _ => self.get(word).is_some(),
+                    _ => operand.symbol.map_or_else(|| self.get(word), |name| self.get_symbol(name)).is_some(),
                 }
             }
         }

@@ -155,10 +155,10 @@ impl Context {
             [] => Value::EMPTY,
             [only] => only.clone(),
             [first, rest @ ..] => self.build(|out| {
-                out.extend_from_slice(first);
+                first.append_to(out);
                 for value in rest {
                     out.push(b';');
-                    out.extend_from_slice(value);
+                    value.append_to(out);
                 }
             }),
         }

@@ -11,15 +11,42 @@ use crate::{Context, Error, Invocation, Result};
 
 /// Appends the arguments that the text of an unquoted one gives.
 #[inline]
-pub fn push_elements(text: Value, out: &mut Vec<Value>) {
-    if list::has_semicolon(&text) {
-        out.extend(list::split(&text).filter(|element| !element.is_empty()).map(Value::from));
-    } else if !text.is_empty() {
-        out.push(text);
+fn push_elements(text: Value, out: &mut Vec<Value>) {
+    if is_one_element(&text) { out.push(text) } else { split_into(&text, out) }
+}
+
+#[inline]
+fn is_one_element(text: &[u8]) -> bool {
+    !text.is_empty() && !list::has_semicolon(text)
+}
+
+fn split_into(list: &[u8], out: &mut Vec<Value>) {
+    if list.iter().fold(false, |found, byte| found | matches!(byte, b'[' | b']' | b'\\')) {
+        return out.extend(list::split(list).filter(|element| !element.is_empty()).map(Value::from));
+    }
+    for element in list.split(|&byte| byte == b';').filter(|element| !element.is_empty()) {
+        out.push(Value::new(element));
     }
 }
 
 impl Context {
+    /// Returns false when the macro's arguments must be put in as text.
+    #[inline]
+    fn expand_parts(&mut self, parts: &[Part], call: Invocation, position: usize, out: &mut Vec<Value>) -> bool {
+        let mut text = std::mem::take(&mut self.spare_text);
+        let is_done = self.join_parts(parts, call, position, call.within, &mut text).is_some();
+        if is_done {
+            if call.arguments[position].quoted || is_one_element(&text) {
+                out.push(Value::new(&text))
+            } else {
+                split_into(&text, out)
+            }
+        }
+        text.clear();
+        self.spare_text = text;
+        is_done
+    }
+
     /// For an argument that starts with `${name}`, the text of the rest.
     pub fn evaluate_after(&mut self, name: Symbol, call: Invocation, position: usize) -> Option<Value> {
         let template = &call.arguments[position];
@@ -52,12 +79,19 @@ impl Context {
     pub fn expand(&mut self, call: Invocation, positions: Range<usize>, out: &mut Vec<Value>) -> Result {
         for position in positions {
             let template = &call.arguments[position];
-            if let Some(literal) = template.literal() {
-                out.push(literal.value.clone());
-                continue;
+            let is_plain = call.within.is_none_or(|frame| !frame.has_syntax && !template.irregular);
+            match &template.form {
+                Form::Literal(literal) if is_plain || !template.irregular => out.push(literal.value.clone()),
+                Form::Variable(name) if is_plain => {
+                    match self.reference(*name, call.within).unwrap_or(Value::empty()) {
+                        value if template.quoted || is_one_element(value) => out.push(value.clone()),
+                        list => split_into(list, out),
+                    }
+                }
+                Form::Parts(parts) if is_plain && self.expand_parts(parts, call, position, out) => {}
+                _ if template.quoted => out.push(self.evaluate(call, position)?),
+                _ => push_elements(self.evaluate(call, position)?, out),
             }
-            let value = self.evaluate(call, position)?;
-            if template.quoted { out.push(value) } else { push_elements(value, out) }
         }
         Ok(())
     }
@@ -155,7 +189,7 @@ impl Context {
         let mut has_argument = false;
         for part in parts {
             match part {
-                Part::Text(piece) => text.extend_from_slice(piece),
+                Part::Text(piece) => piece.append_to(text),
                 Part::Line => match &call.program.deferred_id {
                     Some(id) => put!(*text, "DEFERRED:", id),
                     None => put!(*text, call.line(position)),
@@ -168,7 +202,7 @@ impl Context {
                         has_argument = true;
                         argument.iter().all(|&byte| is_name_byte(byte)).then_some(())?;
                     }
-                    text.extend_from_slice(self.reference(*name, within).unwrap_or(Value::empty()));
+                    self.reference(*name, within).unwrap_or(Value::empty()).append_to(text);
                 }
                 Part::Close(domain) => {
                     let from = std::mem::replace(&mut start, outer.pop()).unwrap_or(0);
@@ -178,7 +212,7 @@ impl Context {
                     }
                     let value = self.look_up(*domain, name);
                     text.truncate(from);
-                    text.extend_from_slice(value.unwrap_or(Value::empty()));
+                    value.unwrap_or(Value::empty()).append_to(text);
                 }
             }
         }

@@ -31,7 +31,6 @@ pub use context::{Context, Mode};
 pub use derive::Arguments;
 pub use error::{Error, Result};
 pub use execute::Flow;
-pub use expand::push_elements;
 pub use host::{Host, RealHost};
 pub use policy_stack::{Actions, Isolation};
 pub use program::is_flow_control;

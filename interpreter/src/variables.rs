@@ -218,7 +218,13 @@ impl Context {
         if matches!(kind, CacheType::Path | CacheType::FilePath) {
             value = list::join(value.elements().map(|element| path::tidy(&element)));
         }
-        *entry = CacheEntry { value, kind, help: help.into(), is_placeholder: false, properties: std::mem::take(&mut entry.properties) };
+        *entry = CacheEntry {
+            value,
+            kind,
+            help: help.into(),
+            is_placeholder: false,
+            properties: std::mem::take(&mut entry.properties),
+        };
         if !self.policies().is_new(126) && self.scopes.get(name).is_some() {
             if self.is_on("CMAKE_POLICY_WARNING_CMP0126") {
                 let lead = "For compatibility with older versions of CMake, normal variable \"";

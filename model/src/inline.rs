@@ -1,18 +1,9 @@
 //! Short text that lives inside a value, in three machine words.
 
-/// The length is the last byte, and the numbers that it never takes tell the other kinds of value apart.
+/// The last byte is the length.
 #[derive(Clone, Copy)]
-#[repr(C, align(8))]
-pub struct Inline {
-    bytes: [u8; Inline::CAPACITY],
-    length: Length,
-}
-
-#[derive(Clone, Copy)]
-#[repr(u8)]
-#[rustfmt::skip]
-#[expect(dead_code, reason = "made from numbers, in `Inline::from_words`")]
-enum Length { L0, L1, L2, L3, L4, L5, L6, L7, L8, L9, L10, L11, L12, L13, L14, L15, L16, L17, L18, L19, L20, L21, L22, L23 }
+#[repr(align(8))]
+pub struct Inline([[u8; 8]; 3]);
 
 impl Inline {
     pub const CAPACITY: usize = 23;
@@ -24,7 +15,7 @@ impl Inline {
         let word = |at: usize| text[at..].first_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes));
         let half = |at: usize| text[at..].first_chunk().map_or(0, |bytes| u64::from(u32::from_le_bytes(*bytes)));
         let byte = |at: usize| u64::from(text[at]) << (8 * at);
-        let words = match length {
+        let [first, second, third] = match length {
             0 => [0; 3],
             1..=3 => [byte(0) | byte(length / 2) | byte(length - 1), 0, 0],
             4..=8 => [half(0) | half(length - 4) << (8 * (length - 4)), 0, 0],
@@ -32,26 +23,28 @@ impl Inline {
             17..=Inline::CAPACITY => [word(0), word(8), word(length - 8) >> (8 * (24 - length))],
             _ => return None,
         };
-        Some(Inline::from_words(words, length))
-    }
-
-    #[inline]
-    fn from_words([first, second, third]: [u64; 3], length: usize) -> Inline {
-        let last = third & (u64::MAX >> 8) | (length.min(Inline::CAPACITY) as u64) << 56;
-        // SAFETY: both are 24 bytes without padding, and the last byte is at most 23, which is a `Length`.
-        unsafe { std::mem::transmute([first, second, last].map(u64::to_le)) }
+        Some(Inline([first.to_le_bytes(), second.to_le_bytes(), (third | (length as u64) << 56).to_le_bytes()]))
     }
 
     #[inline]
     pub fn bytes(&self) -> &[u8] {
-        &self.bytes[..self.length as usize]
+        let bytes = self.0.as_flattened();
+        &bytes[..usize::from(bytes[Inline::CAPACITY]).min(Inline::CAPACITY)]
+    }
+
+    #[inline]
+    pub fn padded(&self) -> &[u8] {
+        self.0.as_flattened()
     }
 
     /// Appends the text if it fits.
+    #[inline]
     pub fn push(&mut self, text: &[u8]) -> bool {
-        let (mut bytes, start) = (self.bytes, self.length as usize);
-        let joined = bytes.get_mut(start..start + text.len()).map(|room| room.copy_from_slice(text));
-        joined.and_then(|()| Inline::new(&bytes[..start + text.len()])).map(|joined| *self = joined).is_some()
+        let (start, bytes) = (self.bytes().len(), self.0.as_flattened_mut());
+        let Some(room) = bytes[..Inline::CAPACITY].get_mut(start..start + text.len()) else { return false };
+        room.copy_from_slice(text);
+        bytes[Inline::CAPACITY] += text.len() as u8;
+        true
     }
 }
 

@@ -44,7 +44,7 @@ pub fn integer(text: &[u8]) -> Option<i64> {
 
 /// The usual case: nothing but a few digits.
 #[inline]
-fn short_integer(text: &[u8]) -> Option<i64> {
+pub fn short_integer(text: &[u8]) -> Option<i64> {
     let add = |number: i64, byte: &u8| byte.is_ascii_digit().then(|| number * 10 + i64::from(byte - b'0'));
     (1..16).contains(&text.len()).then(|| text.iter().try_fold(0, add))?
 }

@@ -19,7 +19,9 @@ const INDEXED: usize = 192;
 /// A byte string. Cloning is O(1), and appending is amortised O(1) while the value is not shared.
 pub struct Value(Repr);
 
+// A tag as wide as a word keeps every move of a value, or of an `Option` of one, to whole words.
 #[derive(Clone)]
+#[repr(u64)]
 enum Repr {
     Inline(Inline),
     Static(&'static [u8]),
@@ -69,6 +71,15 @@ impl Value {
             Repr::Fixed(bytes) => bytes,
             Repr::Growing(buffer) => &buffer.bytes[buffer.start..],
         }
+    }
+
+    /// Like `extend_from_slice`. A short value is copied whole and then cut, which needs no call of `memcpy`.
+    #[inline]
+    pub fn append_to(&self, out: &mut Vec<u8>) {
+        let Repr::Inline(short) = &self.0 else { return out.extend_from_slice(self) };
+        let length = out.len() + short.bytes().len();
+        out.extend_from_slice(short.padded());
+        out.truncate(length);
     }
 
     /// The value as text to `match` keywords against; empty when it is not UTF-8.
@@ -418,7 +429,7 @@ mod tests {
         let mut value = Value::new("x".repeat(300));
         let copy = value.clone();
         value.push("y");
-        assert_eq!((copy.len(), value.len(), size_of::<Option<Value>>()), (300, 301, 24));
+        assert_eq!((copy.len(), value.len(), size_of::<Option<Value>>()), (300, 301, 32));
     }
 
     #[test]

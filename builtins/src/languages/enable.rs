@@ -38,6 +38,9 @@ impl Command for EnableLanguage {
 struct Enabling(Vec<Value>);
 
 pub(super) fn enable(cx: &mut Context, names: &[Value]) -> Result {
+    if cx.is_deferring() {
+        return Err(Error::message("Languages may not be enabled during deferred execution."));
+    }
     let mut distinct = OrderedSet::default();
     let repeated: OrderedSet<&Value> = names.iter().filter(|&name| !distinct.insert(name.clone())).collect();
     if !repeated.is_empty() {

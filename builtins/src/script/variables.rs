@@ -1,7 +1,8 @@
 //! `set`, `unset`, `option` and `mark_as_advanced`.
 
+use interpreter::Invocation;
 use interpreter::prelude::*;
-use interpreter::{Invocation, push_elements};
+use interpreter::template::Form;
 use model::{CacheEntry, CacheType, Category, Policy, Symbol};
 
 use super::forms::keyword_errors;
@@ -49,11 +50,13 @@ fn set_joining(cx: &mut Context, call: Invocation) -> Option<Result> {
     }
     Some(cx.with_arguments(call, 0..0, |cx, values| {
         for (position, template) in call.arguments.iter().enumerate().skip(1) {
-            let value = cx.evaluate(call, position)?;
-            if template.quoted || can_stay_joined(&value, values) {
-                values.push(value)
-            } else {
-                push_elements(value, values)
+            let long = match template.form {
+                Form::Variable(list) if !template.quoted && !call.is_macro_argument(list) => cx.get_symbol(list),
+                _ => None,
+            };
+            match long.filter(|list| can_stay_joined(list, values)) {
+                Some(list) => values.push(list.clone()),
+                None => cx.expand(call, position..position + 1, values)?,
             }
         }
         if values.len() > 1

@@ -1,5 +1,6 @@
 //! Integer expressions with C's operators. Nesting costs no native stack.
 
+use model::text::short_integer;
 use model::{Value, cat, put};
 use smallvec::SmallVec;
 
@@ -55,7 +56,17 @@ enum Pending {
 
 /// The value of an expression, or the text of its error. Warnings are appended to `warnings`.
 pub fn evaluate(text: &[u8], warnings: &mut Vec<u8>) -> Result<i64, Value> {
-    Evaluator { text, position: 0, warnings, pending: SmallVec::new() }.run()
+    short_sum(text).map_or_else(|| Evaluator { text, position: 0, warnings, pending: SmallVec::new() }.run(), Ok)
+}
+
+/// Nearly every expression is `a + b` or `a - b`.
+#[inline]
+fn short_sum(text: &[u8]) -> Option<i64> {
+    let at = text.iter().take(16).position(|byte| !byte.is_ascii_digit())?;
+    let (sign, right) =
+        text[at + usize::from(text[at] == b' ')..].split_first().filter(|(sign, _)| matches!(sign, b'+' | b'-'))?;
+    let (left, right) = (short_integer(&text[..at])?, short_integer(right.strip_prefix(b" ").unwrap_or(right))?);
+    Some(if *sign == b'+' { left + right } else { left - right })
 }
 
 struct Evaluator<'a> {
