@@ -3,6 +3,7 @@
 mod build;
 mod configure;
 mod reporting;
+mod test;
 mod words;
 
 use std::process::ExitCode;
@@ -42,6 +43,7 @@ fn run() -> i32 {
         }
         "-E" => Ok(engine::tools::run(host.clone(), &all[0], &all[2..])),
         "--build" => build::build(Words::new(&all[2..]), &*host),
+        "--test" => test::run(Words::new(&all[2..]), &host, settings),
         "--install" => build::install(Words::new(&all[2..]), &host, settings),
         _ => configure::run(&all, &host, settings),
     };

@@ -16,7 +16,7 @@ pub use model::{CMAKE_VERSION, CacheType, Value};
 pub use builtins::script::message::LogLevel;
 pub use interpreter::Action;
 pub use reporting::{Reporting, Trace, WarningOption};
-pub use script::Script;
+pub use script::{Script, script_context};
 pub use settings::{CacheEdit, Settings};
 
 /// The native stack that a thread needs to evaluate up to the deepest recursion that is allowed.

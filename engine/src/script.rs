@@ -34,3 +34,12 @@ impl Script {
         cx.exit_code.unwrap_or(i32::from(cx.failed))
     }
 }
+
+/// A context in which the scripts of a build folder can be evaluated.
+pub fn script_context(host: Arc<dyn Host>, settings: &Settings, directory: &Value) -> interpreter::Context {
+    let mut cx = session::start(host, Mode::Script, directory.clone(), directory.clone());
+    if let Err(error) = session::apply(&mut cx, settings) {
+        cx.report_unplaced(&error);
+    }
+    cx
+}

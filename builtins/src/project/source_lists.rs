@@ -17,7 +17,7 @@ impl Command for AuxSourceDirectory {
         let entries = cx.host.list(&cx.source_path(&self.directory)).unwrap_or_default();
         let is_source = |name: &Value| {
             !path::stem(name).is_empty()
-                && generator::SOURCE_EXTENSIONS.iter().any(|known| known.as_bytes() == path::extension(name))
+                && generator::SOURCE_EXTENSIONS.split(' ').any(|known| known.as_bytes() == path::extension(name))
         };
         let mut files: Vec<_> = entries.into_iter().map(|entry| entry.name).filter(is_source).collect();
         files.sort();

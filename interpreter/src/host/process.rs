@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use model::Value;
 use model::path::{self, to_native};
 use rustix::event::{PollFd, PollFlags, Timespec};
+use rustix::process::{Pid, Signal};
 
 use super::{Exit, Finished, Host, Permission, Process, RealHost, Redirect, Stream};
 
@@ -123,6 +124,7 @@ fn wait(child: &mut Child, deadline: Option<Instant>) -> io::Result<Exit> {
         && child.try_wait()?.is_none()
     {
         if Instant::now() >= deadline {
+            kill_descendants(child.id());
             child.kill()?;
             return child.wait().map(|_| Exit::TimedOut);
         }
@@ -130,4 +132,16 @@ fn wait(child: &mut Child, deadline: Option<Instant>) -> io::Result<Exit> {
     }
     let status = child.wait()?;
     Ok(status.code().map_or_else(|| Exit::Signal(status.signal().unwrap_or(0)), Exit::Code))
+}
+
+/// Ends what a process has started, which would otherwise outlive it.
+fn kill_descendants(parent: u32) {
+    let threads = std::fs::read_dir(format!("/proc/{parent}/task")).into_iter().flatten().flatten();
+    let lists: Vec<_> =
+        threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok()).collect();
+    for child in lists.iter().flat_map(|list| list.split_whitespace()).filter_map(|id| id.parse::<u32>().ok()) {
+        kill_descendants(child);
+        // One that has ended in the meantime needs no signal.
+        let _ = Pid::from_raw(child as i32).map(|id| rustix::process::kill_process(id, Signal::KILL));
+    }
 }

@@ -1,0 +1,131 @@
+//! The programs as users run them, on what the comparison with CMake cannot show.
+
+use std::fs;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+const RMAKE: &str = env!("CARGO_BIN_EXE_rmake");
+const RTEST: &str = env!("CARGO_BIN_EXE_rtest");
+
+/// A project in `source`, built with make in `build`.
+struct Project(TempDir);
+
+impl Project {
+    fn new(languages: &str, body: &str) -> Project {
+        let project = Project(TempDir::new().unwrap());
+        fs::create_dir(project.0.path().join("source")).unwrap();
+        project.describe(languages, body);
+        project
+    }
+
+    fn describe(&self, languages: &str, body: &str) {
+        self.write(
+            "CMakeLists.txt",
+            &format!("cmake_minimum_required(VERSION 3.25)\nproject(p {languages})\n{body}\n"),
+        );
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        fs::write(self.0.path().join("source").join(name), text).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join("build").join(name)).unwrap()
+    }
+
+    fn run(&self, program: &str, arguments: &[&str]) -> (i32, String) {
+        let mut command = Command::new(program);
+        command.args(arguments).current_dir(self.0.path()).env("XDG_CACHE_HOME", self.0.path().join("cache"));
+        let output = command.output().unwrap();
+        (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    }
+
+    fn configure(&self) -> (i32, String) {
+        self.run(RMAKE, &["-S", "source", "-B", "build", "-G", "Unix Makefiles"])
+    }
+
+    fn build(&self) -> String {
+        let (status, output) = self.run(RMAKE, &["--build", "build"]);
+        assert_eq!(status, 0, "{output}");
+        output
+    }
+}
+
+#[test]
+fn make_rebuilds_for_a_changed_header_or_flag_and_for_nothing_else() {
+    let project = Project::new("C", "add_executable(app main.c)\ntarget_compile_definitions(app PRIVATE FLAG=1)");
+    project.write("main.c", "#include \"base.h\"\nint main(void) { return BASE + FLAG; }\n");
+    project.write("base.h", "#define BASE 10\n");
+    assert_eq!(project.configure().0, 0);
+    let result = || {
+        (
+            project.build().contains("Building C object"),
+            project.run(project.0.path().join("build/app").to_str().unwrap(), &[]).0,
+        )
+    };
+    assert_eq!([result(), result()], [(true, 11), (false, 11)]);
+    project.write("base.h", "#define BASE 20\n");
+    assert_eq!(result(), (true, 21));
+    project.describe("C", "add_executable(app main.c)\ntarget_compile_definitions(app PRIVATE FLAG=2)");
+    assert_eq!([result(), result()], [(true, 22), (false, 22)]);
+}
+
+#[test]
+fn a_command_gets_its_arguments_as_text_and_the_make_variable() {
+    let command = r#"COMMAND printf "%s\\n" [[$HOME `id` "a b" #;]] > text.txt COMMAND $(MAKE) --version > make.txt"#;
+    let project = Project::new("NONE", &format!("add_custom_target(texts ALL {command} VERBATIM)"));
+    assert_eq!(project.configure().0, 0);
+    project.build();
+    assert_eq!(project.read("text.txt"), "$HOME `id` \"a b\" #;\n");
+    assert!(project.read("make.txt").starts_with("GNU Make"));
+}
+
+#[test]
+fn bad_input_is_named_and_leaves_the_earlier_build_as_it_was() {
+    let project = Project::new("C", "set(KEPT yes CACHE STRING \"\")\nadd_library(one SHARED unit.c)");
+    project.write("unit.c", "int unit;\n");
+    assert_eq!(project.configure().0, 0);
+    let good = project.read("Makefile");
+    let cycle = "add_library(a SHARED unit.c)\nadd_library(b SHARED unit.c)\ntarget_link_libraries(a b)\ntarget_link_libraries(b a)";
+    for (body, complaint) in [
+        ("add_library(one unit.c", "Function missing ending \")\""),
+        ("add_librar(one unit.c)", "CMakeLists.txt:3 (add_librar):\n  Unknown CMake command"),
+        ("add_library(one absent.c)", "Cannot find source file:\n\n    absent.c"),
+        ("find_package(Absent REQUIRED)", "\"Absent\""),
+        (cycle, "strongly connected component (cycle)"),
+    ] {
+        project.describe("C", body);
+        let (status, output) = project.configure();
+        assert!(status == 1 && output.contains(complaint), "{output}");
+        assert_eq!(project.read("Makefile"), good);
+        assert!(project.read("CMakeCache.txt").contains("KEPT:STRING=yes"));
+    }
+}
+
+#[test]
+fn tests_get_their_verdicts_and_their_fixtures() {
+    let project = Project::new(
+        "NONE",
+        r#"enable_testing()
+        function(check name script)
+          add_test(NAME ${name} COMMAND sh -c "${script}")
+          set_tests_properties(${name} PROPERTIES ${ARGN})
+        endfunction()
+        check(reads "test -f made && echo $WORD" FIXTURES_REQUIRED file ENVIRONMENT WORD=hello PASS_REGULAR_EXPRESSION hello)
+        check(makes "touch made" FIXTURES_SETUP file)
+        check(removes "rm made" FIXTURES_CLEANUP file)
+        check(breaks "exit 1" FIXTURES_SETUP broken)
+        check(blocked true FIXTURES_REQUIRED broken)
+        check(skips "exit 77" SKIP_RETURN_CODE 77)
+        check(hangs "sleep 60" TIMEOUT 0.1)
+        check(inverted false WILL_FAIL ON)"#,
+    );
+    assert_eq!(project.configure().0, 0);
+    let (status, output) = project.run(RTEST, &["--test-dir", "build", "-R", "reads"]);
+    assert!(status == 0 && output.contains("100% tests passed out of 3"), "{output}");
+    let (status, output) = project.run(RTEST, &["--test-dir", "build", "-j", "3"]);
+    let ending = "did not run:\n\t  6 - skips (Skipped)\n\nThe following tests FAILED:\n\t  4 - breaks (Failed)\n\t  5 - blocked (Not Run)\n\t  7 - hangs (Timeout)\n";
+    assert!(status == 8 && output.contains(ending), "{output}");
+    assert!(project.run(RTEST, &["--test-dir", "build", "--rerun-failed", "-N"]).1.contains("Total Tests: 3"));
+}
