@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use model::{Backtrace, ByteSlice, Category, Location, Policies, Policy, Symbol, Value, cat, list, text};
+use rustc_hash::FxHashSet;
 
 use crate::command::Callable;
 use crate::macros::MacroFrame;
@@ -13,6 +14,10 @@ use crate::{Actions, Context, Error, Flow, Invocation, Mode, Result, names};
 const DEFAULT_DEPTH: usize = 1000;
 /// What the native stack holds, whatever `CMAKE_MAXIMUM_RECURSION_DEPTH` says.
 const DEEPEST: usize = 20_000;
+
+/// The commands that CMP0219 has been reported for; once each is enough.
+#[derive(Default)]
+struct WarnedCommands(FxHashSet<Value>);
 
 /// A function or a macro.
 pub(crate) struct Definition {
@@ -241,7 +246,7 @@ impl Context {
         let affected = || arguments.iter().filter(|argument| argument.contains(&b'\\'));
         affected().next()?;
         let doubled = |argument: &Value| Value::from(argument.replace("\\", "\\\\"));
-        if self.policies().is_unset(219) && self.is_on("CMAKE_POLICY_WARNING_CMP0219") {
+        if self.policies().is_unset(219) && self.state::<WarnedCommands>().0.insert(command.into()) {
             let shown = |values: Vec<Value>| list::join_with(values.iter().map(|value| cat!(" \"", value, "\"\n")), "");
             let text = cat!(
                 Policy(219).warning(),
