@@ -4,15 +4,15 @@ use interpreter::prelude::*;
 use model::{Category, OrderedSet, Policy};
 
 use super::config::Candidate;
-use super::request::{Request, Required, indented};
+use super::request::{Request, RequiredBy, indented};
 
 fn complain(cx: &mut Context, request: &Request, mut text: Value) {
     let cause = match request.required {
         None if request.options.quiet || request.optional => return,
         None => return cx.warn(text),
-        Some(Required::ByKeyword) => None,
-        Some(Required::ByPackageVariable) => Some(cat!("CMAKE_REQUIRE_FIND_PACKAGE_", request.name)),
-        Some(Required::ByFindVariable) => Some("CMAKE_FIND_REQUIRED".into()),
+        Some(RequiredBy::Keyword) => None,
+        Some(RequiredBy::PackageVariable) => Some(cat!("CMAKE_REQUIRE_FIND_PACKAGE_", request.name)),
+        Some(RequiredBy::FindVariable) => Some("CMAKE_FIND_REQUIRED".into()),
     };
     if let Some(variable) = cause {
         text.push(cat!(

@@ -90,10 +90,10 @@ pub fn version_variables(stem: &[u8], version: &Value) -> Vec<(Value, Value)> {
 
 /// Why a package must be found.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Required {
-    ByKeyword,
-    ByPackageVariable,
-    ByFindVariable,
+pub enum RequiredBy {
+    Keyword,
+    PackageVariable,
+    FindVariable,
 }
 
 pub struct Request {
@@ -102,7 +102,7 @@ pub struct Request {
     pub options: FindPackage,
     pub version: Version,
     pub exact: bool,
-    pub required: Option<Required>,
+    pub required: Option<RequiredBy>,
     pub optional: bool,
     /// Each with whether it is required, unless the enclosing search has said so.
     pub components: Vec<(Value, Option<bool>)>,
@@ -137,7 +137,7 @@ impl Request {
             arguments: arguments.to_vec(),
             version,
             exact: options.exact,
-            required: given("REQUIRED").then_some(Required::ByKeyword),
+            required: given("REQUIRED").then_some(RequiredBy::Keyword),
             optional: given("OPTIONAL"),
             components: components.collect(),
             uses_modules: config_keywords.is_empty(),
@@ -198,9 +198,9 @@ impl Request {
             }
         }
         if self.required.is_none() && cx.is_on(cat!("CMAKE_REQUIRE_FIND_PACKAGE_", self.name)) {
-            self.required = Some(Required::ByPackageVariable);
+            self.required = Some(RequiredBy::PackageVariable);
         } else if self.required.is_none() && !self.optional && cx.is_on("CMAKE_FIND_REQUIRED") {
-            self.required = Some(Required::ByFindVariable);
+            self.required = Some(RequiredBy::FindVariable);
         }
     }
 
@@ -208,9 +208,9 @@ impl Request {
         let (name, switch) = (&self.name, cat!("CMAKE_DISABLE_FIND_PACKAGE_", self.name));
         let how = match self.required {
             _ if !cx.is_on(&switch) => return Ok(false),
-            None | Some(Required::ByFindVariable) => return Ok(true),
-            Some(Required::ByKeyword) => "called with REQUIRED,".into(),
-            Some(Required::ByPackageVariable) => cat!("was made REQUIRED with CMAKE_REQUIRE_FIND_PACKAGE_", name),
+            None | Some(RequiredBy::FindVariable) => return Ok(true),
+            Some(RequiredBy::Keyword) => "called with REQUIRED,".into(),
+            Some(RequiredBy::PackageVariable) => cat!("was made REQUIRED with CMAKE_REQUIRE_FIND_PACKAGE_", name),
         };
         let rule = " is enabled. A REQUIRED package cannot be disabled.";
         Err(Error::usage(cat!("for module ", name, " ", how, " but ", switch, rule)))
