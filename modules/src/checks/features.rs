@@ -2,7 +2,7 @@
 
 use builtins::languages::probe::{Probe, Usage, build_all};
 use interpreter::prelude::*;
-use model::{Policy, PolicyStatus};
+use model::{CacheType, Policy, PolicyStatus};
 
 use super::check::{announced, c_or_cxx};
 use super::flags::{check_quietly_builds, with_linker};
@@ -62,7 +62,7 @@ impl IpoSupported {
             Ok(languages) => languages,
             Err(problem) => return Ok(Some(problem)),
         };
-        let mut plans = Vec::new();
+        let (mut plans, mut conditions) = (Vec::new(), Vec::new());
         for language in &languages {
             if !cx.is_true(cat!("_CMAKE_", language, "_IPO_SUPPORTED_BY_CMAKE")) {
                 return Ok(Some(cat!("CMake doesn't support IPO for current ", language, " compiler")));
@@ -70,6 +70,15 @@ impl IpoSupported {
             if !cx.is_true(cat!("_CMAKE_", language, "_IPO_MAY_BE_SUPPORTED_BY_COMPILER")) {
                 return Ok(Some(cat!(language, " compiler doesn't support IPO")));
             }
+            // A success holds for as long as the compiler, which is fixed in a build folder, gets the same flags.
+            let flags =
+                [cat!("CMAKE_", language, "_FLAGS"), "CMAKE_EXE_LINKER_FLAGS".into(), "CMAKE_LINKER_TYPE".into()];
+            let (memory, condition) =
+                (cat!("_CMAKE_", language, "_IPO_WORKS_WITH"), list::join_with(flags.map(|name| cx.value(name)), "|"));
+            if cx.cached(&memory) == Some(&condition) {
+                continue;
+            }
+            conditions.push((memory, condition));
             let (extension, code) = match language.keyword() {
                 "Fortran" => ("f", "      program test\n      end\n"),
                 other => (
@@ -98,6 +107,9 @@ impl IpoSupported {
         }
         let failed = build_all(cx, plans).into_iter().find(|built| !built.succeeded);
         failed.iter().for_each(|built| built.record(cx, b"_IPO_LANGUAGE_CHECK_RESULT"));
+        for (memory, condition) in conditions.into_iter().filter(|_| failed.is_none()) {
+            cx.force_cache(memory, condition, CacheType::Internal, "");
+        }
         Ok(failed.map(|built| built.log))
     }
 }
@@ -124,7 +136,7 @@ impl Command for PieSupported {
             for kind in ["PIE", "NO_PIE"] {
                 let variable = cat!("CMAKE_", language, "_LINK_", kind, "_SUPPORTED");
                 if !cx.is_true(cat!("_CMAKE_", language, "_PIE_MAY_BE_SUPPORTED_BY_LINKER")) {
-                    cx.default_cache(variable, "FALSE", model::CacheType::Internal, "");
+                    cx.default_cache(variable, "FALSE", CacheType::Internal, "");
                     problems.push(cat!(kind, " is not supported by linker for ", language, "\n"));
                     continue;
                 }
