@@ -31,6 +31,9 @@ impl Options {
             reporting.warnings.push(warning(new.as_bytes())?);
         } else if let Some(name) = words.optional_value(&["-W"]) {
             reporting.warnings.push(warning(&name.ok_or("-W must be followed with [no-]<name>.")?)?);
+        } else if words.flag(&["--debug-trycompile"]) {
+            host.print(Stream::Output, b"debug trycompile on\n");
+            reporting.keeps_probes = true;
         } else if words.flag(&["--log-context"]) {
             reporting.log_context = true;
         } else if words.flag(&["--check-system-vars"]) {

@@ -21,6 +21,8 @@ pub struct Reporting {
     /// Also warns about uninitialized variables in files outside the project.
     pub checks_system_files: bool,
     pub searches: builtins::find::Debugging,
+    /// Leaves the folder of each `try_compile()` in place.
+    pub keeps_probes: bool,
     pub trace: Option<Trace>,
     /// The file for a profile in Google's trace format.
     pub profile: Option<Value>,
@@ -48,6 +50,9 @@ impl Reporting {
         (logging.level, logging.shows_context) = (self.log_level, self.log_context);
         *cx.state() = self.searches.clone();
         cx.checks_system_files = self.checks_system_files;
+        if self.keeps_probes {
+            cx.model.properties.set(builtins::languages::probe::KEEP_FOLDERS, "1");
+        }
         self.set_actions(cx);
         let host = cx.host.clone();
         let create = |file: &Value| {
