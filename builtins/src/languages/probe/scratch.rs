@@ -198,8 +198,13 @@ fn start(cx: &mut Context, probe: &Probe, folder: &Value) -> Context {
         scratch.force_cache(name, value, CacheType::Uninitialized, Value::EMPTY);
     }
     let overrides = cx.model.languages.iter().map(|language| cat!("CMAKE_USER_MAKE_RULES_OVERRIDE_", language));
-    let shared =
-        ["CMAKE_MODULE_PATH", "CMAKE_USER_MAKE_RULES_OVERRIDE", "CMAKE_POLICY_VERSION_MINIMUM", "CMAKE_MAXIMUM_RECURSION_DEPTH"].map(Value::from);
+    let shared = [
+        "CMAKE_MODULE_PATH",
+        "CMAKE_USER_MAKE_RULES_OVERRIDE",
+        "CMAKE_POLICY_VERSION_MINIMUM",
+        "CMAKE_MAXIMUM_RECURSION_DEPTH",
+    ]
+    .map(Value::from);
     for name in shared.into_iter().chain(overrides) {
         cx.get(&name).into_iter().for_each(|value| scratch.set(&name, value));
     }
