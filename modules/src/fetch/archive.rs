@@ -54,12 +54,9 @@ pub fn settle(cx: &mut Context, options: &mut Options, name: &Value) -> Result {
         if cx.policies().is_unset(135) {
             cx.warn_about(
                 Category::Author,
-                "The DOWNLOAD_EXTRACT_TIMESTAMP option was not given and policy CMP0135 is not set. The policy's OLD \
-                 behavior will be used. When using a URL download, the timestamps of extracted files should preferably \
-                 be that of the time of extraction, otherwise code that depends on the extracted contents might not be \
-                 rebuilt if the URL changes. The OLD behavior preserves the timestamps from the archive instead, but \
-                 this is usually not what you want. Update your project to the NEW behavior or specify the \
-                 DOWNLOAD_EXTRACT_TIMESTAMP option with a value of true to avoid this robustness issue.",
+                "The DOWNLOAD_EXTRACT_TIMESTAMP option was not given and policy CMP0135 is not set. Extracted files keep \
+                 the times in the archive, so a later change of URL may not rebuild what uses them. Set the policy to \
+                 NEW, or give the option.",
             );
         }
         options.set("DOWNLOAD_EXTRACT_TIMESTAMP", text::boolean(!cx.policies().is_new(135)));
