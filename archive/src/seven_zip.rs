@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Seek, Write};
 
-use sevenz_rust2::encoder_options::{Bzip2Options, DeflateOptions, Lzma2Options, LzmaOptions, PpmdOptions};
+use sevenz_rust2::encoder_options::{Bzip2Options, DeflateOptions, Lzma2Options, LzmaOptions, PpmdOptions, ZstandardOptions};
 use sevenz_rust2::{ArchiveEntry, ArchiveReader, ArchiveWriter, EncoderMethod, Password};
 
 use crate::{Compression, DIRECTORY, Entry, Kind, REGULAR, SYMLINK, Settings, Visitor, kind_from_mode, utf8};
@@ -57,7 +57,7 @@ pub fn write(
         Compression::Lzma => LzmaOptions::from_level(level).into(),
         Compression::Xz => Lzma2Options::from_level(level).into(),
         Compression::Ppmd => PpmdOptions::from_level(level).into(),
-        Compression::Zstd => return Err(io::Error::other("Zstd compression is not implemented for 7zip")),
+        Compression::Zstd => ZstandardOptions::from_level(level).into(),
     };
     let mut writer = ArchiveWriter::new(sink).map_err(io::Error::other)?;
     writer.set_content_methods(vec![method]);

@@ -47,6 +47,7 @@ pub fn write(
         None | Some(Compression::Deflate) => (CompressionMethod::Deflated, settings.level),
         Some(Compression::None) => (CompressionMethod::Stored, None),
         Some(Compression::Bzip2) => (CompressionMethod::Bzip2, settings.level),
+        Some(Compression::Zstd) => (CompressionMethod::Zstd, settings.level),
         Some(other) => return Err(io::Error::other(format!("{other:?} compression is not implemented for zip"))),
     };
     let mut writer = ZipWriter::new(sink);

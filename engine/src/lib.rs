@@ -3,6 +3,7 @@
 mod build_folder;
 mod cache_file;
 mod configure;
+mod load_cache;
 mod reporting;
 mod script;
 mod session;

@@ -26,6 +26,7 @@ impl Services for Bundled {
 pub fn start(host: Arc<dyn Host>, mode: Mode, source_dir: Value, binary_dir: Value) -> Context {
     let mut cx = Context::new(host, mode, source_dir.clone(), binary_dir.clone());
     builtins::install(&mut cx, &Bundled);
+    cx.define(crate::load_cache::COMMANDS);
     let parts = ["CMAKE_MAJOR_VERSION", "CMAKE_MINOR_VERSION", "CMAKE_PATCH_VERSION", "CMAKE_TWEAK_VERSION"];
     let constants = [
         ("CMAKE_VERSION", CMAKE_VERSION),
@@ -87,7 +88,7 @@ fn apply_edit(cx: &mut Context, edit: &CacheEdit) -> Result {
         CacheEdit::Preload(file) => {
             cx.host.print(interpreter::host::Stream::Output, &cat!("loading initial cache file ", file, "\n"));
             let full = path::absolute(file, &cx.host.current_directory());
-            let mode = std::mem::replace(&mut cx.mode, Mode::Script);
+            let mode = std::mem::replace(&mut cx.mode, Mode::Preload);
             let result = cx.scoped(|cx| run_file(cx, &full, file));
             cx.mode = mode;
             result?;
@@ -106,7 +107,7 @@ pub fn run_file(cx: &mut Context, file: &Value, given: &[u8]) -> Result {
         }
     };
     if result.is_err() && !cx.is_stopped() {
-        cx.report(Diagnostic::bare_error(cat!("Error processing file: ", if cx.mode == Mode::Script && cx.get("CMAKE_SCRIPT_MODE_FILE").is_some() { file } else { given })));
+        cx.report(Diagnostic::bare_error(cat!("Error processing file: ", if cx.mode == Mode::Script { file } else { given })));
     }
     result
 }

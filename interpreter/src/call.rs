@@ -246,7 +246,7 @@ impl Context {
         let affected = || arguments.iter().filter(|argument| argument.contains(&b'\\'));
         affected().next()?;
         let doubled = |argument: &Value| Value::from(argument.replace("\\", "\\\\"));
-        if self.policies().is_unset(219) && self.state::<WarnedCommands>().0.insert(command.into()) {
+        if self.policies().is_unset(219) && self.state::<WarnedCommands>().0.insert(Value::new(command).lower()) {
             let shown = |values: Vec<Value>| list::join_with(values.iter().map(|value| cat!(" \"", value, "\"\n")), "");
             let text = cat!(
                 Policy(219).warning(),

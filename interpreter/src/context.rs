@@ -21,8 +21,13 @@ use crate::{Access, Action, Deferred, Error, Flow, Host, Tracer, names};
 pub enum Mode {
     /// `-P`: no project commands, and the first error stops.
     Script,
+    /// `-C`: no project commands either, and errors count as in a project.
+    Preload,
     Project,
 }
+
+/// Is told of an access, with the value that the variable then has.
+type Watcher = fn(&mut Context, Symbol, Access, Option<&Value>);
 
 pub struct Context {
     pub model: Model,
@@ -34,7 +39,7 @@ pub struct Context {
     pub environment: OrderedMap<Value, Value>,
     pub patterns: Patterns,
     /// Called at every access of any variable, once something is watched.
-    pub watcher: Option<fn(&mut Context, Symbol, Access, Option<&Value>)>,
+    pub watcher: Option<Watcher>,
     /// Whether uninitialized variables are also reported in files outside the project.
     pub checks_system_files: bool,
     /// Cache entries from the command line, and whether anything has used them.

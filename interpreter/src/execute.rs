@@ -147,6 +147,10 @@ impl Context {
                 match self.condition(call) {
                     Ok(true) => Ok(start + 1),
                     result => {
+                        let result = result.or_else(|error| match error.text() {
+                            Some(text) if text.starts_with(b"while()") && !self.policy_or_warn(130, text) => Ok(false),
+                            _ => Err(error.fatal()),
+                        });
                         self.close(program, within, active.pop());
                         then(result.map(drop), index + 1)
                     }
@@ -376,9 +380,8 @@ impl Context {
         let written = |argument: &parser::Argument| (argument.content.of(&program.source), argument.quoting);
         let is_computed = |argument: &parser::Argument| compared == 1 && written(argument).0.contains(&b'$');
         let is_scope = matches!(program.steps[start].op, Op::Open { block: Block::Scope, .. });
-        if !is_scope && opening.iter().take(compared).map(written).eq(closing.iter().take(compared).map(written))
-            || !is_scope && opening.first().into_iter().chain(closing.first()).any(is_computed)
-        {
+        let is_same = opening.iter().take(compared).map(written).eq(closing.iter().take(compared).map(written));
+        if !is_scope && (is_same || opening.first().into_iter().chain(closing.first()).any(is_computed)) {
             return;
         }
         let place = |index: usize| {

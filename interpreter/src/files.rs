@@ -45,7 +45,12 @@ impl Context {
         }
         let tree = parser::parse(&source);
         for problem in &tree.problems {
-            self.report_at(at(problem.line), (!problem.is_error).then_some(Category::Author), &problem.text);
+            let has_odd_space = problem.is_error
+                && problem.span.of(&source).contains_str("\u{a0}")
+                && problem.text.starts_with(b"Parse error.  Expected");
+            let text =
+                cat!(problem.text, if has_odd_space { "\nThe text holds a no-break space (U+00A0)." } else { "" });
+            self.report_at(at(problem.line), (!problem.is_error).then_some(Category::Author), text);
             if problem.is_error {
                 if problem.text.starts_with(b"Unexpected end of file") {
                     self.stop_project();
@@ -133,7 +138,9 @@ impl Context {
         }
         let file = path::join(&self.directory().source_dir, "CMakeLists.txt");
         self.announce_directory();
-        self.assign(names::PARENT_LIST_FILE, (!self.policies().is_new(198)).then(|| file.clone()));
+        let is_new = self.policies().is_new(198)
+            || self.policies().is_unset(198) && self.value("CMAKE_POLICY_DEFAULT_CMP0198") == "NEW";
+        self.assign(names::PARENT_LIST_FILE, (!is_new).then(|| file.clone()));
         self.assign(names::LIST_FILE, Some(file.clone()));
         self.assign(names::LIST_DIR, Some(self.directory().source_dir.clone()));
         let loops = std::mem::take(&mut self.loop_depth);

@@ -59,7 +59,9 @@ impl Context {
             Some(Action::Warn) | None => {}
         }
         self.failed |= diagnostic.severity == Severity::Error;
-        self.host.report(&diagnostic, &render(&diagnostic, &self.model.root().source_dir));
+        // The files of a nested project keep their full paths.
+        let top = if self.outer_depth == 0 { &self.model.root().source_dir } else { Value::empty() };
+        self.host.report(&diagnostic, &render(&diagnostic, top));
     }
 
     /// Reports an error at the current command, which goes on.

@@ -70,7 +70,7 @@ impl Context {
     #[cold]
     pub(crate) fn trace(&mut self, call: Invocation) {
         let (tracer, place) = (&self.tracer, call.program.location(call.index));
-        let Some(expands) = tracer.forced.or(tracer.requests.last().copied()) else { return };
+        let Some(expands) = tracer.forced.max(tracer.requests.last().copied()) else { return };
         let is_chosen = |source: &Value| place.file.ends_with(source) && path::name(source) == path::name(&place.file);
         if !tracer.sources.is_empty() && !tracer.sources.iter().any(is_chosen) {
             return;

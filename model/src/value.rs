@@ -110,13 +110,13 @@ impl Value {
     /// Appends text.
     pub fn push(&mut self, text: impl AsRef<[u8]>) {
         let text = text.as_ref();
+        if let Repr::Inline(short) = &mut self.0
+            && short.push(text)
+        {
+            return;
+        }
         match &mut self.0 {
             _ if text.is_empty() => return,
-            Repr::Inline(short) => {
-                if short.push(text) {
-                    return;
-                }
-            }
             Repr::Growing(buffer) => {
                 if let Some(buffer) = Arc::get_mut(buffer) {
                     return buffer.bytes.extend_from_slice(text);

@@ -73,7 +73,8 @@ impl<'a> Builder<'a> {
     fn reject(&mut self, lead: &str, token: Token) {
         let found = token.content.of(self.source);
         let unterminated = matches!(token.kind, Kind::UnterminatedString | Kind::UnterminatedBracket | Kind::Newline);
-        let line = token.line + if unterminated { memchr::memchr_iter(b'\n', found).count() as u32 } else { 0 };
+        let line = token.line
+            + if unterminated { memchr::memchr_iter(b'\n', token.span.of(self.source)).count() as u32 } else { 0 };
         let lead = format!("{lead} {} with text \"", token.kind.description());
         let text = [lead.as_bytes(), found, b"\"."].concat();
         self.tree.problems.push(Problem { span: token.span, line, is_error: true, text });

@@ -21,7 +21,7 @@ pub use replace::{Replacement, ReplacementError};
 pub use syntax::Error;
 
 use automaton::Automaton;
-use backtrack::{Exhausted, Search};
+use backtrack::Search;
 use program::Program;
 
 /// The groups that a script can see: the whole match and `\1` to `\9`.
@@ -147,7 +147,7 @@ impl Pattern {
     #[cold]
     fn run_promoted(&self, search: Search) -> Option<Captures> {
         let Some(automaton) = self.automaton.get_or_init(|| Automaton::new(&self.source)) else {
-            return backtrack::search(&self.program, search, &mut { usize::MAX }).unwrap_or_else(|Exhausted| None);
+            return backtrack::search(&self.program, search, &mut { usize::MAX }).unwrap_or(None);
         };
         let found = automaton.search(search)?;
         if !search.reject_empty || found.whole().end > search.from {

@@ -13,6 +13,7 @@ pub type Patch = (u64, Vec<u8>);
 #[derive(Default)]
 pub struct Elf {
     pub machine: u16,
+    pub is_dynamic: bool,
     pub needed: Vec<Value>,
     pub soname: Option<Value>,
     pub rpath: Option<SearchPath>,
@@ -53,6 +54,7 @@ impl Elf {
         let Some(section) = sections.iter().find(|section| section.sh_type(endian) == elf::SHT_DYNAMIC) else {
             return Some(file);
         };
+        file.is_dynamic = true;
         let table = sections.get(section.sh_link(endian) as usize)?;
         let strings = table.data(endian, data).ok()?;
         file.bare_section.0 = section.sh_offset(endian).into();

@@ -91,6 +91,7 @@ fn cmake_language(cx: &mut Context, mut words: Words) -> Result {
             }
             _ => Err(failed("sub-command GET_MESSAGE_LOG_LEVEL expects exactly one argument")),
         },
+        b"GET_EXPERIMENTAL_FEATURE_ENABLED" => words.rest(cx).and_then(|words| experiment(cx, &words)),
         b"TRACE" => words.rest(cx).and_then(|words| trace(cx, &words)),
         b"SET_DEPENDENCY_PROVIDER" => Provider::parse(&words.rest(cx)?).map_err(Error::fatal)?.run(cx),
         _ => Err(failed("called with unknown meta-operation")),
@@ -116,6 +117,29 @@ fn exit(cx: &mut Context, code: &Value) -> Result {
     Err(cx.exit(number.ok_or_else(|| failed(cat!("EXIT requires one integral argument, got \"", code, "\"")))? as i32))
 }
 
+/// Each experimental feature of CMake, with the variable that turns it on.
+const EXPERIMENTS: [(&str, &str); 6] = [
+    ("CxxImportStd", "CMAKE_EXPERIMENTAL_CXX_IMPORT_STD"),
+    ("ExportBuildDatabase", "CMAKE_EXPERIMENTAL_EXPORT_BUILD_DATABASE"),
+    ("ExportPackageDependencies", "CMAKE_EXPERIMENTAL_EXPORT_PACKAGE_DEPENDENCIES"),
+    ("GenerateSbom", "CMAKE_EXPERIMENTAL_GENERATE_SBOM"),
+    ("MappedPackageInfo", "CMAKE_EXPERIMENTAL_MAPPED_PACKAGE_INFO"),
+    ("Rust", "CMAKE_EXPERIMENTAL_RUST"),
+];
+
+fn experiment(cx: &mut Context, words: &[Value]) -> Result {
+    let [name, out] = words else {
+        return Err(failed("sub-command GET_EXPERIMENTAL_FEATURE_ENABLED expects exactly two arguments"));
+    };
+    match EXPERIMENTS.iter().find(|(known, _)| name == known) {
+        None => Err(failed(cat!("Experimental feature name \"", name, "\" does not exist."))),
+        Some((_, gate)) if cx.non_empty(gate).is_some() => {
+            Err(Error::unimplemented(cat!("the experimental feature ", name)))
+        }
+        Some(_) => store(cx, out, "FALSE"),
+    }
+}
+
 fn trace(cx: &mut Context, words: &[Value]) -> Result {
     let (switch, options) = words.split_first().ok_or_else(|| failed("TRACE missing a boolean value"))?;
     let request = match (text::is_on(switch), options) {
@@ -126,11 +150,12 @@ fn trace(cx: &mut Context, words: &[Value]) -> Result {
         (true, [option]) => return Err(failed(cat!("TRACE ON given an invalid argument ", option))),
         (true, _) => return Err(failed("TRACE ON given too many arguments")),
     };
-    cx.with_tracer(|tracer| match request {
-        Some(expands) => Some(tracer.requests.push(expands)),
-        None => tracer.requests.pop().map(drop),
-    })
-    .ok_or_else(|| failed("TRACE OFF request without a corresponding TRACE ON"))
+    if let Some(expands) = request {
+        cx.with_tracer(|tracer| tracer.requests.push(expands));
+        return Ok(());
+    }
+    let closed = cx.with_tracer(|tracer| tracer.requests.pop());
+    closed.map(drop).ok_or_else(|| failed("TRACE OFF request without a corresponding TRACE ON"))
 }
 
 #[derive(Default)]

@@ -24,11 +24,14 @@ pub mod timestamp;
 mod variables;
 mod watch;
 
-use interpreter::Builtin;
+use interpreter::{Builtin, Error};
 pub use message::log_event;
 
 pub const COMMANDS: &[Builtin] = &[
     cmake_path::CMAKE_PATH,
+    Builtin::function("cmake_pkg_config", "Is not implemented.", |_, _| {
+        Err(Error::unimplemented("cmake_pkg_config()"))
+    }),
     configure::CONFIGURE_FILE,
     diagnostic::CMAKE_DIAGNOSTIC,
     file::FILE,

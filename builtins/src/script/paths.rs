@@ -35,11 +35,8 @@ pub fn collapse(cx: &Context, path: &[u8], base: &[u8]) -> Value {
         None => path.into(),
     };
     match path.bytes() {
-        [b'/', b'/', ..] => match path::normalize(&path) {
-            root if root == "/" => root,
-            rest => cat!("/", rest),
-        },
-        [b'~', ..] => path::absolute(path.split_once_str("/").map_or(b"", |(_, rest)| rest), base),
+        [b'/', b'/', rest @ ..] if !rest.starts_with(b"/") => cat!("/", path::normalize(&path)),
+        [b'~', ..] => path::normalize(&cat!(base, path[path.find_byte(b'/').unwrap_or(path.len())..])),
         [drive, b':', ..] if *drive != b'/' => cat!(path[..2], path::normalize(&path[2..])),
         _ => path::absolute(&path, base),
     }

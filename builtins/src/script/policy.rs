@@ -1,5 +1,6 @@
 //! `cmake_minimum_required` and `cmake_policy`.
 
+use interpreter::Mode;
 use interpreter::prelude::*;
 use model::{CMAKE_VERSION, Category, Policy, PolicyStatus};
 
@@ -15,6 +16,9 @@ const UPDATE_ADVICE: &str = "Update the VERSION argument <min> value.  Or, use t
     that the project requires at least <min> but has been updated to work with policies introduced by <max> or earlier.";
 
 type Version = [u32; 4];
+
+#[derive(Default)]
+struct HasRaisedVersion(bool);
 
 /// Two to four numbers, with anything after them.
 fn parse_version(mut text: &[u8]) -> Option<Version> {
@@ -110,8 +114,14 @@ pub fn apply_version(cx: &mut Context, least: &[u8], most: Option<&[u8]>) -> Res
     if version == [2, 6, 0, 0] && cx.has_pushed_policies() {
         // Every export file that CMake wrote before 3.18 does this, and no project can change them.
     } else if version < [3, 5, 0, 0] {
-        let lead = "Compatibility with CMake < 3.5 has been removed from CMake.  The policies of 3.5 are used.\n";
-        cx.warn_about(Category::Deprecated, cat!(lead, UPDATE_ADVICE));
+        const REMOVED: &str = "Compatibility with CMake < 3.5 has been removed from CMake.";
+        if cx.mode == Mode::Script {
+            let advice = "\nOr, add -DCMAKE_POLICY_VERSION_MINIMUM=3.5 to try configuring anyway.";
+            return Err(Error::message(cat!(REMOVED, "\n", UPDATE_ADVICE, advice)));
+        }
+        if !std::mem::replace(&mut cx.state::<HasRaisedVersion>().0, true) {
+            cx.warn_about(Category::Deprecated, cat!(REMOVED, "  The policies of 3.5 are used.\n", UPDATE_ADVICE));
+        }
     } else if version < [3, 10, 0, 0] {
         let lead = "Compatibility with CMake < 3.10 will be removed from a future version of CMake.\n";
         cx.warn_about(Category::Deprecated, cat!(lead, UPDATE_ADVICE));
@@ -148,6 +158,12 @@ fn set_policy(cx: &mut Context, policy: Policy, status: PolicyStatus) {
         cx.warn_about(Category::Deprecated, text);
     }
     cx.set_policy(policy, status);
+    if policy == Policy(198)
+        && cx.value("CMAKE_CURRENT_LIST_FILE") == path::join(&cx.directory().source_dir, "CMakeLists.txt")
+    {
+        let (name, file) = (cx.symbol("CMAKE_PARENT_LIST_FILE"), cx.value("CMAKE_CURRENT_LIST_FILE"));
+        cx.assign(name, (status != PolicyStatus::New).then_some(file));
+    }
 }
 
 pub const EXACTLY_TWO: &str = "{} must be given exactly 2 additional arguments.";

@@ -17,6 +17,10 @@ struct Watch {
 #[derive(Default)]
 struct Watches(FxHashMap<Symbol, Vec<Watch>>);
 
+/// Only the innermost callback reports an error that stops everything.
+#[derive(Default)]
+struct HasStopped(bool);
+
 fn variable_watch(cx: &mut Context, arguments: &[Value]) -> Result {
     let name = arguments.first().ok_or_else(|| Error::usage("must be called with at least one argument."))?;
     if name == "CMAKE_CURRENT_LIST_FILE" {
@@ -59,7 +63,9 @@ fn tell(cx: &mut Context, command: &Value, name: Symbol, access: Access, value: 
     let arguments =
         [name, access.into(), value.clone(), cx.value("CMAKE_CURRENT_LIST_FILE"), list::join(cx.file_stack())];
     let arguments = cx.protect_backslashes(command, &arguments).unwrap_or_else(|| arguments.to_vec());
-    if Call::quoted(cx, command, arguments.iter().map(Value::bytes)).run(cx).is_err() {
+    if Call::quoted(cx, command, arguments.iter().map(Value::bytes)).run(cx).is_err()
+        && !(cx.is_stopped() && std::mem::replace(&mut cx.state::<HasStopped>().0, true))
+    {
         let lead = "Error in cmake code at\nUnknown:0:\nA command failed during the invocation of callback \"";
         cx.report(Diagnostic::bare_error(cat!(lead, command, "\".")));
     }

@@ -1,6 +1,9 @@
 //! Paths as C++'s `std::filesystem` reads them: a trailing slash is an empty last element.
 
+use std::hash::BuildHasher;
+
 use model::{ByteSlice, Value, cat, path};
+use rustc_hash::FxBuildHasher;
 
 pub fn is_absolute(path: &[u8]) -> bool {
     path.starts_with(b"/")
@@ -98,20 +101,7 @@ pub fn is_prefix(prefix: &[u8], path: &[u8]) -> bool {
     elements(prefix).all(|name| rest.next().is_some_and(|other| name == other || name.is_empty()))
 }
 
-/// The value that CMake gives: libstdc++'s hash of each element, combined.
+/// The same for equal paths. The number is no part of CMake's interface.
 pub fn hash(path: &[u8]) -> u64 {
-    elements(path).map(murmur).fold(0, |seed: u64, hash| {
-        seed ^ hash.wrapping_add(0x9e37_79b9).wrapping_add(seed << 6).wrapping_add(seed >> 2)
-    })
-}
-
-fn murmur(bytes: &[u8]) -> u64 {
-    const FACTOR: u64 = 0xc6a4_a793_5bd1_e995;
-    let fold = |word: u64| word ^ (word >> 47);
-    let mixed = bytes.chunks(8).fold(0xc70f_6907 ^ (bytes.len() as u64).wrapping_mul(FACTOR), |hash, chunk| {
-        let word = chunk.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
-        let word = if chunk.len() == 8 { fold(word.wrapping_mul(FACTOR)).wrapping_mul(FACTOR) } else { word };
-        (hash ^ word).wrapping_mul(FACTOR)
-    });
-    fold(fold(mixed).wrapping_mul(FACTOR))
+    FxBuildHasher.hash_one(path)
 }

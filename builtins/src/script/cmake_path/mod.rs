@@ -46,7 +46,7 @@ static FORMS: &[Form] = &[
     }),
     form("ABSOLUTE_PATH", 1..=MANY, "", |cx, arguments| {
         change(cx, "ABSOLUTE_PATH", arguments, &["BASE_DIRECTORY", "NORMALIZE"], 0, |cx, path, options| {
-            options.normalized(&lexical::append(options.base(cx), path))
+            lexical::generic(&options.normalized(&lexical::append(options.base(cx), path)))
         })
     }),
     form("NATIVE_PATH", 2..=3, TWO_OR_THREE, |cx, arguments| {

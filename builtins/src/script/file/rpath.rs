@@ -63,7 +63,8 @@ fn apply(cx: &Context, file: &[u8], patches: &[Patch]) -> Outcome<bool> {
         let is_locked = before.mode & 0o200 == 0;
         is_locked.then(|| cx.host.set_mode(file, before.mode | 0o200)).transpose()?;
         patches.iter().try_for_each(|(offset, bytes)| cx.host.patch(file, *offset, bytes))?;
-        is_locked.then(|| cx.host.set_mode(file, before.mode)).transpose()?;
+        // Writing clears the set-user and set-group bits.
+        (is_locked || before.mode & 0o6000 != 0).then(|| cx.host.set_mode(file, before.mode)).transpose()?;
         cx.host.set_modified(file, before.modified)
     };
     let written = (!patches.is_empty()).then(write).transpose();
@@ -74,7 +75,7 @@ fn apply(cx: &Context, file: &[u8], patches: &[Patch]) -> Outcome<bool> {
 fn plan(elf: Option<Elf>, new: &[u8], adjust: impl Fn(&SearchPath) -> Outcome<Option<Value>>) -> Outcome<Vec<Patch>> {
     let Some(elf) = elf.as_ref().filter(|elf| elf.search_paths().next().is_some()) else {
         return match elf {
-            _ if new.is_empty() => Ok(Vec::new()),
+            _ if new.is_empty() || elf.as_ref().is_some_and(|elf| !elf.is_dynamic) => Ok(Vec::new()),
             None => Err("The file format is not recognized.".into()),
             Some(_) => Err("No valid ELF RPATH or RUNPATH entry exists in the file; ".into()),
         };

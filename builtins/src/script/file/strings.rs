@@ -96,8 +96,11 @@ impl Command for Strings {
         if let Some(pattern) = &collector.pattern {
             if cx.policies().is_new(159) {
                 cx.clear_matches();
-                let last = collector.last_match.as_ref();
-                last.and_then(|text| Some(cx.store_matches(text, &pattern.search(text, 0)?)));
+                if let Some(text) = &collector.last_match
+                    && let Some(captures) = pattern.search(text, 0)
+                {
+                    cx.store_matches(text, &captures);
+                }
             } else if cx.is_on("CMAKE_POLICY_WARNING_CMP0159") {
                 cx.policy_or_warn(159, "For compatibility, CMake is leaving CMAKE_MATCH_<n> unchanged.");
             }

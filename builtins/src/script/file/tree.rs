@@ -213,11 +213,12 @@ impl CreateLink {
             (false, false) => host.hard_link(original, link).map_err(|error| failed("link", &reason(&error))),
             (false, true) => Err(failed("link", "not supported")),
         };
-        if is_directory && cx.policies().is_unset(205) && (self.copy_on_error || !self.symbolic) {
-            let effect = match self.symbolic {
-                true => "It will be copied recursively when CMP0205 is set to NEW.",
-                false => "Hard link creation is not supported for directories.",
-            };
+        let effects = [
+            (!self.symbolic, "Hard link creation is not supported for directories."),
+            (self.copy_on_error, "It will be copied recursively when CMP0205 is set to NEW."),
+        ];
+        let is_undecided = is_directory && cx.policies().is_unset(205);
+        for (_, effect) in effects.into_iter().filter(|(applies, _)| *applies && is_undecided) {
             cx.warn_about(
                 Category::Policy,
                 cat!("Path\n  ", original, "\nis a directory. ", effect, "\n", Policy(205).warning()),

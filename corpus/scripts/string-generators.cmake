@@ -1,0 +1,11 @@
+cmake_minimum_required(VERSION 3.25)
+# A seed gives the same text as in CMake, and JSON is laid out the same way.
+string(RANDOM LENGTH 20 RANDOM_SEED 42 first)
+string(RANDOM ALPHABET abc second)
+message("${first} ${second}")
+string(JSON text GET [=[/* note */ {"b":[1,2,{"x":[]},],"a":1.1,"c":"é\ud83d\ude00","e":[1e300,-0.0,18446744073709551616]}]=])
+message("${text}")
+foreach(bad [=[{"a" 1}]=] [=[["a\u12"]]=] "[\n tru]")
+  string(JSON value ERROR_VARIABLE error GET "${bad}")
+  message("${value} ${error}")
+endforeach()
