@@ -12,7 +12,8 @@ use interpreter::{Builtin, Context};
 pub use services::{Module, Services, services};
 
 /// Every command, by family.
-pub const FAMILIES: [&[Builtin]; 4] = [script::COMMANDS, find::COMMANDS, languages::COMMANDS, project::COMMANDS];
+pub const FAMILIES: [&[Builtin]; 5] =
+    [script::COMMANDS, find::COMMANDS, languages::COMMANDS, project::COMMANDS, project::MISSING];
 
 /// Gives a new context its commands.
 pub fn install(cx: &mut Context, services: &'static dyn Services) {

@@ -129,3 +129,16 @@ fn tests_get_their_verdicts_and_their_fixtures() {
     assert!(status == 8 && output.contains(ending), "{output}");
     assert!(project.run(RTEST, &["--test-dir", "build", "--rerun-failed", "-N"]).1.contains("Total Tests: 3"));
 }
+
+#[test]
+fn a_test_driver_runs_the_test_that_is_named() {
+    let project =
+        Project::new("C", "create_test_sourcelist(sources driver.c one.c two.c)\nadd_executable(driver ${sources})");
+    project.write("one.c", "int one(int count, char* words[]) { return words[count - 1][0]; }\n");
+    project.write("two.c", "int two(int count, char* words[]) { return words[count] ? 0 : 2; }\n");
+    assert_eq!(project.configure().0, 0);
+    project.build();
+    let run = |arguments: &[&str]| project.run(project.0.path().join("build/driver").to_str().unwrap(), arguments);
+    assert_eq!([run(&["ONE", "A"]).0, run(&["-R", "w"]).0], [65, 2]);
+    assert_eq!(run(&["-N"]), (0, "one\ntwo\n".into()));
+}

@@ -2,6 +2,7 @@
 
 mod artifact;
 mod build_tool;
+mod checks;
 mod combine;
 mod compile;
 mod components;

@@ -10,22 +10,6 @@ use crate::graph::{Line, Recipe, Step};
 use crate::session::Generator;
 use crate::unit::Unit;
 
-/// Properties that change the build in ways that rmake does not have. `{}` stands for each language of the target.
-const UNIMPLEMENTED: [&str; 12] = [
-    "AUTOMOC",
-    "AUTOUIC",
-    "AUTORCC",
-    "CXX_MODULE_STD",
-    "LINK_WHAT_YOU_USE",
-    "UNITY_BUILD_RELOCATABLE",
-    "{}_CLANG_TIDY",
-    "{}_CPPCHECK",
-    "{}_CPPLINT",
-    "{}_INCLUDE_WHAT_YOU_USE",
-    "{}_ICSTAT",
-    "{}_PVS_STUDIO",
-];
-
 impl Unit<'_> {
     /// The name by which other steps wait for the whole target.
     pub fn final_output(&self) -> Value {
@@ -39,31 +23,6 @@ impl Unit<'_> {
     /// The name for all that must exist before the target's sources can be compiled.
     fn ready_name(&self) -> Value {
         cat!("cmake_object_order_depends_target_", self.name)
-    }
-
-    /// Reports what is wrong with the target as it was declared.
-    pub fn check(&self) {
-        self.check_items();
-        let languages = self.own_languages();
-        for pattern in UNIMPLEMENTED.iter().filter(|_| self.kind.compiles()) {
-            let mut names = languages.iter().map(|language| pattern.replace("{}", language.keyword()));
-            // Qt's generators do nothing in a project without Qt.
-            let needs_qt = pattern.starts_with("AUTO")
-                && !["Qt5::Core", "Qt6::Core"]
-                    .iter()
-                    .any(|name| self.generator.model.find_target(self.directory, name.as_bytes()).is_some());
-            if let Some(name) = names
-                .find(|name| !model::text::is_off(&self.evaluated(name)) && !needs_qt && !self.is_on("SKIP_LINTING"))
-            {
-                self.unimplemented(&format!("the property {name}"));
-            }
-        }
-        if languages.iter().any(|language| language == "Fortran") {
-            self.unimplemented("compiling Fortran");
-        }
-        if self.kind.compiles() && self.sources().files.is_empty() {
-            self.error(format!("No SOURCES given to target: {}", self.name));
-        }
     }
 
     pub fn steps(&self, order: &Order) -> Vec<Step> {

@@ -79,6 +79,7 @@ fn section(generator: &Generator, steps: Vec<Step>, label: usize) -> Section {
 /// Adds every file but the manifest to the generator's outputs, and returns the manifest.
 fn plan<'a>(generator: &'a Generator<'a>, workers: &Workers) -> Option<Vec<u8>> {
     let go_on = || (!generator.has_failed()).then_some(());
+    generator.check_settings();
     generator.check_found();
     let requests = generator.requests();
     generator.index_rules(requests.iter().map(|request| request.path.clone()).collect());
@@ -159,44 +160,5 @@ fn refresh_log(generator: &Generator) {
         .map(Value::clone);
         // Without this the next build configures once more, which is harmless.
         let _ = generator.host.run(&Process::new(words.to_vec(), &environment));
-    }
-}
-
-impl Generator<'_> {
-    /// Reports the results of failed searches that targets use.
-    fn check_found(&self) {
-        let mut uses = std::collections::BTreeMap::<Value, Vec<u8>>::new();
-        for target in self.model.targets.iter().filter(|target| target.kind.compiles() && !target.imported) {
-            for property in ["LINK_LIBRARIES", "INCLUDE_DIRECTORIES"]
-                .into_iter()
-                .filter(|name| target.properties.value(name).contains_str("-NOTFOUND"))
-            {
-                let (list, place) = (target.properties.value(property), &self.model[target.directory].source_dir);
-                for name in list
-                    .elements()
-                    .filter_map(|element| element.strip_suffix(b"-NOTFOUND").map(path::name).map(Value::new))
-                {
-                    let is_advanced =
-                        self.model.cache_entry(&name).is_some_and(|entry| entry.properties.is_on("ADVANCED"));
-                    let how = if property == "LINK_LIBRARIES" {
-                        cat!("\n    linked by target \"", target.name, "\"")
-                    } else {
-                        "\n   used as include directory".into()
-                    };
-                    model::put!(
-                        *uses.entry(cat!(name, if is_advanced { " (ADVANCED)" } else { "" })).or_default(),
-                        how,
-                        " in directory ",
-                        place
-                    );
-                }
-            }
-        }
-        if !uses.is_empty() {
-            self.report(Diagnostic::bare_error(cat!(
-                "The following variables are used in this project, but they are set to NOTFOUND.\nPlease set them or make sure they are set and tested correctly in the CMake files:\n",
-                model::list::join_with(uses.iter().map(|(name, how)| cat!(name, how, "\n")), "")
-            )));
-        }
     }
 }

@@ -38,6 +38,13 @@ impl<'a> Generator<'a> {
                 steps.extend(made.insert(name.clone()).then(|| Step::alias(name, vec![output.clone()])));
             }
         }
+        if self.model.root().policies.is_new(171) && made.insert("codegen".into()) {
+            let rules = units.iter().flat_map(|unit| &unit.tracing().rules).filter(|&&rule| self.rule(rule).codegen);
+            steps.push(Step::alias(
+                "codegen".into(),
+                rules.flat_map(|&rule| self.rule_outputs(rule)).map(|file| self.short(&file)).collect(),
+            ));
+        }
         self.add_cleaning(units, &mut steps);
         self.add_regeneration(read, made, &mut steps);
         steps

@@ -10,6 +10,7 @@ mod header_checks;
 mod initial_properties;
 mod install;
 mod link_libraries;
+mod missing;
 mod property_owner;
 mod set_property;
 mod source_lists;
@@ -20,6 +21,7 @@ mod tests;
 pub use custom_commands::add_custom_rule;
 pub use directories::{complete_targets, configure_root};
 use interpreter::Builtin;
+pub use missing::MISSING;
 pub use targets::{add_imported_target, add_target};
 
 pub const COMMANDS: &[Builtin] = &[
@@ -49,6 +51,7 @@ pub const COMMANDS: &[Builtin] = &[
     Builtin::of::<target_usage::PrecompileHeaders>("target_precompile_headers").project_only(),
     Builtin::of::<target_usage::Sources>("target_sources").project_only(),
     Builtin::of::<source_lists::AuxSourceDirectory>("aux_source_directory").project_only(),
+    Builtin::of::<source_lists::CreateTestSourcelist>("create_test_sourcelist").project_only(),
     Builtin::of::<source_lists::SourceGroup>("source_group").project_only(),
     Builtin::of::<tests::EnableTesting>("enable_testing").project_only(),
     Builtin::function("add_test", tests::HELP, tests::add_test).project_only(),

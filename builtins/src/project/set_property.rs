@@ -243,7 +243,7 @@ pub struct SetDirectoryProperties {
 
 impl Command for SetDirectoryProperties {
     fn run(self, cx: &mut Context) -> Result {
-        if self.pairs.len() % 2 != 0 {
+        if !self.pairs.len().is_multiple_of(2) {
             return Err(Error::usage("Wrong number of arguments"));
         }
         set_pairs(cx, &[Owner::Directory(cx.directory_id)], Some(self.pairs))

@@ -55,3 +55,52 @@ impl Command for SourceGroup {
         }
     }
 }
+
+/// Writes a program that runs any of many tests by name, and lists the sources that make it up.
+#[derive(Arguments)]
+#[arguments(too_few = "called with wrong number of arguments.")]
+pub struct CreateTestSourcelist {
+    #[positional]
+    variable: Value,
+    #[positional]
+    driver: Value,
+    extra_include: Vec<Vec<Value>>,
+    function: Option<Value>,
+    #[unparsed]
+    tests: Vec<Value>,
+}
+
+impl Command for CreateTestSourcelist {
+    fn run(mut self, cx: &mut Context) -> Result {
+        if path::extension(&self.driver).len() < 2 {
+            return Err(Error::usage("You must specify a file extension for the test driver file."));
+        }
+        let mut parts = [const { Vec::new() }; 3];
+        for (header, tests) in self.extra_include.iter().filter_map(|words| words.split_first()) {
+            put!(parts[0], "#include \"", header, "\"\n");
+            self.tests.extend_from_slice(tests);
+        }
+        for name in self
+            .tests
+            .iter()
+            .filter(|file| !file.is_empty())
+            .map(|file| &file[..file.len() - path::extension(file).len()])
+        {
+            put!(parts[1], "int ", text::c_identifier(name), "(int, char*[]);\n");
+            put!(parts[2], "  { \"", name, "\", ", text::c_identifier(name), " },\n");
+        }
+        let function = self.function.map(|function| cat!(function, "(&ac, &av);")).unwrap_or_default();
+        let [before, after] = ["BEFORE", "AFTER"].map(|when| cx.value(cat!("CMAKE_TESTDRIVER_", when, "_TESTMAIN")));
+        let texts = parts.iter().map(Vec::as_slice).chain([&function, &before, &after].map(Value::bytes));
+        let holes =
+            ["@includes@", "@declarations@", "@table@", "@function@", "@before@", "@after@"].into_iter().zip(texts);
+        let source =
+            holes.fold(include_bytes!("test_driver.c.in").to_vec(), |source, (hole, text)| source.replace(hole, text));
+        let driver = cx.binary_path(&self.driver);
+        cx.host
+            .update(&driver, &source, None)
+            .map_err(|error| Error::usage(cat!("cannot write ", driver, ": ", error.to_string())))?;
+        cx.set(self.variable, list::join([driver].iter().chain(&self.tests)));
+        Ok(())
+    }
+}

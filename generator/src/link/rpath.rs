@@ -96,7 +96,13 @@ impl<'a> Unit<'a> {
         let search = self
             .find_variable(cat!("CMAKE_", language, "_LIBRARY_PATH_FLAG"))
             .unwrap_or_else(|| self.variable("CMAKE_LIBRARY_PATH_FLAG"));
-        libraries.link_directories.iter().for_each(|directory| _ = line.flag(search, directory));
+        let standard = self.setting("CMAKE_{}_STANDARD_LINK_DIRECTORIES", language).elements();
+        libraries
+            .link_directories
+            .iter()
+            .cloned()
+            .chain(standard)
+            .for_each(|directory| _ = line.flag(search, &directory));
         let add_path = |line: &mut Line, flag: &Value, directories: Value| {
             if !flag.is_empty() && !directories.is_empty() {
                 line.flag(flag, &directories);

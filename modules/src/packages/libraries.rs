@@ -61,7 +61,7 @@ pub const ROWS: &[Row] = &[
         .version_also("@VERSION @VERSION_STRING").version_parts("@VERSION_MAJOR @VERSION_MINOR @VERSION_PATCH")
         .check(lzma_functions).requires("@LIBRARY @INCLUDE_DIR @HAS_AUTO_DECODER @HAS_EASY_ENCODER @HAS_LZMA_PRESET")
         .target("LibLZMA::LibLZMA").in_language("C")),
-    ("LibXml2", |p| p.pkg_config("libxml-2.0").header("libxml/xpath.h").under("libxml2").library("xml2 libxml2 libxml2_a")
+    ("LibXml2", |p| p.pkg_config_as("LIBXML").pkg_config("libxml-2.0").header("libxml/xpath.h").under("libxml2").library("xml2 libxml2 libxml2_a")
         .program_as("@XMLLINT_EXECUTABLE", "xmllint").set("XMLLINT_EXECUTABLE", "${@XMLLINT_EXECUTABLE}")
         .version(Macros("${@INCLUDE_DIR}/libxml/xmlversion.h", "LIBXML_DOTTED_VERSION")).version_also("@VERSION_STRING")
         .target("LibXml2::LibXml2").property("INTERFACE_COMPILE_OPTIONS", "${@DEFINITIONS}").finally(libxml2_flags)

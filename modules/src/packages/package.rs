@@ -44,6 +44,8 @@ pub struct Target {
 pub struct Package {
     pub name: Text,
     pub prefix: Value,
+    /// What follows `PC_` in the names of pkg-config's results, where that is not the prefix.
+    pub pkg_config_name: Option<Text>,
     pub steps: Vec<Step>,
     /// Where the user may say that the package is installed.
     pub roots: Text,
@@ -93,6 +95,10 @@ impl Package {
 
     pub fn after(self, dependency: Text) -> Package {
         self.step(Step::Dependency(dependency))
+    }
+
+    pub fn pkg_config_as(self, name: Text) -> Self {
+        Package { pkg_config_name: Some(name), ..self }
     }
 
     pub fn pkg_config(self, module: Text) -> Package {

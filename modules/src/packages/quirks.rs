@@ -113,12 +113,12 @@ pub fn lzma_functions(cx: &mut Context) -> Result {
 /// What pkg-config says applies only if it speaks of the library that was found.
 pub fn libxml2_flags(cx: &mut Context) -> Result {
     let folder = cx.host.canonicalize(path::parent(&cx.value("LIBXML2_LIBRARY"))).ok();
-    if cx.elements("PC_LIBXML2_LIBRARY_DIRS").iter().any(|own| cx.host.canonicalize(own).ok() == folder) {
+    if cx.elements("PC_LIBXML_LIBRARY_DIRS").iter().any(|own| cx.host.canonicalize(own).ok() == folder) {
         cx.set(
             "LIBXML2_INCLUDE_DIRS",
-            list::join(words![cx.value("LIBXML2_INCLUDE_DIR"), cx.elements("PC_LIBXML2_INCLUDE_DIRS")]),
+            list::join(words![cx.value("LIBXML2_INCLUDE_DIR"), cx.elements("PC_LIBXML_INCLUDE_DIRS")]),
         );
-        cx.set("LIBXML2_DEFINITIONS", cx.value("PC_LIBXML2_CFLAGS_OTHER"));
+        cx.set("LIBXML2_DEFINITIONS", cx.value("PC_LIBXML_CFLAGS_OTHER"));
     }
     Ok(())
 }

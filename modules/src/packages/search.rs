@@ -32,7 +32,7 @@ impl Package {
     }
 
     fn pkg_config_prefix(&self) -> Value {
-        cat!("PC_", self.prefix)
+        cat!("PC_", self.pkg_config_name.map_or(self.prefix.clone(), Value::from))
     }
 
     pub fn find(self, cx: &mut Context) -> Result {

@@ -28,13 +28,17 @@ pub fn find_interpreter(cx: &mut Context) -> Result {
     let first = match wanted.first() {
         Some(major) if wanted.contains(&b'.') => words![cat!("python", series(&wanted)), cat!("python", [*major])],
         Some(_) => words![cat!("python", wanted)],
-        None => words!["python"],
+        None => Vec::new(),
     };
-    let others: Vec<Value> = releases(cx, "PythonInterp", "PYTHONLIBS_VERSION_STRING")
+    let mut others: Vec<Value> = releases(cx, "PythonInterp", "PYTHONLIBS_VERSION_STRING")
         .iter()
         .map(|release| cat!("python", release))
         .collect();
-    let names = words!["NAMES", first, others, "python"];
+    // The plain name comes after the releases that the project prefers, and before all others.
+    let preferred = cx.elements("Python_ADDITIONAL_VERSIONS").len()
+        + usize::from(cx.non_empty("PYTHONLIBS_VERSION_STRING").is_some());
+    others.insert(preferred, "python".into());
+    let names = words!["NAMES", first, others];
     let program = search(cx, "find_program", "PYTHON_EXECUTABLE", names)?;
     if let Some(version) =
         program.and_then(|program| Interpreter::describe(cx, &program)).map(|python| python.fact("VERSION"))

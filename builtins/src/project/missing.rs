@@ -1,0 +1,24 @@
+//! CMake's project commands that rmake lacks, so that calling one names it.
+
+use interpreter::prelude::*;
+
+macro_rules! missing {
+    ($($name:literal),*) => {
+        &[$(Builtin::function($name, "Not implemented.", |_, _| Err(Error::unimplemented(concat!($name, "()"))))),*]
+    };
+}
+
+pub const MISSING: &[Builtin] = missing![
+    "cmake_file_api",
+    "cmake_instrumentation",
+    "cmake_pkg_config",
+    "discover_tests",
+    "fltk_wrap_ui",
+    "include_external_msproject",
+    "install_files",
+    "install_programs",
+    "install_targets",
+    "load_cache",
+    "qt_wrap_cpp",
+    "qt_wrap_ui"
+];
