@@ -70,7 +70,9 @@ pub fn complete_targets(cx: &mut Context) {
         let exports_own_directories =
             model.variable(directory, "CMAKE_INCLUDE_CURRENT_DIR_IN_INTERFACE").is_some_and(|value| text::is_on(value));
         let (target, directory) = (&mut model.targets[id.index()], &model.directories[directory.index()]);
-        if exports_own_directories {
+        if exports_own_directories
+            && (target.kind != TargetKind::Executable || target.properties.is_on("ENABLE_EXPORTS"))
+        {
             let entry = cat!("$<BUILD_INTERFACE:", directory.binary_dir, ";", directory.source_dir, ">");
             target.properties.append("INTERFACE_INCLUDE_DIRECTORIES", entry, &Backtrace::NONE);
         }

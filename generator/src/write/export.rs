@@ -54,8 +54,9 @@ struct Exporter<'a> {
     file: &'a ExportFile,
     directory: DirectoryId,
     targets: Vec<Unit<'a>>,
-    /// Where the targets are installed; `None` for the build tree.
-    installed: Option<&'a [ExportedTarget]>,
+    /// Where each target is installed; nowhere, in an export of the build tree.
+    placements: OrderedMap<TargetId, Vec<&'a ExportedTarget>>,
+    for_install: bool,
     /// Targets that another export of this project defines.
     foreign: RefCell<OrderedSet<Value>>,
 }
@@ -81,19 +82,25 @@ impl<'a> Generator<'a> {
         named: &[TargetId],
         for_install: bool,
     ) -> Exporter<'a> {
-        let members = self.members(file).iter().filter(|member| !member.namelink_only).map(|member| member.target);
-        let all: Vec<_> = named.iter().copied().chain(members).collect();
-        let targets = all.iter().copied().collect::<OrderedSet<_>>().into_iter().map(|id| self.unit(id)).collect();
-        let exporter = Exporter {
+        let mut exporter = Exporter {
             generator: self,
             file,
             directory,
-            targets,
-            installed: for_install.then(|| self.members(file)),
+            targets: Vec::new(),
+            placements: OrderedMap::default(),
+            for_install,
             foreign: RefCell::default(),
         };
-        if let Some((_, &id)) = all.iter().enumerate().find(|(position, id)| all[..*position].contains(id)) {
-            exporter.error(format!("includes target \"{}\" more than once in the export set.", self.model[id].name));
+        let members = self.members(file).iter().filter(|member| !member.namelink_only).map(|member| member.target);
+        for id in named.iter().copied().chain(members) {
+            match exporter.placements.insert(id, Vec::new()) {
+                None => exporter.targets.push(self.unit(id)),
+                Some(_) => exporter
+                    .error(format!("includes target \"{}\" more than once in the export set.", self.model[id].name)),
+            }
+        }
+        for member in self.members(file).iter().filter(|_| for_install) {
+            exporter.placements.entry(member.target).and_modify(|placements| placements.push(member));
         }
         exporter
     }
@@ -160,9 +167,9 @@ impl<'a> Generator<'a> {
 
 impl<'a> Exporter<'a> {
     fn error(&self, problem: String) {
-        let text = match self.installed {
-            Some(_) => format!("install(EXPORT \"{}\" ...) {problem}", self.file.set),
-            None => format!("export called with {}", problem.trim_start_matches("includes ")),
+        let text = match self.for_install {
+            true => format!("install(EXPORT \"{}\" ...) {problem}", self.file.set),
+            false => format!("export called with {}", problem.trim_start_matches("includes ")),
         };
         self.generator.error(&self.generator.directory_origin(self.directory), text);
     }
@@ -204,7 +211,7 @@ impl<'a> Exporter<'a> {
     fn exports_with(&self, id: TargetId) -> Vec<&'a ExportFile> {
         let (generator, model) = (self.generator, self.generator.model);
         let has = |file: &ExportFile| generator.members(file).iter().any(|member| member.target == id);
-        if self.installed.is_none() {
+        if !self.for_install {
             return model
                 .build_exports
                 .iter()
@@ -225,7 +232,7 @@ impl<'a> Exporter<'a> {
         if unit.imported {
             return unit.name.clone();
         }
-        if self.targets.iter().any(|own| own.id == id) {
+        if self.placements.contains_key(&id) {
             return self.name(&unit);
         }
         let others = self.exports_with(id);
@@ -248,7 +255,7 @@ impl<'a> Exporter<'a> {
     }
 
     fn placements(&self, unit: &Unit) -> impl Iterator<Item = &'a ExportedTarget> {
-        self.installed.unwrap_or_default().iter().filter(move |member| member.target == unit.id)
+        self.placements.get(&unit.id).into_iter().flatten().copied()
     }
 
     fn properties(&self, unit: &Unit) -> OrderedMap<Value, Value> {
@@ -260,8 +267,7 @@ impl<'a> Exporter<'a> {
         };
         let rename = |name: &[u8]| everywhere(name).map(|id| self.reference(unit, id));
         let rewrite = |value: &[u8], lists_paths: bool, lists_targets: bool| {
-            Rewriter { for_install: self.installed.is_some(), lists_paths, lists_targets, rename: &rename }
-                .rewrite(value)
+            Rewriter { for_install: self.for_install, lists_paths, lists_targets, rename: &rename }.rewrite(value)
         };
         let mut properties = OrderedMap::<Value, Value>::default();
         for requirement in Requirement::all() {
@@ -281,7 +287,7 @@ impl<'a> Exporter<'a> {
             {
                 value.push_element(prefixed(&rewrite(directory, true, false)));
             }
-            if lists_paths && requirement != SystemIncludeDirectories && self.installed.is_some() {
+            if lists_paths && requirement != SystemIncludeDirectories && self.for_install {
                 self.check_relocatable(unit, name, &value);
             }
             properties.insert(name.into(), value);
@@ -354,7 +360,7 @@ impl<'a> Exporter<'a> {
     /// An object library whose objects are not installed passes on only its usage requirements.
     fn kind(&self, unit: &Unit) -> TargetKind {
         let lacks_objects = unit.kind == TargetKind::Object
-            && self.installed.is_some()
+            && self.for_install
             && self.placements(unit).all(|member| member.destination.is_none());
         if lacks_objects { TargetKind::Interface } else { unit.kind }
     }
@@ -372,7 +378,7 @@ impl<'a> Exporter<'a> {
                         });
                         (vec![base.clone()], files.collect())
                     }
-                    None if self.installed.is_none() => {
+                    None if !self.for_install => {
                         (unit.file_set_paths(name, "BASE_DIRS"), layout.into_values().flatten().collect())
                     }
                     None => return unit.error(format!(
@@ -446,7 +452,7 @@ impl<'a> Exporter<'a> {
                 .filter(|(_, value)| !value.is_empty())
                 .map(|(name, value)| (cat!("IMPORTED_", name, "_", config), value));
             write_properties(&mut out, &name, named.collect());
-            if self.installed.is_some() {
+            if self.for_install {
                 put!(out, "list(APPEND _expected ", files, ")\n");
             }
         }
