@@ -46,7 +46,8 @@ impl<'a> Words<'a> {
 
     /// Takes one of these options with its value.
     pub fn value(&mut self, names: &[&str]) -> Result<Option<Value>, Value> {
-        let missing = || cat!(names[0], " must be followed by a value.");
+        let missing =
+            || cat!(names[0], " must be followed with ", if names[0] == "-D" { "VAR=VALUE." } else { "a value." });
         self.optional_value(names).map(|value| value.ok_or_else(missing)).transpose()
     }
 

@@ -48,7 +48,13 @@ pub struct Build {
 impl Build {
     /// Returns the exit status.
     pub fn run(&self, host: &dyn Host) -> i32 {
-        self.start(host).unwrap_or_else(|error| i32::from(!refuse(host, &error)))
+        self.start(host).unwrap_or_else(|error| {
+            host.print(
+                interpreter::host::Stream::Error,
+                &cat!("Error: ", error.text().unwrap_or(Value::empty()), "\n"),
+            );
+            1
+        })
     }
 
     fn start(&self, host: &dyn Host) -> Result<i32> {
@@ -57,7 +63,7 @@ impl Build {
             return Err(Error::message(cat!(directory, " is not a directory")));
         }
         if !load_cache(host, &directory, &mut model)? {
-            return Err(Error::message(cat!(directory, " is not a CMake build directory (missing CMakeCache.txt)")));
+            return Err(Error::message("not a CMake build directory (missing CMakeCache.txt)"));
         }
         let setting = |name: &str| model.cache_entry(name).map(|entry| entry.value.clone());
         let environment: OrderedMap<Value, Value> = host.environment().into_iter().collect();
@@ -67,7 +73,7 @@ impl Build {
             || setting("CMAKE_VERBOSE_MAKEFILE").is_some_and(|value| text::is_on(&value))
         {
             let is_make = setting("CMAKE_GENERATOR").is_some_and(|name| name == BuildTool::Make.name());
-words.push(if is_make { "VERBOSE=1" } else { "-v" }.into());
+            words.push(if is_make { "VERBOSE=1" } else { "-v" }.into());
         }
         if let Some(jobs) =
             self.jobs.as_ref().or(environment.get(&b"CMAKE_BUILD_PARALLEL_LEVEL"[..])).filter(|jobs| !jobs.is_empty())

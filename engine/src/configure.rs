@@ -135,19 +135,30 @@ impl Configure {
 
     fn build_tool(&self, cx: &Context) -> Result<BuildTool> {
         let earlier = cx.non_empty("CMAKE_GENERATOR");
-        if let Some((wanted, earlier)) = self.generator.as_ref().zip(earlier.as_ref()).filter(|(wanted, earlier)| wanted != earlier) {
+        if let Some((wanted, earlier)) =
+            self.generator.as_ref().zip(earlier.as_ref()).filter(|(wanted, earlier)| wanted != earlier)
+        {
             return Err(Error::message(format!(
                 "Error: generator : {wanted}\nDoes not match the generator used previously: {earlier}\nEither remove the \
                  CMakeCache.txt file and CMakeFiles directory or choose a different binary directory."
             )));
         }
-        let Some(name) = self.generator.clone().or(earlier).or_else(|| cx.env("CMAKE_GENERATOR").filter(|name| !name.is_empty()).cloned()) else {
+        let Some(name) = self
+            .generator
+            .clone()
+            .or(earlier)
+            .or_else(|| cx.env("CMAKE_GENERATOR").filter(|name| !name.is_empty()).cloned())
+        else {
             let folders = cx.env("PATH").into_iter().flat_map(|search| search.split_str(":"));
-            let has_ninja = folders.into_iter().any(|folder| ["ninja", "ninja-build"].iter().any(|name| cx.host.is_file(&path::join(folder, name))));
+            let has_ninja = folders
+                .into_iter()
+                .any(|folder| ["ninja", "ninja-build"].iter().any(|name| cx.host.is_file(&path::join(folder, name))));
             return Ok(if has_ninja { BuildTool::Ninja } else { BuildTool::Make });
         };
         let known = || list::join_with(BuildTool::ALL.map(BuildTool::name), " and ");
-        BuildTool::named(&name).ok_or_else(|| Error::message(cat!("Could not create named generator ", name, "\nrmake implements ", known(), ".")))
+        BuildTool::named(&name).ok_or_else(|| {
+            Error::message(cat!("Could not create named generator ", name, "\nrmake implements ", known(), "."))
+        })
     }
 }
 
@@ -213,8 +224,7 @@ fn warn_about_unused_definitions(cx: &mut Context) {
         unused.filter(|name| !name.starts_with(b"CMAKE_")).map(|name| cat!("\n  ", name)).collect();
     unused.sort();
     if !unused.is_empty() && !cx.model.properties.is_on("IN_TRY_COMPILE") {
-        let text =
-            cat!("Manually-specified variables were not used by the project:", list::join_with(unused, ""), "\n");
+        let text = cat!("Manually-specified variables were not used by the project:", list::join_with(unused, ""));
         cx.report(Diagnostic::in_category(Category::UnusedCli, &Backtrace::NONE, text));
     }
 }

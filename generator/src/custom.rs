@@ -91,7 +91,25 @@ impl<'a> Generator<'a> {
             unit.own_commands().for_each(|command| add(unit.directory, command, Producer::Target(unit.id)));
         }
         for directory in self.model.directory_ids() {
-            for (position, command) in self.model[directory].custom_commands.iter().enumerate() {
+            let home = &self.model[directory];
+            for (position, command) in home.custom_commands.iter().enumerate() {
+                let earlier =
+                    command.outputs.first().map(|output| (output, &home.custom_commands[home.custom_outputs[output]]));
+                let clashes = |other: &CustomCommand| {
+                    other.lines != command.lines
+                        && other.outputs[0] == command.outputs[0]
+                        && [other, command].iter().all(|rule| rule.main_dependency.is_none())
+                };
+                if let Some((output, _)) = earlier.filter(|(_, other)| clashes(other)) {
+                    self.error(
+                        &command.origin,
+                        cat!(
+                            "Attempt to add a custom rule to output\n  ",
+                            output,
+                            ".rule\nwhich already has a custom rule."
+                        ),
+                    );
+                }
                 let main = command
                     .main_dependency
                     .iter()

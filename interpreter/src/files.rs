@@ -124,11 +124,11 @@ impl Context {
     }
 
     /// Runs the `CMakeLists.txt` of a directory of the model, and records the result.
-    /// `before` and `after` run in its scope; `before` can ask whether the file calls a command.
+    /// `before` and `after` run in its scope; `before` gets the lower-case names of the commands in the top file.
     pub fn configure_directory(
         &mut self,
         id: DirectoryId,
-        before: impl FnOnce(&mut Context, &dyn Fn(&str) -> bool) -> Result,
+        before: impl FnOnce(&mut Context, &[Value]) -> Result,
         after: impl FnOnce(&mut Context),
     ) -> Result {
         let outer = std::mem::replace(&mut self.directory_id, id);
@@ -150,7 +150,11 @@ impl Context {
             cx.deferred.push((id, Default::default()));
             let result = program.and_then(|program| {
                 let all = 0..program.steps.len();
-                before(cx, &|name| all.clone().any(|index| program.name(index).eq_ignore_ascii_case(name.as_bytes())))?;
+                let names = all
+                    .clone()
+                    .filter(|_| id == DirectoryId::ROOT)
+                    .map(|index| Value::new(program.name(index)).lower());
+                before(cx, &names.collect::<Vec<_>>())?;
                 cx.run(&program, all, None, false)
             });
             cx.finish_return();

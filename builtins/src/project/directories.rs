@@ -1,8 +1,10 @@
 //! Configuring the top directory and those below it.
 
+use std::cell::Cell;
+
 use interpreter::prelude::*;
 use model::install::{InstallRule, Item, Options};
-use model::{Backtrace, Category, Directory, DirectoryId, TargetKind};
+use model::{Backtrace, Category, Diagnostic, Directory, DirectoryId, TargetKind};
 
 /// The properties with which a subdirectory starts out.
 const INHERITED: [&str; 9] = [
@@ -17,14 +19,22 @@ const INHERITED: [&str; 9] = [
     "SYSTEM",
 ];
 
+/// A short top file with only these commands may leave out `cmake_minimum_required()`.
+const TRIVIAL_COMMANDS: &str =
+    "project set if endif else elseif add_executable add_library target_link_libraries option message";
+
 /// Directories of `subdirs()`, which wait for the end of their parent.
 #[derive(Default)]
 struct Postponed(Vec<DirectoryId>);
 
 /// Runs the top `CMakeLists.txt`.
 pub fn configure_root(cx: &mut Context) -> Result {
-    let supply_project = |cx: &mut Context, calls: &dyn Fn(&str) -> bool| {
-        if calls("project") {
+    let needs_version = Cell::new(false);
+    let supply_project = |cx: &mut Context, commands: &[Value]| {
+        let is_trivial =
+            commands.len() < 30 && commands.iter().all(|name| TRIVIAL_COMMANDS.split(' ').any(|known| name == known));
+        needs_version.set(!is_trivial && !commands.iter().any(|name| name == "cmake_minimum_required"));
+        if commands.iter().any(|name| name == "project") {
             return Ok(());
         }
         cx.warn_about(
@@ -36,9 +46,36 @@ pub fn configure_root(cx: &mut Context) -> Result {
         );
         cx.call("project", &["Project".into()])
     };
-    cx.configure_directory(DirectoryId::ROOT, supply_project, finish)?;
+    let check_and_finish = |cx: &mut Context| {
+        finish(cx);
+        if needs_version.get() && !cx.is_stopped() && cx.get("CMAKE_MINIMUM_REQUIRED_VERSION").is_none() {
+            cx.error(
+                "No cmake_minimum_required command is present.  A line of code such as\n  cmake_minimum_required(VERSION 4.4)\n\
+                 should be added at the top of the file.  The version specified may be lower if you wish to support older \
+                 CMake versions for this project.  For more information run \"cmake --help-policy CMP0000\".",
+            );
+        }
+    };
+    cx.configure_directory(DirectoryId::ROOT, supply_project, check_and_finish)?;
+    check_reserved_names(cx);
     complete_targets(cx);
     Ok(())
+}
+
+fn check_reserved_names(cx: &mut Context) {
+    let packages = cx.host.exists(&cx.binary_path(b"CPackConfig.cmake"));
+    let reserved =
+        [("test", cx.is_on("CMAKE_TESTING_ENABLED"), "CTest testing"), ("package", packages, "CPack packaging")];
+    for (name, _, feature) in reserved.into_iter().filter(|(_, is_enabled, _)| *is_enabled) {
+        if let Some(target) =
+            cx.model.target_names.get(name.as_bytes()).map(|&id| &cx.model[id]).filter(|target| !target.imported)
+        {
+            cx.report(Diagnostic::error(
+                &target.origin,
+                format!("The target name \"{name}\" is reserved when {feature} is enabled."),
+            ));
+        }
+    }
 }
 
 /// What happens in a directory's scope after its last command.

@@ -1,0 +1,2 @@
+project(p NONE)
+add_custom_target(nothing)

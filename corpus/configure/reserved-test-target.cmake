@@ -1,0 +1,4 @@
+cmake_minimum_required(VERSION 3.20)
+project(p NONE)
+enable_testing()
+add_custom_target(test)
