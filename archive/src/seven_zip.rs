@@ -2,7 +2,9 @@
 
 use std::io::{self, Read, Seek, Write};
 
-use sevenz_rust2::encoder_options::{Bzip2Options, DeflateOptions, Lzma2Options, LzmaOptions, PpmdOptions, ZstandardOptions};
+use sevenz_rust2::encoder_options::{
+    Bzip2Options, DeflateOptions, Lzma2Options, LzmaOptions, PpmdOptions, ZstandardOptions,
+};
 use sevenz_rust2::{ArchiveEntry, ArchiveReader, ArchiveWriter, EncoderMethod, Password};
 
 use crate::{Compression, DIRECTORY, Entry, Kind, REGULAR, SYMLINK, Settings, Visitor, kind_from_mode, utf8};

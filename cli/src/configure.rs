@@ -19,9 +19,9 @@ pub fn run(all: &[Value], host: &Arc<dyn Host>, settings: Settings) -> Outcome {
     let mut configure = Configure { settings, ..Configure::default() };
     let mut reporting = crate::reporting::Options::default();
     while !words.is_empty() {
- if reporting.read(&mut words, &**host)? {
- continue;
- }
+        if reporting.read(&mut words, &**host)? {
+            continue;
+        }
         if let Some(file) = words.value(&["-P"])? {
             // Options may also follow the script, up to the script's own arguments.
             while !words.is_empty() && !words.flag(&["--"]) {

@@ -37,7 +37,10 @@ impl Options {
         } else if words.flag(&["--log-context"]) {
             reporting.log_context = true;
         } else if words.flag(&["--check-system-vars"]) {
-            host.print(Stream::Output, b"Also check system files when warning about unused and uninitialized variables.\n");
+            host.print(
+                Stream::Output,
+                b"Also check system files when warning about unused and uninitialized variables.\n",
+            );
             reporting.checks_system_files = true;
         } else if let Some(format) = words.value(&["--profiling-format"])? {
             self.profiling_format = Some(format);

@@ -68,6 +68,7 @@ fn an_archive_writes_nothing_outside_its_destination() {
 
 #[test]
 fn a_failed_download_keeps_the_file_that_was_there() {
-    let script = "file(WRITE kept old)\nfile(DOWNLOAD file://${CMAKE_SOURCE_DIR}/absent kept)\nfile(READ kept x)\nmessage(${x})";
+    let script =
+        "file(WRITE kept old)\nfile(DOWNLOAD file://${CMAKE_SOURCE_DIR}/absent kept)\nfile(READ kept x)\nmessage(${x})";
     assert_eq!(run_alone(script), (true, "old".into()));
 }

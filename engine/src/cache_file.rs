@@ -60,7 +60,8 @@ pub fn write(model: &Model) -> Vec<u8> {
     put!(out, "# This is the CMakeCache file.\n# For build in directory: ", model.root().binary_dir, "\n");
     put!(out, "# Each entry is KEY:TYPE=VALUE. Edit a value and build again to change a setting.\n");
     put!(out, "\n########################\n# EXTERNAL cache entries\n########################\n\n");
-    for (name, entry) in entries.iter().filter(|(_, entry)| entry.kind != CacheType::Internal && !entry.is_placeholder) {
+    for (name, entry) in entries.iter().filter(|(_, entry)| entry.kind != CacheType::Internal && !entry.is_placeholder)
+    {
         write_entry(&mut out, name, entry.kind, &entry.value, &entry.help);
         out.push(b'\n');
     }

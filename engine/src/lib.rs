@@ -11,11 +11,11 @@ mod settings;
 pub mod tools;
 
 pub use build_folder::{Build, Install};
+pub use builtins::script::message::LogLevel;
 pub use configure::Configure;
+pub use interpreter::Action;
 pub use interpreter::host::{self, Host, RealHost};
 pub use model::{CMAKE_VERSION, CacheType, Value};
-pub use builtins::script::message::LogLevel;
-pub use interpreter::Action;
 pub use reporting::{Reporting, Trace, WarningOption};
 pub use script::{Script, script_context};
 pub use settings::{CacheEdit, Settings};

@@ -25,7 +25,8 @@ impl Command for LoadCache {
     fn run(self, cx: &mut Context) -> Result {
         let mut other = Model::default();
         if let Some(words) = &self.read_with_prefix {
-            let (prefix, names) = words.split_first().ok_or_else(|| Error::usage("READ_WITH_PREFIX form must specify a prefix."))?;
+            let (prefix, names) =
+                words.split_first().ok_or_else(|| Error::usage("READ_WITH_PREFIX form must specify a prefix."))?;
             if !load_cache(&*cx.host, &self.folder, &mut other)? {
                 return Err(Error::usage(cat!("Cannot load cache file from ", self.folder, "/", CACHE_FILE)));
             }
@@ -43,7 +44,9 @@ impl Command for LoadCache {
         }
         for (&symbol, entry) in &other.cache {
             let name = other.symbols.name(symbol);
-            if !self.exclude.contains(name) && (entry.kind != CacheType::Internal || self.include_internals.contains(name)) {
+            if !self.exclude.contains(name)
+                && (entry.kind != CacheType::Internal || self.include_internals.contains(name))
+            {
                 let own = cx.symbol(name);
                 let help = cat!("DO NOT EDIT, ", name, " loaded from external file.");
                 cx.model.cache.insert(own, model::CacheEntry { kind: CacheType::Internal, help, ..entry.clone() });

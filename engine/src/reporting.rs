@@ -56,14 +56,16 @@ impl Reporting {
         self.set_actions(cx);
         let host = cx.host.clone();
         let create = |file: &Value| {
-            host.create(file).map_err(|error| Error::message(cat!("Error opening trace file ", file, ": ", reason(&error))))
+            host.create(file)
+                .map_err(|error| Error::message(cat!("Error opening trace file ", file, ": ", reason(&error))))
         };
         let profile = self.profile.as_ref().map(create).transpose()?.map(Profile::new);
         cx.with_tracer(|tracer| tracer.profile = profile);
         let Some(trace) = self.trace.clone() else { return Ok(()) };
         let output = trace.file.as_ref().map(create).transpose()?.map(BufWriter::new);
         cx.with_tracer(|tracer| {
-            (tracer.forced, tracer.is_json, tracer.sources, tracer.output) = (Some(trace.expands), trace.is_json, trace.sources, output);
+            (tracer.forced, tracer.is_json, tracer.sources, tracer.output) =
+                (Some(trace.expands), trace.is_json, trace.sources, output);
         });
         if trace.is_json {
             cx.write_trace(b"{\"version\":{\"major\":1,\"minor\":2}}\n");
@@ -96,7 +98,8 @@ impl Reporting {
         }
         if cx.mode == Mode::Project {
             let actions = *cx.actions();
-            let settings = Category::ALL.map(|category| cat!(category.identifier(), "=", actions[category as usize].name()));
+            let settings =
+                Category::ALL.map(|category| cat!(category.identifier(), "=", actions[category as usize].name()));
             set_internal(cx, REMEMBERED, list::join(settings), "What each category of warning does at the start.");
             let reaches = |least| if actions[Category::Deprecated as usize] >= least { "ON" } else { "OFF" };
             set_internal(cx, "CMAKE_WARN_DEPRECATED", reaches(Action::Warn), "Mirrors -Wdeprecated.");

@@ -107,7 +107,10 @@ pub fn run_file(cx: &mut Context, file: &Value, given: &[u8]) -> Result {
         }
     };
     if result.is_err() && !cx.is_stopped() {
-        cx.report(Diagnostic::bare_error(cat!("Error processing file: ", if cx.mode == Mode::Script { file } else { given })));
+        cx.report(Diagnostic::bare_error(cat!(
+            "Error processing file: ",
+            if cx.mode == Mode::Script { file } else { given }
+        )));
     }
     result
 }

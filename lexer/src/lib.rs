@@ -152,7 +152,9 @@ impl Iterator for Lexer<'_> {
         let (line, matched) = (self.line, self.starts.span());
         let is_word = matches!(start, Ok(Start::Identifier | Start::Unquoted) | Err(()));
         let (kind, content) = match start {
-            _ if is_word && (matches!(self.starts.remainder(), [0, ..] | [b'\\', 0, ..]) || self.starts.slice() == [0]) => {
+            _ if is_word
+                && (matches!(self.starts.remainder(), [0, ..] | [b'\\', 0, ..]) || self.starts.slice() == [0]) =>
+            {
                 let length = self.starts.remainder().iter().position(|byte| b" \t\r\n()".contains(byte));
                 (Kind::BadCharacter, matched.start..self.finish(length, 0).end)
             }

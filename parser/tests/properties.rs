@@ -1,7 +1,8 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-const PIECES: [&str; 16] = ["set", "(", ")", " ", "\n", "a", "\"", "\\", "#", "[[", "]]", "#[[", "$(", "=", "\0", "set(a)\n"];
+const PIECES: [&str; 16] =
+    ["set", "(", ")", " ", "\n", "a", "\"", "\\", "#", "[[", "]]", "#[[", "$(", "=", "\0", "set(a)\n"];
 
 proptest! {
     #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
