@@ -35,7 +35,7 @@ pub fn collapse(cx: &Context, path: &[u8], base: &[u8]) -> Value {
         None => path.into(),
     };
     match path.bytes() {
-        [b'/', b'/', rest @ ..] if !rest.starts_with(b"/") => cat!("/", path::normalize(&path)),
+        [b'/', b'/', ..] => cat!("/", path::normalize(&path)),
         [b'~', ..] => path::normalize(&cat!(base, path[path.find_byte(b'/').unwrap_or(path.len())..])),
         [drive, b':', ..] if *drive != b'/' => cat!(path[..2], path::normalize(&path[2..])),
         _ => path::absolute(&path, base),

@@ -46,7 +46,8 @@ static FORMS: &[Form] = &[
     }),
     form("ABSOLUTE_PATH", 1..=MANY, "", |cx, arguments| {
         change(cx, "ABSOLUTE_PATH", arguments, &["BASE_DIRECTORY", "NORMALIZE"], 0, |cx, path, options| {
-            lexical::generic(&options.normalized(&lexical::append(options.base(cx), path)))
+            let full = lexical::append(options.base(cx), path);
+            options.normalized(&if lexical::is_absolute(path) { full } else { lexical::generic(&full) })
         })
     }),
     form("NATIVE_PATH", 2..=3, TWO_OR_THREE, |cx, arguments| {
