@@ -11,14 +11,12 @@ macro_rules! missing {
 pub const MISSING: &[Builtin] = missing![
     "cmake_file_api",
     "cmake_instrumentation",
-    "cmake_pkg_config",
     "discover_tests",
     "fltk_wrap_ui",
     "include_external_msproject",
     "install_files",
     "install_programs",
     "install_targets",
-    "load_cache",
     "qt_wrap_cpp",
     "qt_wrap_ui"
 ];
