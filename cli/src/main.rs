@@ -22,9 +22,12 @@ const HELP: &str = include_str!("help.txt");
 type Outcome = Result<i32, Value>;
 
 fn main() -> ExitCode {
-    let worker = std::thread::Builder::new().stack_size(engine::STACK_SIZE).spawn(run);
-    let status = worker.ok().and_then(|worker| worker.join().ok()).unwrap_or(1);
-    ExitCode::from(status as u8)
+    // The worker ends the process itself, which is quicker than being joined.
+    match std::thread::Builder::new().stack_size(engine::STACK_SIZE).spawn(|| std::process::exit(run())) {
+        Ok(worker) => drop(worker.join()),
+        Err(error) => eprintln!("CMake Error: rmake cannot reserve its stack: {error}"),
+    }
+    ExitCode::FAILURE
 }
 
 fn run() -> i32 {

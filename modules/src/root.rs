@@ -42,7 +42,7 @@ pub fn script(name: &[u8]) -> Option<&'static str> {
 /// The value of `CMAKE_ROOT`. The folder lies in the user's cache, or in the build folder where that is read-only.
 pub fn root(cx: &mut Context) -> Value {
     cx.define(COMMANDS);
-    let fingerprint = FxBuildHasher.hash_one((FILES, crate::native_names().collect::<Vec<_>>()));
+    let fingerprint = FxBuildHasher.hash_one((env!("ROOT_DIGEST"), crate::native_names().collect::<Vec<_>>()));
     let name = format!("root-{fingerprint:016x}");
     let in_build = (cx.mode == Mode::Project).then(|| cat!(cx.model.root().binary_dir, "/CMakeFiles"));
     let homes = crate::support::user_cache(cx).into_iter().chain(in_build);
