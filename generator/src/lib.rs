@@ -35,7 +35,7 @@ use md5::Digest;
 use model::Value;
 pub use probe::probe_steps;
 pub use run::generate;
-pub use sources::SOURCE_EXTENSIONS;
+pub use sources::{SOURCE_EXTENSIONS, known_extensions};
 pub use standard::{known_features, standard_for_feature};
 
 /// The digits that stand for a text in a file's name: its MD5, as in the names that CMake makes.

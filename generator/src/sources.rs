@@ -9,8 +9,12 @@ use crate::usage::Requirement;
 
 /// The extensions of C and its relatives.
 pub const SOURCE_EXTENSIONS: &str = ".c .C .c++ .cc .cpp .cxx .cu .mpp .m .M .mm .ixx .cppm .ccm .cxxm .c++m";
-/// With those, what a name without its extension may stand for before CMP0115.
 const OTHER_EXTENSIONS: &str = ".h .hh .h++ .hm .hpp .hxx .in .txx .f .F .for .f77 .f90 .f95 .f03 .hip .ispc";
+
+/// What a name without its extension may stand for, in the order tried.
+pub fn known_extensions() -> impl Iterator<Item = &'static str> + Clone {
+    SOURCE_EXTENSIONS.split(' ').chain(OTHER_EXTENSIONS.split(' '))
+}
 
 #[derive(Clone, Default)]
 pub struct Sources {
@@ -122,8 +126,7 @@ impl<'a> Unit<'a> {
         if let Some(file) = [&in_binary, &in_source].into_iter().find(|file| generator.is_generated(file)) {
             return Some(file.clone());
         }
-        let extensions =
-            SOURCE_EXTENSIONS.split(' ').chain(OTHER_EXTENSIONS.split(' ')).filter(|_| !self.policies.is_new(115));
+        let extensions = known_extensions().filter(|_| !self.policies.is_new(115));
         for base in [in_source, in_binary] {
             let mut guesses = extensions.clone().map(|extension| cat!(base, extension));
             if generator.host.exists(&base) {

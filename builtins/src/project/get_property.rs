@@ -137,7 +137,7 @@ fn of_file_set(cx: &Context, id: TargetId, set: &Value, name: &Value) -> Option<
 }
 
 fn read(cx: &mut Context, owner: &Owner, name: &Value) -> Option<Value> {
-    match owner {
+    match owner.with_extension(cx, name).as_ref().unwrap_or(owner) {
         Owner::Global => global(cx, name),
         Owner::Directory(_) if name == "LISTFILE_STACK" => Some(file_stack(cx)),
         Owner::Directory(id) => of_directory(cx, *id, name),

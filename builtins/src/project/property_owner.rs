@@ -1,5 +1,6 @@
 //! Finding the objects that property commands name.
 
+use generator::known_extensions;
 use interpreter::prelude::*;
 use model::{DirectoryId, Properties, PropertyScope, TargetId};
 
@@ -88,6 +89,30 @@ impl Places {
 }
 
 impl Owner {
+    /// The source file that a name without its extension stands for, unless `property` marks the name as an output.
+    pub fn with_extension(&self, cx: &Context, property: &[u8]) -> Option<Owner> {
+        let Owner::Source(id, name) = self else { return None };
+        let extension = path::extension(name);
+        if matches!(property, b"GENERATED" | b"SYMBOLIC")
+            || known_extensions().any(|known| known.as_bytes() == extension)
+        {
+            return None;
+        }
+        let directory = &cx.model[*id];
+        let is_file = |name: &[u8]| {
+            let file = path::absolute(name, &directory.source_dir);
+            cx.model.generated.contains(&path::absolute(name, &directory.binary_dir))
+                || cx.host.exists(&file) && !cx.host.is_directory(&file)
+        };
+        if is_file(name) {
+            return None;
+        }
+        known_extensions()
+            .map(|extension| cat!(name, extension))
+            .find(|name| is_file(name))
+            .map(|name| Owner::Source(*id, name))
+    }
+
     /// The stored properties. The owner has been checked to exist.
     pub fn properties_mut<'a>(&self, cx: &'a mut Context) -> Option<&'a mut Properties> {
         let model = &mut cx.model;

@@ -26,6 +26,8 @@ enum Change {
 
 /// `None` removes the property.
 fn change(cx: &mut Context, owner: &Owner, name: &Value, value: Option<&Value>, how: Change) -> Result {
+    let completed = owner.with_extension(cx, name);
+    let owner = completed.as_ref().unwrap_or(owner);
     match owner {
         Owner::Target(id) if !check_target_property(cx, *id, name, value, how)? => return Ok(()),
         Owner::Cache(entry) if change_cache_field(cx, entry, name, value, how)? => return Ok(()),
@@ -146,8 +148,8 @@ pub struct SetProperty {
     objects: Vec<Value>,
     #[keyword("APPEND", "APPEND_STRING")]
     how: Option<&'static str>,
-    /// The name, then the values.
-    property: Vec<Value>,
+    /// The name, then the values. Given again, it replaces the name and keeps the values.
+    property: Vec<Vec<Value>>,
 }
 
 #[derive(Arguments)]
@@ -167,10 +169,11 @@ impl Command for SetProperty {
                 self.scope
             )));
         };
-        let Some((name, values)) = self.property.split_first() else {
+        let Some(name) = self.property.iter().rev().find_map(|clause| clause.first()) else {
             return Err(Error::usage("not given a PROPERTY <name> argument."));
         };
-        let value = (!values.is_empty()).then(|| list::join_values(values));
+        let values: Vec<Value> = self.property.iter().flat_map(|clause| clause.iter().skip(1)).cloned().collect();
+        let value = (!values.is_empty()).then(|| list::join_values(&values));
         let how = self
             .how
             .map_or(Change::Set, |keyword| if keyword == "APPEND" { Change::Append } else { Change::AppendText });
