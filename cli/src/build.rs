@@ -25,8 +25,9 @@ pub fn build(mut words: Words, host: &dyn Host) -> Outcome {
             build.verbose = true;
         } else if words.flag(&["--"]) {
             build.native_options = words.rest();
-        } else if words.value(&["--config"])?.is_none() {
-            // A build has one configuration, so `--config` has nothing to choose.
+        } else if let Some(configuration) = words.value(&["--config"])? {
+            build.configuration = Some(configuration);
+        } else {
             return Err(words.unknown());
         }
     }

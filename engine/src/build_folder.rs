@@ -39,6 +39,8 @@ pub fn refuse(host: &dyn Host, error: &Error) -> bool {
 pub struct Build {
     pub binary_dir: Value,
     pub targets: Vec<Value>,
+    /// Which to build, where the folder holds several.
+    pub configuration: Option<Value>,
     pub jobs: Option<Value>,
     pub clean_first: bool,
     pub verbose: bool,
@@ -79,6 +81,11 @@ impl Build {
             self.jobs.as_ref().or(environment.get(&b"CMAKE_BUILD_PARALLEL_LEVEL"[..])).filter(|jobs| !jobs.is_empty())
         {
             words.extend(["-j".into(), jobs.clone()]);
+        }
+        if let Some(configuration) =
+            self.configuration.as_ref().filter(|name| !name.is_empty() && model.is_multi_config())
+        {
+            words.extend(["-f".into(), generator::configuration_manifest(configuration)]);
         }
         let run = |last_words: &[Value]| {
             let process = Process::new([&words, last_words].concat(), &environment);

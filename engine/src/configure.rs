@@ -155,7 +155,7 @@ impl Configure {
                 .any(|folder| ["ninja", "ninja-build"].iter().any(|name| cx.host.is_file(&path::join(folder, name))));
             return Ok(if has_ninja { BuildTool::Ninja } else { BuildTool::Make });
         };
-        let known = || list::join_with(BuildTool::ALL.map(BuildTool::name), " and ");
+        let known = || list::join_with(BuildTool::ALL.map(BuildTool::name), ", ");
         BuildTool::named(&name).ok_or_else(|| {
             Error::message(cat!("Could not create named generator ", name, "\nrmake implements ", known(), "."))
         })

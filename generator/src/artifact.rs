@@ -123,7 +123,10 @@ impl<'a> Unit<'a> {
         let old_variable =
             if self.kind == TargetKind::Executable { "EXECUTABLE_OUTPUT_PATH" } else { "LIBRARY_OUTPUT_PATH" };
         let directory = given.map_or_else(|| self.variable(old_variable).clone(), |given| self.scope().evaluate(given));
-        path::absolute(&directory, &self.home().binary_dir)
+        let directory = path::absolute(&directory, &self.home().binary_dir);
+        let is_per_configuration =
+            self.config_property(&property).is_some() || given.is_some_and(|given| model::text::has_expression(given));
+        if is_per_configuration { directory } else { self.generator.qualified(directory, "/") }
     }
 
     fn built_artifact(&self) -> Artifact {

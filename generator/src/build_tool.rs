@@ -10,14 +10,15 @@ use crate::write::{make, ninja};
 pub enum BuildTool {
     Ninja,
     Make,
+    NinjaMultiConfig,
 }
 
 impl BuildTool {
-    pub const ALL: [BuildTool; 2] = [BuildTool::Ninja, BuildTool::Make];
+    pub const ALL: [BuildTool; 3] = [BuildTool::Ninja, BuildTool::Make, BuildTool::NinjaMultiConfig];
 
     /// The name that `-G` takes.
     pub fn name(self) -> &'static str {
-        ["Ninja", "Unix Makefiles"][self as usize]
+        ["Ninja", "Unix Makefiles", "Ninja Multi-Config"][self as usize]
     }
 
     pub fn named(name: &[u8]) -> Option<BuildTool> {
@@ -26,22 +27,22 @@ impl BuildTool {
 
     /// The file that the tool reads.
     pub(crate) fn manifest(self) -> Value {
-        Value::constant(["build.ninja", "Makefile"][self as usize])
+        Value::constant(if self == BuildTool::Make { "Makefile" } else { "build.ninja" })
     }
 
     /// What comes before and after the steps.
     pub(crate) fn frame(self, generator: &Generator) -> (Vec<u8>, &'static str) {
         match self {
-            BuildTool::Ninja => (ninja::header(generator), "default all\n"),
             BuildTool::Make => (make::header(generator), ""),
+            _ => (ninja::header(generator), ninja::FOOTER),
         }
     }
 
     /// `label` differs from call to call.
     pub(crate) fn section(self, generator: &Generator, steps: &[Step], label: usize) -> Vec<u8> {
         match self {
-            BuildTool::Ninja => ninja::section(steps, label),
             BuildTool::Make => make::section(generator, steps),
+            _ => ninja::section(steps, label),
         }
     }
 }

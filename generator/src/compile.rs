@@ -175,6 +175,8 @@ impl Unit<'_> {
             .words(header_options);
         let mut definitions: BTreeSet<_> = evaluated("COMPILE_DEFINITIONS").elements().collect();
         definitions.extend(evaluated(&format!("COMPILE_DEFINITIONS_{}", self.generator.config)).elements());
+        let folder = || cat!("CMAKE_INTDIR=\"", self.generator.configuration, "\"");
+        definitions.extend(self.generator.is_one_of_many.then(folder));
         let mut includes = self.source_include_flags(&evaluated("INCLUDE_DIRECTORIES"), language);
         let (object, source) = (Line(vec![Piece::Outputs]), Line(vec![Piece::Inputs]));
         let depfile = object.clone().attach(".d").clone();

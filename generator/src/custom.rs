@@ -49,6 +49,8 @@ struct Evaluated {
     /// Full paths.
     files: Vec<Value>,
     targets: Vec<TargetId>,
+    /// The names of the targets that it needs from another configuration.
+    tools: Vec<Value>,
 }
 
 impl<'a> Generator<'a> {
@@ -59,13 +61,28 @@ impl<'a> Generator<'a> {
 
     /// The commands of a build event may read the properties of their target.
     fn command_scope(&'a self, directory: DirectoryId, command: &'a CustomCommand) -> Scope<'a> {
-        Scope { head: command.target, current: command.target, ..Scope::new(self, directory, &command.origin) }
+        let (head, current, outputs) = (command.target, command.target, Some(self));
+        Scope { head, current, outputs, ..Scope::new(self, directory, &command.origin) }
+    }
+
+    /// The configuration that runs a command in this one's place, because both would make the same file.
+    pub fn stand_in(&'a self, directory: DirectoryId, command: &'a CustomCommand) -> Option<&'a Generator<'a>> {
+        let made = |side: &'a Generator<'a>| {
+            [&command.outputs, &command.byproducts].map(|names| side.full_paths(directory, command, names)).concat()
+        };
+        self.tools.filter(|&tools| made(tools).iter().any(|file| made(self).contains(file)))
+    }
+
+    /// Evaluates a word of a command, in which `CMAKE_CFG_INTDIR` stands for the configuration.
+    fn command_word(&self, scope: &Scope, word: &Value) -> Value {
+        let word = scope.evaluate(word);
+        if self.is_one_of_many { word.replace("${CONFIGURATION}", &self.configuration).into() } else { word }
     }
 
     fn full_paths(&'a self, directory: DirectoryId, command: &'a CustomCommand, names: &[Value]) -> Vec<Value> {
         let scope = self.command_scope(directory, command);
         let full = |name: Value| path::absolute(&name, &self.model[directory].binary_dir);
-        names.iter().flat_map(|name| scope.evaluate(name).elements().map(full).collect::<Vec<_>>()).collect()
+        names.iter().flat_map(|name| self.command_word(&scope, name).elements().map(full).collect::<Vec<_>>()).collect()
     }
 
     /// Indexes the outputs of all commands. `written` are the files that generating itself writes.
@@ -152,19 +169,25 @@ impl<'a> Generator<'a> {
     }
 
     fn evaluate_command(&'a self, directory: DirectoryId, command: &'a CustomCommand) -> Evaluated {
-        let effects = Effects::default();
+        if let Some(tools) = self.stand_in(directory, command) {
+            return Evaluated { targets: Vec::new(), ..tools.evaluate_command(directory, command) };
+        }
+        let (effects, tools) = (Effects::default(), self.tool_side());
         let scope = Scope { effects: Some(&effects), ..self.command_scope(directory, command) };
+        let tool_scope = Scope { generator: tools, ..scope };
         let mut lines = Vec::new();
         for words in &command.lines {
-            let values = words.iter().map(|word| scope.evaluate(word));
+            let scopes = std::iter::once(&tool_scope).chain(std::iter::repeat(&scope));
+            let values = words.iter().zip(scopes).map(|(word, scope)| self.command_word(scope, word));
             let mut line: Vec<_> = if command.expands_lists {
                 values.flat_map(|value| value.elements().collect::<Vec<_>>()).collect()
             } else {
                 values.collect()
             };
-            let program = line.first().and_then(|name| self.model.find_target(directory, name)).map(|id| self.unit(id));
+            let program =
+                line.first().and_then(|name| self.model.find_target(directory, name)).map(|id| tools.unit(id));
             if let Some(program) = program.filter(|program| program.kind == TargetKind::Executable) {
-                effects.dependencies.borrow_mut().push(program.id);
+                tool_scope.depend_on(program.id);
                 let emulator = program.emulator();
                 if program.imported || !emulator.is_empty() || !text::is_on(program.variable("CMAKE_CROSSCOMPILING")) {
                     line.splice(..1, emulator.into_iter().chain([program.artifact().named_path()]));
@@ -177,11 +200,11 @@ impl<'a> Generator<'a> {
             .main_dependency
             .iter()
             .chain(&command.depends)
-            .flat_map(|names| scope.evaluate(names).elements().collect::<Vec<_>>())
+            .flat_map(|names| self.command_word(&scope, names).elements().collect::<Vec<_>>())
         {
-            match self.target_named(directory, &name) {
+            match tools.target_named(directory, &name) {
                 Some(unit) => {
-                    effects.dependencies.borrow_mut().push(unit.id);
+                    tool_scope.depend_on(unit.id);
                     files.extend(
                         (unit.kind.has_artifact() || unit.kind == TargetKind::Unknown)
                             .then(|| unit.artifact().named_path()),
@@ -190,7 +213,9 @@ impl<'a> Generator<'a> {
                 None => files.push(self.dependency_path(directory, &name, &|file| self.is_generated(file))),
             }
         }
-        Evaluated { lines, files, targets: effects.dependencies.take() }
+        let needed = effects.tools.take().into_iter().filter(|&id| Some(id) != command.target).map(|id| tools.unit(id));
+        let tools = needed.filter(Unit::is_in_build).map(|unit| unit.final_output()).collect();
+        Evaluated { lines, files, targets: effects.dependencies.take(), tools }
     }
 
     fn command_line(
@@ -202,8 +227,10 @@ impl<'a> Generator<'a> {
     ) -> Line {
         let (mut all, home) = (Line::default(), &self.model[directory].binary_dir);
         if !lines.is_empty() {
-            let place =
-                command.working_directory.as_ref().map(|place| self.command_scope(directory, command).evaluate(place));
+            let place = command
+                .working_directory
+                .as_ref()
+                .map(|place| self.command_word(&self.command_scope(directory, command), place));
             all.text("cd").word(path::absolute(&place.unwrap_or_default(), home));
         }
         let output = outputs.first().map(|output| model::shell::word(output)).unwrap_or_default();
@@ -236,7 +263,8 @@ impl<'a> Generator<'a> {
         named_outputs: Vec<Value>,
         waits: Vec<Value>,
     ) -> Step {
-        let Evaluated { lines, files, .. } = self.evaluate_command(directory, command);
+        let Evaluated { lines, files, tools, .. } = self.evaluate_command(directory, command);
+        let waits = [waits, tools].concat();
         let (home, scope) = (&self.model[directory], self.command_scope(directory, command));
         let is_symbolic = |file: &Value| {
             command.outputs.is_empty() || home.source(file).is_some_and(|source| source.properties.is_on("SYMBOLIC"))
@@ -325,12 +353,12 @@ impl<'a> Unit<'a> {
         for (_, command) in
             events.iter().flat_map(|event| self.target.build_events.iter().filter(move |(own, _)| own == event))
         {
-            line.then(&generator.command_line(
-                self.directory,
-                command,
-                &generator.evaluate_command(self.directory, command).lines,
-                &[],
-            ));
+            if generator.stand_in(self.directory, command).is_some() {
+                continue;
+            }
+            let evaluated = generator.evaluate_command(self.directory, command);
+            line.then(&generator.command_line(self.directory, command, &evaluated.lines, &[]));
+            step.waits.extend(evaluated.tools);
             for file in generator.full_paths(self.directory, command, &command.byproducts) {
                 step.side_outputs.extend([generator.short(&file), file].into_iter().collect::<OrderedSet<_>>());
             }

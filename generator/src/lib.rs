@@ -1,6 +1,7 @@
 //! Turns a configured project into a build graph and writes it. Nothing here changes the model.
 
 mod artifact;
+mod assembly;
 mod build_tool;
 mod checks;
 mod combine;
@@ -14,6 +15,7 @@ mod gpu;
 pub mod graph;
 mod includes;
 mod link;
+mod multi_config;
 mod plan;
 mod probe;
 mod run;
@@ -33,6 +35,7 @@ pub use graph::Step;
 pub use link::LOOKUP_MARK;
 use md5::Digest;
 use model::Value;
+pub use multi_config::configuration_manifest;
 pub use probe::probe_steps;
 pub use run::generate;
 pub use sources::{SOURCE_EXTENSIONS, known_extensions};

@@ -16,13 +16,13 @@ impl Unit<'_> {
         if self.kind.has_artifact() {
             self.generator.short(&self.artifact().named_path())
         } else {
-            self.generator.short(&path::join(&self.home().binary_dir, &self.name))
+            self.generator.qualified(self.generator.short(&path::join(&self.home().binary_dir, &self.name)), ":")
         }
     }
 
     /// The name for all that must exist before the target's sources can be compiled.
     fn ready_name(&self) -> Value {
-        cat!("cmake_object_order_depends_target_", self.name)
+        self.generator.qualified(cat!("cmake_object_order_depends_target_", self.name), "_")
     }
 
     pub fn steps(&self, order: &Order) -> Vec<Step> {
@@ -53,16 +53,20 @@ impl Unit<'_> {
         }
         let mut objects = self.sources().objects.iter().map(|object| generator.short(object)).chain(own).collect();
         waits.extend(self.sources().compiled.is_empty().then(|| self.ready_name()));
+        generator.add_directory(self.artifact().directory.clone());
         self.device_link_step(&mut objects, &waits, &mut steps);
         self.link_steps(objects, waits, &mut steps);
         steps
     }
 
     fn utility_steps(&self, order: &Order, mut inputs: Vec<Value>, steps: &mut Vec<Step>) {
-        let (generator, private) = (self.generator, cat!(self.home().binary_dir, "/CMakeFiles/", self.name));
-        if let Some(command) =
-            self.target.command.as_deref().filter(|command| !command.lines.is_empty() || !command.depends.is_empty())
-        {
+        let (generator, base) = (self.generator, cat!(self.home().binary_dir, "/CMakeFiles/", self.name));
+        let private = generator.qualified(base.clone(), "-");
+        let command =
+            self.target.command.as_deref().filter(|command| !command.lines.is_empty() || !command.depends.is_empty());
+        if let Some(tools) = command.and_then(|command| generator.stand_in(self.directory, command)) {
+            inputs.push(generator.short(&tools.qualified(base, "-")));
+        } else if let Some(command) = command {
             let waits = order.closure(self.id).into_iter().map(|id| self.other(id).final_output()).collect();
             let step = generator.command_step(self.directory, command, vec![private.clone()], waits);
             inputs.extend_from_slice(&step.outputs);

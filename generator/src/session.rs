@@ -28,6 +28,10 @@ pub struct Generator<'a> {
     pub configuration: Value,
     /// The build type in capitals, as names of properties and variables have it.
     pub config: Value,
+    /// Whether this is one of several configurations in the build folder, so that its files carry its name.
+    pub is_one_of_many: bool,
+    /// The configuration whose programs run the custom commands, when that is another one.
+    pub tools: Option<&'a Generator<'a>>,
     /// Whether any target has `INTERFACE_LINK_LIBRARIES_DIRECT` or its exclusion.
     pub has_direct_links: bool,
     /// Whether any target has a `COMPATIBLE_INTERFACE_*` property.
@@ -42,8 +46,15 @@ pub struct Generator<'a> {
     pub sonames: Mutex<FxHashMap<Value, Option<Value>>>,
     pub real_paths: Mutex<FxHashMap<Value, Option<Value>>>,
     memos: Vec<Memos>,
+    results: Arc<Results>,
+}
+
+/// What all configurations of a run add to.
+#[derive(Default)]
+struct Results {
     diagnostics: Mutex<Vec<Diagnostic>>,
     outputs: Mutex<Vec<Output>>,
+    directories: Mutex<FxHashSet<Value>>,
 }
 
 pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -66,6 +77,8 @@ impl<'a> Generator<'a> {
                 .unwrap_or(BuildTool::Ninja),
             config: configuration.upper(),
             configuration,
+            is_one_of_many: false,
+            tools: None,
             has_direct_links: is_used(b"INTERFACE_LINK_LIBRARIES_DIRECT"),
             has_compatible_properties: is_used(b"COMPATIBLE_INTERFACE_"),
             has_transitive_properties: is_used(b"TRANSITIVE_"),
@@ -76,9 +89,30 @@ impl<'a> Generator<'a> {
             sonames: Mutex::default(),
             real_paths: Mutex::default(),
             memos: model.targets.iter().map(|_| Memos::default()).collect(),
-            diagnostics: Mutex::default(),
-            outputs: Mutex::default(),
+            results: Arc::default(),
         }
+    }
+
+    /// The generator for one configuration of several, which reports to this one.
+    pub fn for_configuration(&self, name: &Value, tools: Option<&'a Generator<'a>>) -> Self {
+        Generator {
+            configuration: name.clone(),
+            config: name.upper(),
+            is_one_of_many: true,
+            tools,
+            results: self.results.clone(),
+            ..Generator::new(self.model, self.host, self.commands)
+        }
+    }
+
+    /// The generator in which the programs of custom commands are looked up.
+    pub fn tool_side(&'a self) -> &'a Generator<'a> {
+        self.tools.unwrap_or(self)
+    }
+
+    /// A name or path, followed by `separator` and the configuration where there are several.
+    pub fn qualified(&self, name: Value, separator: &str) -> Value {
+        if self.is_one_of_many { model::cat!(name, separator, self.configuration) } else { name }
     }
 
     pub fn unit(&'a self, id: TargetId) -> Unit<'a> {
@@ -121,7 +155,7 @@ impl<'a> Generator<'a> {
     /// Keeps a diagnostic, unless the same one was raised before.
     pub fn report(&self, diagnostic: Diagnostic) {
         let place = |diagnostic: &Diagnostic| diagnostic.origin.as_ref().and_then(Backtrace::top).cloned();
-        let mut all = locked(&self.diagnostics);
+        let mut all = locked(&self.results.diagnostics);
         if !all.iter().rev().take(256).any(|other| other.text == diagnostic.text && place(other) == place(&diagnostic))
         {
             all.push(diagnostic);
@@ -139,11 +173,11 @@ impl<'a> Generator<'a> {
     }
 
     pub fn has_failed(&self) -> bool {
-        locked(&self.diagnostics).iter().any(|diagnostic| diagnostic.severity == model::Severity::Error)
+        locked(&self.results.diagnostics).iter().any(|diagnostic| diagnostic.severity == model::Severity::Error)
     }
 
     pub fn take_diagnostics(&self) -> Vec<Diagnostic> {
-        std::mem::take(&mut locked(&self.diagnostics))
+        std::mem::take(&mut locked(&self.results.diagnostics))
     }
 
     pub fn add_file(&self, path: Value, content: Vec<u8>) {
@@ -151,11 +185,20 @@ impl<'a> Generator<'a> {
     }
 
     pub fn add_output(&self, output: Output) {
-        locked(&self.outputs).push(output);
+        locked(&self.results.outputs).push(output);
+    }
+
+    /// Has a directory created, for commands that expect it before any step has written there.
+    pub fn add_directory(&self, path: Value) {
+        locked(&self.results.directories).insert(path);
+    }
+
+    pub fn take_directories(&self) -> FxHashSet<Value> {
+        std::mem::take(&mut locked(&self.results.directories))
     }
 
     pub fn take_outputs(&self) -> Vec<Output> {
-        std::mem::take(&mut locked(&self.outputs))
+        std::mem::take(&mut locked(&self.results.outputs))
     }
 }
 

@@ -15,9 +15,18 @@ use crate::write::make;
 /// Lists the files that the steps of a Makefile make, each ended by a zero byte.
 const BUILT_FILES: &str = "CMakeFiles/built-files";
 
+/// A name, a description, a command, and whether the command waits for `all`.
+type Action = (&'static str, &'static str, Line, bool);
+
+/// A step that runs whenever it is asked for, since it makes no file.
+fn always(name: Value, description: &str, command: Line) -> Step {
+    let recipe = Recipe { command, description: Line::of(description), ..Recipe::default() };
+    Step { outputs: vec![name], recipe: Some(Arc::new(recipe)), ..Step::default() }
+}
+
 impl<'a> Generator<'a> {
     fn in_directory(&self, directory: DirectoryId, name: &str) -> Value {
-        self.short(&path::join(&self.model[directory].binary_dir, name))
+        self.qualified(self.short(&path::join(&self.model[directory].binary_dir, name)), ":")
     }
 
     pub fn installs(&self) -> bool {
@@ -26,28 +35,52 @@ impl<'a> Generator<'a> {
             && rules.any(|rule| !matches!(rule.item, Item::Subdirectory(_)))
     }
 
-    /// `made` are the outputs of all other steps, whose names nothing here may take. `read` are files that generating has read.
-    pub fn standing_steps(&'a self, units: &[Unit], read: Vec<Value>, made: &mut FxHashSet<Value>) -> Vec<Step> {
+    /// The steps that users ask for by name. `made` are the outputs of all other steps, whose names nothing here may take.
+    pub fn named_steps(&'a self, units: &[Unit], made: &mut FxHashSet<Value>) -> Vec<Step> {
         let mut steps = self.all_steps(units);
         for directory in self.model.directory_ids() {
-            self.add_commands(directory, made, &mut steps);
+            self.add_commands(directory, self.actions(directory), made, &mut steps);
         }
         for unit in units {
             let output = unit.final_output();
-            for name in [unit.name.clone(), path::name(&output).into()] {
+            let file_name = unit.kind.has_artifact().then(|| path::name(&output).into());
+            for name in [unit.name.clone()].into_iter().chain(file_name).map(|name| self.qualified(name, ":")) {
                 steps.extend(made.insert(name.clone()).then(|| Step::alias(name, vec![output.clone()])));
             }
         }
-        if self.model.root().policies.is_new(171) && made.insert("codegen".into()) {
+        let codegen = self.qualified("codegen".into(), ":");
+        if self.model.root().policies.is_new(171) && made.insert(codegen.clone()) {
             let rules = units.iter().flat_map(|unit| &unit.tracing().rules).filter(|&&rule| self.rule(rule).codegen);
-            steps.push(Step::alias(
-                "codegen".into(),
-                rules.flat_map(|&rule| self.rule_outputs(rule)).map(|file| self.short(&file)).collect(),
-            ));
+            let files = rules.flat_map(|&rule| self.rule_outputs(rule)).map(|file| self.short(&file));
+            steps.push(Step::alias(codegen, files.collect()));
         }
-        self.add_cleaning(units, &mut steps);
-        self.add_regeneration(read, made, &mut steps);
         steps
+    }
+
+    /// The steps that keep `manifests` current, which no configuration changes. `read` are files that generating has read.
+    pub fn upkeep_steps(&self, manifests: Vec<Value>, read: Vec<Value>, made: &mut FxHashSet<Value>) -> Vec<Step> {
+        let mut steps = Vec::new();
+        for directory in self.model.directory_ids() {
+            let no_dialog = "No interactive CMake dialog available.";
+            let actions = vec![
+                ("edit_cache", no_dialog, self.tool().text("-E echo").word(no_dialog).clone(), false),
+                ("rebuild_cache", "Running CMake to regenerate build system...", self.regenerate_command(), false),
+            ];
+            self.add_commands(directory, actions, made, &mut steps);
+        }
+        let help = if self.build_tool == BuildTool::Make {
+            let targets = self.units().filter(Unit::is_in_build).map(|unit| unit.name.clone());
+            Line::of("printf '... %s\\n' all clean").words(targets).clone()
+        } else {
+            self.build_program().text("-t targets").clone()
+        };
+        steps.push(always("help".into(), "All primary targets available:", help));
+        self.add_regeneration(manifests, read, made, &mut steps);
+        steps
+    }
+
+    pub fn build_program(&self) -> Line {
+        Line::default().word(self.top_variable("CMAKE_MAKE_PROGRAM")).clone()
     }
 
     /// What a Makefile needs beside itself.
@@ -90,14 +123,18 @@ impl<'a> Generator<'a> {
             .clone()
     }
 
-    fn add_commands(&self, directory: DirectoryId, made: &mut FxHashSet<Value>, steps: &mut Vec<Step>) {
-        let program = |variable: &str| Line::default().word(self.top_variable(variable)).clone();
+    fn actions(&self, directory: DirectoryId) -> Vec<Action> {
+        let choice = |flag: &str| {
+            if self.is_one_of_many { Line::default().flag(flag, &self.configuration).clone() } else { Line::default() }
+        };
+        let program = |variable: &str| Line::default().word(self.top_variable(variable)).line(&choice("-C ")).clone();
         let waits_for_all = |opt_out: &str| !text::is_on(self.top_variable(opt_out));
-        let mut commands =
-            vec![("rebuild_cache", "Running CMake to regenerate build system...", self.regenerate_command(), false)];
+        let mut commands = Vec::new();
         if self.installs() {
             let waits = waits_for_all("CMAKE_SKIP_INSTALL_ALL_DEPENDENCY");
-            let install = |option: &str| self.tool().text(option).text("-P cmake_install.cmake").clone();
+            let install = |option: &str| {
+                self.tool().text(option).line(&choice("-DBUILD_TYPE=")).text("-P cmake_install.cmake").clone()
+            };
             commands.push(("install", "Install the project...", install(""), waits));
             commands.push((
                 "install/local",
@@ -133,9 +170,19 @@ impl<'a> Generator<'a> {
                 ));
             }
         }
-        for (name, description, command, waits) in commands {
-            let (alias, stamp) =
-                (self.in_directory(directory, name), self.in_directory(directory, &format!("CMakeFiles/{name}.util")));
+        commands
+    }
+
+    fn add_commands(
+        &self,
+        directory: DirectoryId,
+        actions: Vec<Action>,
+        made: &mut FxHashSet<Value>,
+        steps: &mut Vec<Step>,
+    ) {
+        for (name, description, command, waits) in actions {
+            let private = self.qualified(path::join(&self.model[directory].binary_dir, "CMakeFiles"), "/");
+            let (alias, stamp) = (self.in_directory(directory, name), self.short(&cat!(private, "/", name, ".util")));
             if !made.insert(alias.clone()) {
                 continue;
             }
@@ -158,7 +205,8 @@ impl<'a> Generator<'a> {
         }
     }
 
-    fn add_cleaning(&'a self, units: &[Unit], steps: &mut Vec<Step>) {
+    /// `remove` removes what the steps make, where that is not all that the manifest knows.
+    pub fn clean_step(&'a self, remove: Option<Line>) -> Step {
         let mut extra = OrderedSet::default();
         let of_directories = self
             .model
@@ -174,28 +222,22 @@ impl<'a> Generator<'a> {
                     .map(|file| path::absolute(&file, &self.model[directory].binary_dir)),
             );
         }
-        let ninja =
-            |arguments: &str| Line::default().word(self.top_variable("CMAKE_MAKE_PROGRAM")).text(arguments).clone();
-        let names = ["all", "clean"].map(Value::from).into_iter().chain(units.iter().map(|unit| unit.name.clone()));
-        let (remove, help) = match self.build_tool {
-            BuildTool::Ninja => (ninja("-t clean"), ninja("-t targets")),
-            BuildTool::Make => (
-                Line::of(cat!("xargs -0 rm -f -- < ", BUILT_FILES)),
-                Line::of("printf '... %s\\n'").words(names).clone(),
-            ),
-        };
+        let remove = remove.unwrap_or_else(|| match self.build_tool {
+            BuildTool::Make => Line::of(cat!("xargs -0 rm -f -- < ", BUILT_FILES)),
+            _ => self.build_program().text("-t clean").clone(),
+        });
         let mut clean =
             if extra.is_empty() { Line::default() } else { self.tool().text("-E rm -rf --").words(extra).clone() };
-        for (name, description, command) in [
-            ("clean", "Cleaning all built files...", clean.then(&remove).clone()),
-            ("help", "All primary targets available:", help),
-        ] {
-            let recipe = Recipe { command, description: Line::of(description), ..Recipe::default() };
-            steps.push(Step { outputs: vec![name.into()], recipe: Some(Arc::new(recipe)), ..Step::default() });
-        }
+        always(self.qualified("clean".into(), ":"), "Cleaning all built files...", clean.then(&remove).clone())
     }
 
-    fn add_regeneration(&self, read: Vec<Value>, made: &mut FxHashSet<Value>, steps: &mut Vec<Step>) {
+    fn add_regeneration(
+        &self,
+        manifests: Vec<Value>,
+        read: Vec<Value>,
+        made: &mut FxHashSet<Value>,
+        steps: &mut Vec<Step>,
+    ) {
         if text::is_on(self.top_variable("CMAKE_SUPPRESS_REGENERATION")) {
             return;
         }
@@ -238,12 +280,7 @@ impl<'a> Generator<'a> {
             watched.insert(stamp);
         }
         let recipe = recipe(self.regenerate_command(), "Re-running CMake...");
-        steps.push(Step {
-            outputs: vec![self.build_tool.manifest()],
-            triggers: watched.into_iter().collect(),
-            recipe,
-            ..Step::default()
-        });
+        steps.push(Step { outputs: manifests, triggers: watched.into_iter().collect(), recipe, ..Step::default() });
     }
 
     /// A script that touches `stamp` when a glob no longer gives what it gave.

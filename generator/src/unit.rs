@@ -66,7 +66,7 @@ impl<'a> Unit<'a> {
 
     /// Where the target's objects and other private files go.
     pub fn private_dir(&self) -> Value {
-        cat!(self.home().binary_dir, "/CMakeFiles/", self.name, ".dir")
+        self.generator.qualified(cat!(self.home().binary_dir, "/CMakeFiles/", self.name, ".dir"), "/")
     }
 
     pub fn find_variable(&self, name: impl AsRef<[u8]>) -> Option<&'a Value> {

@@ -94,6 +94,16 @@ impl Model {
         self[directory].local_targets.get(name).or_else(|| self.target_names.get(name)).copied()
     }
 
+    /// Whether the build folder holds several configurations.
+    pub fn is_multi_config(&self) -> bool {
+        self.cache_entry("CMAKE_GENERATOR").is_some_and(|entry| entry.value.ends_with(b"Multi-Config"))
+    }
+
+    /// The variable that lists the configurations of the build.
+    pub fn configurations_variable(&self) -> &'static str {
+        if self.is_multi_config() { "CMAKE_CONFIGURATION_TYPES" } else { "CMAKE_BUILD_TYPE" }
+    }
+
     pub fn cache_entry(&self, name: impl AsRef<[u8]>) -> Option<&CacheEntry> {
         self.cache.get(&self.symbols.find(name.as_ref())?)
     }

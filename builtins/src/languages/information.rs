@@ -57,7 +57,7 @@ fn seed_compiler(cx: &mut Context, language: &Language) -> Result {
 fn offer_flags(cx: &mut Context, language: &Language) {
     let (flags, initial) = (language.variable("FLAGS"), language.variable("FLAGS_INIT"));
     cx.set(&initial, cat!(cx.env(language.flags_variable).unwrap_or(Value::empty()), " ", cx.value(&initial)));
-    if language.family != Family::Assembly && !cx.is_true("CMAKE_NO_BUILD_TYPE") {
+    if language.family != Family::Assembly && !cx.is_true("CMAKE_NO_BUILD_TYPE") && !cx.model.is_multi_config() {
         cx.default_cache("CMAKE_BUILD_TYPE", cx.value("CMAKE_BUILD_TYPE_INIT"), CacheType::String, BUILD_TYPE_HELP);
     }
     offer_per_configuration(cx, &flags, &format!("Flags used by the {} compiler", language.name));
@@ -99,7 +99,7 @@ fn offer_per_configuration(cx: &mut Context, variable: &str, help: &str) {
     let mut configurations = vec![Value::EMPTY];
     if !cx.is_true("CMAKE_NOT_USING_CONFIG_FLAGS") {
         configurations.extend(["DEBUG", "MINSIZEREL", "RELEASE", "RELWITHDEBINFO"].map(Value::from));
-        configurations.extend(cx.non_empty("CMAKE_BUILD_TYPE").map(|name| name.to_ascii_uppercase().into()));
+        configurations.extend(cx.value(cx.model.configurations_variable()).upper().elements());
     }
     for configuration in configurations {
         let (name, help) = if configuration.is_empty() {

@@ -34,7 +34,14 @@ pub(super) fn determine(cx: &mut Context) -> Result {
         take_from_environment(cx);
     }
     cx.set("CMAKE_PLATFORM_INFO_DIR", &records);
-    cx.set("CMAKE_CFG_INTDIR", ".");
+    cx.set("CMAKE_CFG_INTDIR", if cx.model.is_multi_config() { "${CONFIGURATION}" } else { "." });
+    if cx.model.is_multi_config() {
+        const NAME: &str = "CMAKE_CONFIGURATION_TYPES";
+        let types = environment_value(cx, NAME).unwrap_or_else(|| "Debug;Release;RelWithDebInfo".into());
+        if cx.get(NAME).is_none() {
+            cx.force_cache(NAME, types, CacheType::String, "The configurations that the build folder holds.");
+        }
+    }
     let record = path::join(&records, "CMakeSystem.cmake");
     if !cx.host.exists(&record) {
         let script = detect(cx)?;
@@ -73,7 +80,9 @@ fn take_from_environment(cx: &mut Context) {
         ),
     ];
     for (name, kind, help) in SETTINGS {
-        if let Some(value) = environment_value(cx, name).filter(|_| cx.get(name).is_none()) {
+        if let Some(value) = environment_value(cx, name).filter(|_| cx.get(name).is_none())
+            && (name != "CMAKE_BUILD_TYPE" || !cx.model.is_multi_config())
+        {
             cx.force_cache(name, value, kind, help);
         }
     }

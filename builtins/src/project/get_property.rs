@@ -21,7 +21,7 @@ fn global(cx: &Context, name: &Value) -> Option<Value> {
         "CACHE_VARIABLES" => sorted(cache_names(cx)),
         "COMMANDS" => list::join(cx.command_names()),
         "ENABLED_LANGUAGES" => sorted(cx.model.languages.iter()),
-        "GENERATOR_IS_MULTI_CONFIG" => text::digit(false),
+        "GENERATOR_IS_MULTI_CONFIG" => text::digit(cx.model.is_multi_config()),
         "CMAKE_ROLE" => Value::constant(if cx.mode == Mode::Script { "SCRIPT" } else { "PROJECT" }),
         "IN_TRY_COMPILE" => cx.model.properties.get(name).cloned().unwrap_or(text::digit(false)),
         _ => return cx.model.properties.get(name).cloned().or_else(|| generator::known_features(name)),

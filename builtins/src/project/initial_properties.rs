@@ -72,8 +72,11 @@ impl Table {
             let names = match pattern.strip_prefix("<LANG>") {
                 Some(rest) => LANGUAGES.iter().map(|language| cat!(language, rest)).collect(),
                 None if !pattern.contains('<') => vec![Value::constant(pattern)],
-                None if configuration.is_empty() => Vec::new(),
-                None => vec![pattern.as_bytes().replace("<CONFIG>", configuration.upper()).into()],
+                None => configuration
+                    .upper()
+                    .elements()
+                    .map(|one| pattern.as_bytes().replace("<CONFIG>", one).into())
+                    .collect(),
             };
             rows.extend(names.into_iter().map(|name| (applies, name.clone(), cx.symbol(cat!("CMAKE_", name)))));
         }
@@ -82,7 +85,7 @@ impl Table {
 }
 
 pub fn initialize(cx: &mut Context, target: &mut Target) {
-    let configuration = cx.value("CMAKE_BUILD_TYPE");
+    let configuration = cx.value(cx.model.configurations_variable());
     let mut table = std::mem::take(cx.state::<Table>());
     if table.configuration.as_ref() != Some(&configuration) {
         table = Table::new(cx, configuration);

@@ -12,8 +12,6 @@ const COMPILER_FACTS: [&str; 5] = ["ID", "VERSION", "FRONTEND_VARIANT", "LINKER_
 pub const FUNCTIONS: &[Function] = &[
     ("CONFIG", AtLeast(0), configuration),
     ("CONFIGURATION", Exactly(0), configuration),
-    ("OUTPUT_CONFIG", EndingInText(1), |_, given| Ok(given[0].clone())),
-    ("COMMAND_CONFIG", EndingInText(1), |_, given| Ok(given[0].clone())),
     ("PLATFORM_ID", AtLeast(0), |scope, given| {
         Ok(value_or_match(scope.generator.variable(scope.directory, "CMAKE_SYSTEM_NAME"), given))
     }),

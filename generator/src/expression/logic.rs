@@ -23,6 +23,10 @@ pub fn short_circuit(scope: &Scope, name: &str, call: &Call) -> Option<Outcome> 
     Some(match name {
         "0" | "INSTALL_INTERFACE" => evaluate(EndingInText(1), &|| Ok(Value::EMPTY)),
         "1" | "BUILD_INTERFACE" | "BUILD_LOCAL_INTERFACE" => evaluate(EndingInText(1), &|| scope.rest(call, 0)),
+        "OUTPUT_CONFIG" | "COMMAND_CONFIG" => evaluate(EndingInText(1), &|| {
+            let side = scope.outputs.map(|outputs| if name == "OUTPUT_CONFIG" { outputs } else { outputs.tool_side() });
+            Scope { generator: side.unwrap_or(scope.generator), ..*scope }.rest(call, 0)
+        }),
         "IF" => evaluate(Exactly(3), &|| {
             let complaint = || "First parameter to $<IF> must resolve to exactly one '0' or '1' value.".into();
             scope.join(&call.parameters[if truth(0, &complaint)? { 1 } else { 2 }])

@@ -44,6 +44,8 @@ pub struct Effects {
     pub varies: Cell<bool>,
     /// Targets that must be built before the result is of use.
     pub dependencies: RefCell<Vec<TargetId>>,
+    /// The same in the configuration that runs the command, when that is not the one of its outputs.
+    pub tools: RefCell<Vec<TargetId>>,
 }
 
 impl Effects {
@@ -75,6 +77,8 @@ pub struct Scope<'a> {
     pub origin: &'a Backtrace,
     pub chain: Option<&'a Chain<'a>>,
     pub effects: Option<&'a Effects>,
+    /// In a custom command, the configuration of its outputs.
+    pub outputs: Option<&'a Generator<'a>>,
 }
 
 /// A result, or why there is none. The reason is empty once it has been reported.
@@ -105,6 +109,7 @@ impl<'a> Scope<'a> {
             link_language: None,
             chain: None,
             effects: None,
+            outputs: None,
         }
     }
 
@@ -189,9 +194,10 @@ impl<'a> Scope<'a> {
         }
     }
 
-    fn depend_on(&self, target: TargetId) {
+    pub fn depend_on(&self, target: TargetId) {
         if let Some(effects) = self.effects {
-            effects.dependencies.borrow_mut().push(target);
+            let is_tool = self.outputs.is_some_and(|outputs| !std::ptr::eq(outputs, self.generator));
+            if is_tool { &effects.tools } else { &effects.dependencies }.borrow_mut().push(target);
         }
     }
 

@@ -54,7 +54,7 @@ impl<'a> Unit<'a> {
             for directory in self.distinct(Requirement::LinkDirectories, language) {
                 builder.paths[..2].iter_mut().for_each(|search| search.add(&directory.value, None));
             }
-            let is_object = |entry: &Entry| matches!(entry, Entry::Library(item) if item.target.is_none() && item.name.ends_with(b".o") && item.name.contains_str(".dir/./"));
+            let is_object = |entry: &Entry| matches!(entry, Entry::Library(item) if item.target.is_none() && item.name.ends_with(b".o") && item.name.contains_str(if self.generator.is_one_of_many { ".dir/" } else { ".dir/./" }));
             let (objects, libraries): (Vec<_>, Vec<_>) = self.link_order().into_iter().partition(is_object);
             let mut seen = FxHashSet::default();
             objects.iter().filter(|entry| matches!(entry, Entry::Library(item) if seen.insert(item.name.clone()))).chain(&libraries).for_each(|entry| builder.add_entry(entry));

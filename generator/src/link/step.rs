@@ -242,7 +242,12 @@ impl Unit<'_> {
         if step.inputs.iter().map(|file| file.len() + 3).sum::<usize>() + libraries.len() + link_flags.len() + 4096
             > LONGEST_COMMAND
         {
-            let file = generator.short(&cat!(self.home().binary_dir, "/CMakeFiles/", self.name, ".rsp"));
+            let file = generator.short(&cat!(
+                self.home().binary_dir,
+                "/CMakeFiles/",
+                generator.qualified(self.name.clone(), "."),
+                ".rsp"
+            ));
             recipe.response = Some((file.clone(), objects.line(&std::mem::take(&mut libraries)).clone()));
             objects = Line::default().flag("@", &file).clone();
         }

@@ -105,9 +105,12 @@ impl<'a> Generator<'a> {
         exporter
     }
 
-    pub fn write_build_export(&'a self, export: &'a BuildExport) {
+    pub fn write_build_export(&'a self, export: &'a BuildExport, all: &[&'a Generator<'a>]) {
         let exporter = self.exporter(&export.file, export.directory, &export.targets, false);
-        let body = [exporter.declarations(), exporter.locations()].concat();
+        let mut body = [exporter.declarations(), exporter.locations()].concat();
+        for other in &all[1..] {
+            body.extend(other.exporter(&export.file, export.directory, &export.targets, false).locations());
+        }
         self.add_file(export.file.file.clone(), exporter.framed(&body));
     }
 

@@ -6,6 +6,7 @@ use model::{DirectoryId, OrderedMap, TargetKind, Value, cat, list, path, put, te
 
 use super::tests::is_one_of;
 use crate::expression::{Purpose, Scope};
+use crate::multi_config::{installed_by_default, script_for_each};
 use crate::session::Generator;
 use crate::unit::Unit;
 
@@ -47,7 +48,7 @@ struct Writer<'a> {
 }
 
 impl<'a> Generator<'a> {
-    pub fn write_install_script(&'a self, id: DirectoryId) {
+    pub fn write_install_script(&'a self, id: DirectoryId, all: &[&'a Generator<'a>]) {
         if text::is_on(self.top_variable("CMAKE_SKIP_INSTALL_RULES")) {
             return;
         }
@@ -68,11 +69,15 @@ impl<'a> Generator<'a> {
                 put!(out, "if(NOT DEFINED ", name, ")\n  set(", name, " ", quoted(value), ")\nendif()\n")
             });
         }
-        put!(out, "set(_built_configuration ", quoted(&self.configuration), ")\n", PROLOGUE);
+        put!(out, "set(_built_configuration ", quoted(installed_by_default(all)), ")\n", PROLOGUE);
         // Before CMP0082, subdirectories came after the directory's own rules.
         let mut rules: Vec<_> = directory.install_rules.iter().collect();
         rules.sort_by_key(|rule| !directory.policies.is_new(82) && matches!(rule.item, Item::Subdirectory(_)));
-        rules.into_iter().for_each(|rule| self.write_rule(&mut out, id, rule));
+        for rule in rules {
+            out.extend(script_for_each(all, "CMAKE_INSTALL_CONFIG_NAME", b"", |one, out| {
+                one.write_rule(out, id, rule)
+            }));
+        }
         if id == DirectoryId::ROOT {
             put!(out, "\n", MANIFEST);
         }

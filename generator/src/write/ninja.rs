@@ -7,6 +7,16 @@ use model::{ByteSlice, Value, put};
 use crate::graph::{Line, Piece, Recipe, Step};
 use crate::session::Generator;
 
+pub const FOOTER: &str = "default all\n";
+
+/// The line that reads another manifest into this one.
+pub fn include(file: &Value) -> Vec<u8> {
+    let mut out = b"include".to_vec();
+    write_paths(&mut out, "", std::slice::from_ref(file));
+    put!(out, "\n");
+    out
+}
+
 pub fn header(generator: &Generator) -> Vec<u8> {
     let mut out =
         b"# Written by rmake, and replaced each time that the project is configured.\nninja_required_version = 1.8\n"
@@ -33,7 +43,7 @@ pub fn section(steps: &[Step], label: usize) -> Vec<u8> {
             let (number, is_new) = recipes.insert_full(Arc::as_ptr(recipe));
             let name = model::cat!("r", label, "_", number);
             if is_new {
-                write_rule(&mut out, &name, recipe);
+                write_rule(&mut out, &name, recipe, step);
             }
             name
         });
@@ -50,7 +60,7 @@ pub fn section(steps: &[Step], label: usize) -> Vec<u8> {
     out
 }
 
-fn write_rule(out: &mut Vec<u8>, name: &Value, recipe: &Recipe) {
+fn write_rule(out: &mut Vec<u8>, name: &Value, recipe: &Recipe, step: &Step) {
     put!(*out, "rule ", name, "\n");
     let mut setting = |name: &str, line: &Line| {
         put!(*out, "  ", name, " = ");
@@ -69,7 +79,10 @@ fn write_rule(out: &mut Vec<u8>, name: &Value, recipe: &Recipe) {
     }
     if let Some(depfile) = &recipe.depfile {
         setting("depfile", depfile);
-        setting("deps", &Line::of("gcc"));
+        // Ninja removes a depfile once it is in its log, which must not happen to an output.
+        if !step.outputs.contains(&depfile.fill(step)) {
+            setting("deps", &Line::of("gcc"));
+        }
     }
     if let Some((file, content)) = &recipe.response {
         setting("rspfile", &Line::of(file));

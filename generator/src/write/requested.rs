@@ -66,7 +66,7 @@ impl<'a> Generator<'a> {
     }
 
     /// Returns the input files that were read.
-    pub fn write_requests(&self, requests: &[Request]) -> Vec<Value> {
+    pub fn write_requests<'r>(&self, requests: impl Iterator<Item = &'r Request<'r>>) -> Vec<Value> {
         let (mut contents, mut inputs) = (OrderedMap::<&Value, Value>::default(), Vec::new());
         for Request { file, scope, path } in requests {
             let (mut text, mut mode) = (file.input.clone(), file.permissions);

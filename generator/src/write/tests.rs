@@ -20,7 +20,7 @@ pub fn is_one_of(variable: &str, configurations: &[Value]) -> Value {
 }
 
 impl<'a> Generator<'a> {
-    pub fn write_tests(&'a self, id: DirectoryId) {
+    pub fn write_tests(&'a self, id: DirectoryId, all: &[&'a Generator<'a>]) {
         let (directory, mut out) = (&self.model[id], Vec::new());
         if !text::is_on(self.variable(id, "CMAKE_TESTING_ENABLED")) {
             return;
@@ -35,7 +35,11 @@ impl<'a> Generator<'a> {
         {
             put!(out, "include(", quoted(&file), ")\n");
         }
-        directory.tests.iter().for_each(|(name, test)| self.write_test(&mut out, id, name, test));
+        for (name, test) in &directory.tests {
+            let absent = cat!("add_test(", quoted(name), " NOT_AVAILABLE)\n");
+            let write = |one: &'a Generator<'a>, out: &mut Vec<u8>| one.write_test(out, id, name, test);
+            out.extend(crate::multi_config::script_for_each(all, "CTEST_CONFIGURATION_TYPE", &absent, write));
+        }
         for child in directory.children.iter().map(|&child| &self.model[child].binary_dir) {
             let is_in_tree =
                 [child, &directory.binary_dir].iter().all(|place| path::within(place, self.top()).is_some());

@@ -188,7 +188,7 @@ fn select_build(cx: &mut Context, variable: &Value) {
         cx.mark_advanced(&name);
         found(cx, name)
     });
-    let tells_apart = cx.is_true("CMAKE_BUILD_TYPE") || cx.model.properties.is_on("GENERATOR_IS_MULTI_CONFIG");
+    let tells_apart = cx.is_true("CMAKE_BUILD_TYPE") || cx.model.is_multi_config();
     let marked =
         |keyword: &str, libraries: &Value| list::join(libraries.elements().map(|library| cat!(keyword, ";", library)));
     let chosen = match (release, debug) {

@@ -40,7 +40,9 @@ pub(super) fn build(
         }
     };
     let mut settings = vec![(OUTER_RECORDS.into(), records(cx))];
-    settings.extend(cx.non_empty("CMAKE_TRY_COMPILE_CONFIGURATION").map(|name| ("CMAKE_BUILD_TYPE".into(), name)));
+    settings.extend(
+        cx.non_empty("CMAKE_TRY_COMPILE_CONFIGURATION").map(|name| (cx.model.configurations_variable().into(), name)),
+    );
     if cx.policies().is_new(137) {
         settings.extend(scratch::platform_settings(cx));
     }

@@ -192,8 +192,9 @@ fn start(cx: &mut Context, probe: &Probe, folder: &Value) -> Context {
     scratch.set("CMAKE_MINIMUM_REQUIRED_VERSION", model::CMAKE_VERSION);
     let tools = ["CMAKE_COMMAND", "CMAKE_ROOT", "CMAKE_GENERATOR", "CMAKE_MAKE_PROGRAM"]
         .map(|name| (name.into(), cx.value(name)));
-    let own =
-        [(OUTER_RECORDS.into(), records(cx)), ("CMAKE_BUILD_TYPE".into(), cx.value("CMAKE_TRY_COMPILE_CONFIGURATION"))];
+    let configuration =
+        cx.non_empty("CMAKE_TRY_COMPILE_CONFIGURATION").or_else(|| cx.model.is_multi_config().then(|| "Debug".into()));
+    let own = [(OUTER_RECORDS.into(), records(cx)), ("CMAKE_BUILD_TYPE".into(), configuration.unwrap_or_default())];
     for (name, value) in tools.into_iter().chain(own).chain(probe.settings.clone()).chain(platform_settings(cx)) {
         scratch.force_cache(name, value, CacheType::Uninitialized, Value::EMPTY);
     }

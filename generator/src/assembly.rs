@@ -1,0 +1,128 @@
+//! Puts the steps of a configuration together as the text of a manifest.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use model::{Value, path};
+use rustc_hash::FxHashSet;
+
+use crate::BuildTool;
+use crate::dependencies::Order;
+use crate::graph::Step;
+use crate::run::Workers;
+use crate::session::Generator;
+use crate::unit::Unit;
+use crate::write::compile_commands;
+use crate::write::requested::Request;
+
+/// Each file that the build tool reads, by its path from the top build folder, in the order of writing.
+pub type Manifests = Vec<(Value, Vec<u8>)>;
+
+/// Some steps as text, with the files that they make and the generated files that they read.
+pub struct Section {
+    pub manifest: Vec<u8>,
+    commands: Vec<u8>,
+    pub made: Vec<Value>,
+    /// What cleaning removes, for a tool that cannot work that out.
+    built: Vec<Value>,
+    expected: Vec<Value>,
+}
+
+/// The steps of one configuration.
+pub struct Graph<'a> {
+    pub generator: &'a Generator<'a>,
+    pub units: Vec<Unit<'a>>,
+    requests: Vec<Request<'a>>,
+    /// One for each unit, and then one for each custom command.
+    pub sections: Vec<Section>,
+}
+
+pub struct Assembly<'a> {
+    pub generator: &'a Generator<'a>,
+    workers: &'a Workers,
+    /// How many labels sections have taken.
+    labels: AtomicUsize,
+}
+
+impl<'a> Assembly<'a> {
+    pub fn new(generator: &'a Generator<'a>, workers: &'a Workers) -> Self {
+        Assembly { generator, workers, labels: AtomicUsize::new(0) }
+    }
+
+    pub fn section(&self, steps: Vec<Step>) -> Section {
+        section(self.generator, steps, self.labels.fetch_add(1, Ordering::Relaxed))
+    }
+
+    pub fn graph<'g>(&self, generator: &'g Generator<'g>) -> Option<Graph<'g>> {
+        let (workers, requests) = (self.workers, generator.requests());
+        generator.index_rules(requests.iter().map(|request| request.path.clone()).collect());
+        let units: Vec<_> = generator.units().filter(|unit| unit.is_in_build()).collect();
+        workers.map(&units, |_, unit| (unit.check(), unit.needed_targets().len()));
+        (!generator.has_failed()).then_some(())?;
+        let order = Order::new(generator, &units)?;
+        let rules = generator.used_rules(&units, &order);
+        let first = self.labels.fetch_add(units.len() + rules.len(), Ordering::Relaxed);
+        let mut sections =
+            workers.map(&units, |position, unit| section(generator, unit.steps(&order), first + position));
+        sections.extend(workers.map(&rules, |position, (rule, waits)| {
+            section(generator, vec![generator.rule_step(*rule, waits)], first + units.len() + position)
+        }));
+        Some(Graph { generator, units, requests, sections })
+    }
+
+    /// Adds the files that are no manifest to the outputs. Returns the files that were read for them.
+    pub fn add_files<'g>(&self, graphs: &[Graph<'g>]) -> Vec<Value> {
+        let (model, all): (_, Vec<_>) = (self.generator.model, graphs.iter().map(|graph| graph.generator).collect());
+        let read = all[0].write_requests(graphs.iter().flat_map(|graph| &graph.requests));
+        self.workers.map(&model.directory_ids().collect::<Vec<_>>(), |_, &directory| {
+            all[0].write_tests(directory, &all);
+            all[0].write_install_script(directory, &all);
+        });
+        all[0].model.build_exports.iter().for_each(|export| all[0].write_build_export(export, &all));
+        let sections = graphs.iter().flat_map(|graph| &graph.sections);
+        if let Some(commands) = compile_commands::file(sections.map(|section| &section.commands[..])) {
+            self.generator.add_file(path::join(self.generator.top(), "compile_commands.json"), commands);
+        }
+        read
+    }
+
+    /// The manifest of a build with one configuration.
+    pub fn single(&self) -> Option<Manifests> {
+        let (generator, tool) = (self.generator, self.generator.build_tool);
+        let graph = self.graph(generator)?;
+        let read = self.add_files(std::slice::from_ref(&graph));
+        let mut made: FxHashSet<_> = graph.sections.iter().flat_map(|section| &section.made).cloned().collect();
+        if tool == BuildTool::Make {
+            generator.add_make_files(graph.sections.iter().flat_map(|section| &section.built));
+        }
+        let mut last = generator.named_steps(&graph.units, &mut made);
+        last.push(generator.clean_step(None));
+        last.extend(generator.upkeep_steps(vec![tool.manifest()], read, &mut made));
+        last.extend(side_effects(&graph.sections, &mut made));
+        let (last, (header, footer)) = (self.section(last), tool.frame(generator));
+        let steps = graph.sections.iter().chain([&last]).map(|section| &section.manifest[..]);
+        let parts: Vec<_> = [&header[..]].into_iter().chain(steps).chain([footer.as_bytes()]).collect();
+        Some(vec![(tool.manifest(), parts.concat())])
+    }
+}
+
+/// A file marked as generated that no step declares is made as a side effect, so Ninja must not miss it.
+pub fn side_effects<'s>(sections: impl IntoIterator<Item = &'s Section>, made: &mut FxHashSet<Value>) -> Vec<Step> {
+    let expected = sections.into_iter().flat_map(|section| &section.expected);
+    expected.filter(|&file| made.insert(file.clone())).map(|file| Step::alias(file.clone(), Vec::new())).collect()
+}
+
+fn section(generator: &Generator, steps: Vec<Step>, label: usize) -> Section {
+    let (manifest, commands) =
+        (generator.build_tool.section(generator, &steps, label), compile_commands::section(&steps, generator.top()));
+    let inputs = steps.iter().filter(|step| step.recipe.is_some()).flat_map(|step| &step.inputs);
+    let expected = inputs.filter(|file| generator.model.generated.contains(*file)).cloned().collect();
+    let built = steps.iter().filter(|step| step.recipe.is_some() && generator.build_tool == BuildTool::Make);
+    let built = built.flat_map(|step| step.outputs.iter().chain(&step.side_outputs)).cloned().collect();
+    Section {
+        built,
+        manifest,
+        commands,
+        expected,
+        made: steps.into_iter().flat_map(|step| step.outputs.into_iter().chain(step.side_outputs)).collect(),
+    }
+}
