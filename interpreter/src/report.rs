@@ -142,7 +142,9 @@ fn write_call_stack(out: &mut Vec<u8>, origin: &Backtrace, top: &[u8]) {
     for (position, caller) in origin
         .locations()
         .skip(1)
-        .filter(|caller| caller.line == Location::DEFERRED || !caller.command.is_empty())
+        .filter(|caller| {
+            caller.line == Location::DEFERRED || !caller.command.is_empty() || caller.file.ends_with(b".cps")
+        })
         .enumerate()
     {
         if position == 0 {

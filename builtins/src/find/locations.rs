@@ -75,13 +75,18 @@ impl Switches {
     }
 
     pub fn allow(&self, cx: &Context, origin: Origin) -> bool {
+        self.uses_defaults() && self.leaves_on(cx, origin)
+    }
+
+    /// Whether an origin is on, but for `NO_DEFAULT_PATH`.
+    pub fn leaves_on(&self, cx: &Context, origin: Origin) -> bool {
         let (keyword, variable) = ORIGINS[origin as usize];
         let by_default = match (cx.get(variable), origin) {
             (Some(value), _) => text::is_on(value),
             (None, Origin::UserRegistry) => !cx.is_on("CMAKE_FIND_PACKAGE_NO_PACKAGE_REGISTRY"),
             (None, _) => true,
         };
-        by_default && self.uses_defaults() && !self.0.contains(&keyword)
+        by_default && !self.0.contains(&keyword)
     }
 
     /// `CMAKE_SYSTEM_PREFIX_PATH`, with or without the prefixes that the project installs to.
@@ -107,12 +112,21 @@ impl Switches {
         prefixes
     }
 
-    /// Moves directories under `CMAKE_FIND_ROOT_PATH` and the system roots. `subject` names the mode's variable.
+    /// `NEVER`, `ONLY` or `BOTH`. `subject` names the variable with the default.
+    pub fn root_mode(&self, cx: &Context, subject: &str) -> &'static str {
+        let default = cx.value(cat!("CMAKE_FIND_ROOT_PATH_MODE_", subject));
+        match self.0.iter().rev().find(|word| word.contains("FIND_ROOT")).copied().unwrap_or(default.keyword()) {
+            "NEVER" | "NO_CMAKE_FIND_ROOT_PATH" => "NEVER",
+            "ONLY" | "ONLY_CMAKE_FIND_ROOT_PATH" => "ONLY",
+            _ => "BOTH",
+        }
+    }
+
+    /// Moves directories under `CMAKE_FIND_ROOT_PATH` and the system roots.
     pub fn reroot(&self, cx: &Context, subject: &str, directories: Vec<Value>) -> Vec<Value> {
         let roots: Vec<Value> = ROOT_VARIABLES.iter().flat_map(|name| cx.elements(name)).collect();
-        let default = cx.value(cat!("CMAKE_FIND_ROOT_PATH_MODE_", subject));
-        let mode = self.0.iter().rev().find(|word| word.contains("FIND_ROOT")).copied().unwrap_or(default.keyword());
-        if roots.is_empty() || matches!(mode, "NEVER" | "NO_CMAKE_FIND_ROOT_PATH") {
+        let mode = self.root_mode(cx, subject);
+        if roots.is_empty() || mode == "NEVER" {
             return directories;
         }
         let real = |path: &Value| cx.host.canonicalize(path).unwrap_or_else(|_| path.clone());
@@ -129,7 +143,7 @@ impl Switches {
                 }
             }
         }
-        if !matches!(mode, "ONLY" | "ONLY_CMAKE_FIND_ROOT_PATH") {
+        if mode == "BOTH" {
             rooted.extend(directories);
         }
         rooted

@@ -1,9 +1,11 @@
 //! The commands that search the machine: `find_file`, `find_library`, `find_path`, `find_program`, `find_package`.
 
+mod events;
 mod item;
 mod library;
 mod locations;
 pub mod package;
+mod pkg_config;
 
 use interpreter::prelude::*;
 
@@ -17,6 +19,7 @@ pub const COMMANDS: &[Builtin] = &[
     declared::<FindItem>("find_path", |cx, arguments| item::find(cx, Kind::Path, arguments)),
     declared::<FindItem>("find_program", |cx, arguments| item::find(cx, Kind::Program, arguments)),
     package::COMMAND,
+    pkg_config::COMMAND,
 ];
 
 /// A command that needs its arguments as they were given, beside what the declaration `A` makes of them.
@@ -41,10 +44,18 @@ fn log(cx: &mut Context, text: impl Into<Value>) {
     cx.report(model::Diagnostic { severity: model::Severity::Log, ..model::Diagnostic::error(&origin, text) });
 }
 
+/// Set inside a package that `--debug-find-pkg` names, but not inside the packages that it looks for.
+#[derive(Default)]
+struct InDebuggedPackage(bool);
+
+fn debugs_all(cx: &mut Context) -> bool {
+    cx.state::<Debugging>().everything || cx.state::<InDebuggedPackage>().0 || cx.is_on("CMAKE_FIND_DEBUG_MODE")
+}
+
 /// Which searches explain themselves, as the command line has it.
 #[derive(Clone, Debug, Default)]
 pub struct Debugging {
-    /// `--debug-find`, or the inside of a package that is being debugged.
+    /// `--debug-find`.
     pub everything: bool,
     /// `--debug-find-pkg`.
     pub packages: Vec<Value>,

@@ -24,14 +24,12 @@ pub mod timestamp;
 mod variables;
 mod watch;
 
-use interpreter::{Builtin, Error};
+use interpreter::Builtin;
 pub use message::log_event;
+pub use string::json_string;
 
 pub const COMMANDS: &[Builtin] = &[
     cmake_path::CMAKE_PATH,
-    Builtin::function("cmake_pkg_config", "Is not implemented.", |_, _| {
-        Err(Error::unimplemented("cmake_pkg_config()"))
-    }),
     configure::CONFIGURE_FILE,
     diagnostic::CMAKE_DIAGNOSTIC,
     file::FILE,

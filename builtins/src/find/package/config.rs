@@ -2,8 +2,9 @@
 
 use interpreter::prelude::*;
 
-use super::layout::{self, Layouts};
-use super::request::{Request, version_variables};
+use super::event::Trail;
+use super::layout::{self, Layouts, PrefixGroup};
+use super::request::{Request, indented, version_variables};
 use super::{Unwinding, messages, specification, store_directory};
 use crate::find::locations::{ROOT_VARIABLES, clean_suffix, ignored, source_path};
 
@@ -19,30 +20,31 @@ pub struct Candidate {
 
 struct Search<'a> {
     request: &'a Request,
-    scripts: Vec<Value>,
-    specifications: Vec<Value>,
     ignored: Vec<Value>,
     considered: Vec<Candidate>,
-    /// For the debug log.
-    prefix_groups: Vec<(Value, Vec<Value>)>,
-    tried: Vec<Value>,
+    prefix_groups: Vec<PrefixGroup>,
+    rejected: Vec<(Value, Option<Value>)>,
 }
 
 /// Returns whether a configuration file suits. A `tentative` search that finds none reports nothing.
 pub fn find(cx: &mut Context, request: &Request, tentative: bool) -> Result<bool> {
     let mut search = Search {
         request,
-        scripts: request.script_names(),
-        specifications: request.specification_names(),
         ignored: ignored(cx, "IGNORE_PATH"),
         considered: Vec::new(),
         prefix_groups: Vec::new(),
-        tried: Vec::new(),
+        rejected: Vec::new(),
     };
     let chosen = if request.uses_configs { search.run(cx)? } else { None };
     if request.explains && request.uses_configs {
         search.explain(cx, chosen.as_ref());
     }
+    request.trail.replace(Trail {
+        rejected: search.rejected,
+        chosen: chosen.as_ref().map(|candidate| candidate.file.clone()),
+        module: None,
+        looked_for_configs: request.uses_configs,
+    });
     if chosen.is_none() && tentative {
         return Ok(false);
     }
@@ -62,7 +64,10 @@ pub fn find(cx: &mut Context, request: &Request, tentative: bool) -> Result<bool
     cx.set(request.variable("CONSIDERED_VERSIONS"), list::join(considered.map(Candidate::version_text)));
     match loaded? {
         false if request.required.is_some() => {
-            cx.flow = interpreter::Flow::Stop;
+            // The package that has asked for this one adds its own error.
+            if !request.is_requirement {
+                cx.flow = interpreter::Flow::Stop;
+            }
             Err(Error::REPORTED)
         }
         _ => Ok(chosen.is_some()),
@@ -88,7 +93,13 @@ fn load(cx: &mut Context, request: &Request, candidate: &Candidate) -> Result<bo
     if !usable {
         messages::report_refusal(cx, request, &candidate.file);
     }
-    Ok(usable)
+    let wanted = request.components.iter().filter(|_| usable && request.is_requirement);
+    let targets = wanted.map(|(component, _)| cat!(request.name, "::", component));
+    let missing: Vec<Value> = targets.filter(|name| cx.model.find_target(cx.directory_id, name).is_none()).collect();
+    if !missing.is_empty() {
+        messages::report_missing_targets(cx, request, &candidate.file, &missing);
+    }
+    Ok(usable && missing.is_empty())
 }
 
 impl Candidate {
@@ -101,7 +112,7 @@ impl Search<'_> {
     fn run(&mut self, cx: &mut Context) -> Result<Option<Candidate>> {
         let variable = self.request.variable("DIR");
         if let Some(known) = cx.get(&variable).filter(|directory| !text::is_off(directory)) {
-            let (directory, files) = (source_path(cx, known), [&self.specifications[..], &self.scripts].concat());
+            let (directory, files) = (source_path(cx, known), self.request.file_names());
             if let Some(candidate) = self.look_in(cx, &directory, &files)? {
                 return Ok(Some(candidate));
             }
@@ -116,11 +127,12 @@ impl Search<'_> {
         let options = &self.request.options;
         self.prefix_groups = layout::prefix_groups(cx, self.request);
         let unwanted = [ignored(cx, "IGNORE_PREFIX_PATH"), self.ignored.clone()].concat();
-        let prefixes = self.prefix_groups.iter().flat_map(|(_, prefixes)| prefixes.clone());
+        let prefixes = self.prefix_groups.iter().flat_map(|group| group.prefixes.clone());
         let prefixes = prefixes.filter(|prefix| !unwanted.contains(prefix)).collect();
         let suffixes: Vec<Value> = options.path_suffixes.iter().filter_map(|suffix| clean_suffix(suffix)).collect();
-        let (mut layouts, files) =
-            (Layouts::new(cx, self.request), [self.scripts.clone(), self.specifications.clone()]);
+        let mut layouts = Layouts::new(cx, self.request);
+        let files: [Vec<Value>; 2] =
+            self.request.file_names().into_iter().partition::<Vec<_>, _>(|name| name.ends_with(b".cmake")).into();
         for prefix in options.switches.reroot(cx, "PACKAGE", prefixes) {
             if unwanted.contains(&prefix) || !cx.host.is_directory(&prefix) {
                 continue;
@@ -143,10 +155,8 @@ impl Search<'_> {
         }
         let exists = cx.host.is_directory(directory);
         for file in files.iter().map(|name| path::join(directory, name)) {
-            if self.request.explains {
-                self.tried.push(file.clone());
-            }
             if !exists || !cx.host.is_file(&file) {
+                self.rejected.push((file, None));
                 continue;
             }
             let mut candidate = self.examine(cx, file)?;
@@ -157,6 +167,7 @@ impl Search<'_> {
                 }
                 return Ok(Some(candidate));
             }
+            self.rejected.push((candidate.file, candidate.objection));
         }
         Ok(None)
     }
@@ -174,29 +185,32 @@ impl Search<'_> {
     }
 
     fn explain(&self, cx: &Context, chosen: Option<&Candidate>) {
-        let mut out = Vec::new();
-        let mut section = |heading: &[u8], items: &[Value]| {
-            put!(
-                out,
-                heading,
-                "\n",
-                if items.is_empty() { "  none\n".into() } else { super::request::indented(items) }
-            );
-        };
-        self.prefix_groups.iter().for_each(|(heading, prefixes)| section(heading, prefixes));
-        if ROOT_VARIABLES.iter().any(|name| cx.non_empty(name).is_some()) && !self.prefix_groups.is_empty() {
-            for (position, name) in ROOT_VARIABLES.iter().enumerate() {
-                let lead = if position == 0 { "Prepending the following roots to each prefix:\n" } else { "" };
-                section(&cat!(lead, name), &cx.elements(name));
+        let mut out = self.request.account.borrow_mut();
+        let tried = indented(self.rejected.iter().map(|(file, _)| file).chain(chosen.map(|candidate| &candidate.file)));
+        if self.prefix_groups.is_empty() {
+            return put!(*out, tried);
+        }
+        let none = |is_empty: bool| if is_empty { "  none\n" } else { "" };
+        for group in &self.prefix_groups {
+            put!(*out, group.heading, "\n", indented(&group.prefixes), none(group.origin_is_empty));
+        }
+        if ROOT_VARIABLES.iter().any(|name| cx.non_empty(name).is_some()) {
+            put!(*out, "Prepending the following roots to each prefix:\n");
+            for name in ROOT_VARIABLES {
+                put!(*out, name, "\n", indented(cx.elements(name)), none(cx.non_empty(name).is_none()));
             }
         }
-        let name = &self.request.name;
-        section(&cat!("find_package considered the following locations for ", name, "'s Config module:"), &self.tried);
+        put!(
+            *out,
+            "find_package considered the following locations for ",
+            self.request.name,
+            "'s Config module:\n",
+            tried
+        );
         match chosen {
-            Some(candidate) => put!(out, "The file was found at\n  ", candidate.file, "\n"),
-            None => put!(out, "The file was not found.\n"),
+            Some(candidate) => put!(*out, "The file was found at\n  ", candidate.file, "\n"),
+            None => put!(*out, "The file was not found.\n"),
         }
-        self.request.account.borrow_mut().extend(out);
     }
 }
 

@@ -53,19 +53,33 @@ const LAYOUTS: [&[Level]; 19] = [
     &[NameAndMore, Shared, NameAndMore, CMake],
 ];
 
-/// The installation prefixes to search, in groups, each with the heading that a debug log gives it.
-pub fn prefix_groups(cx: &mut Context, request: &Request) -> Vec<(Value, Vec<Value>)> {
+/// Installation prefixes, as a debug log groups them.
+pub struct PrefixGroup {
+    pub heading: Value,
+    pub prefixes: Vec<Value>,
+    /// Whether neither this group nor an earlier one of the same origin has a prefix.
+    pub origin_is_empty: bool,
+}
+
+/// The installation prefixes to search.
+pub fn prefix_groups(cx: &mut Context, request: &Request) -> Vec<PrefixGroup> {
     let roots = super::roots(cx);
     let (cx, switches) = (&*cx, &request.options.switches);
     let variables = |names: &[&str]| names.iter().flat_map(|name| variable_list(cx, name)).collect::<Vec<_>>();
     let environment = |names: &[&str]| names.iter().flat_map(|name| environment_list(cx, name)).collect::<Vec<_>>();
     let bundles = ["CMAKE_FRAMEWORK_PATH", "CMAKE_APPBUNDLE_PATH"];
-    let (mut groups, mut seen) = (Vec::new(), OrderedSet::default());
+    let (mut groups, mut seen, mut last_fruitful) = (Vec::new(), OrderedSet::default(), None);
     let mut add = |origin: Option<Origin>, heading: &str, prefixes: &dyn Fn() -> Vec<Value>| {
         if origin.is_none_or(|origin| switches.allow(cx, origin)) {
-            let switch = origin.map_or(Value::EMPTY, |origin| cat!(" [", origin.variable(), "]"));
-            let fresh = prefixes().into_iter().filter(|prefix| seen.insert(prefix.clone()));
-            groups.push((cat!(heading, switch, "."), fresh.collect()));
+            let switch = match origin {
+                Some(Origin::SystemRegistry) => " [CMAKE_FIND_PACKAGE_NO_SYSTEM_PACKAGE_REGISTRY]".into(),
+                Some(origin) => cat!(" [", origin.variable(), "]"),
+                None => Value::EMPTY,
+            };
+            let prefixes: Vec<Value> = prefixes().into_iter().filter(|prefix| seen.insert(prefix.clone())).collect();
+            let origin_is_empty = prefixes.is_empty() && (origin.is_none() || origin != last_fruitful);
+            last_fruitful = origin.filter(|_| !origin_is_empty);
+            groups.push(PrefixGroup { heading: cat!(heading, switch, "."), prefixes, origin_is_empty });
         }
     };
     let redirects = || variables(&["CMAKE_FIND_PACKAGE_REDIRECTS_DIR"]);
@@ -144,7 +158,7 @@ impl Layouts {
             names: request.names(),
             shared: architecture.into_iter().chain(sized).chain(["lib".into(), "share".into()]).collect(),
             order: cx.get("CMAKE_FIND_PACKAGE_SORT_ORDER").cloned().unwrap_or("NATURAL".into()),
-            descending: cx.get("CMAKE_FIND_PACKAGE_SORT_DIRECTION").is_none_or(|direction| direction != "ASC"),
+            descending: cx.get("CMAKE_FIND_PACKAGE_SORT_DIRECTION").is_none_or(|direction| direction == "DEC"),
             listed: FxHashMap::default(),
         }
     }

@@ -61,7 +61,7 @@ fn absent(request: &Request) -> Value {
         version if version.is_empty() => String::new(),
         version => format!(" (requested version {version})"),
     };
-    text += &match &[request.specification_names(), request.script_names()].concat()[..] {
+    text += &match &request.file_names()[..] {
         [file] => format!(
             "Could not find a package configuration file named \"{file}\" provided by package \"{name}\"{version}.\n"
         ),
@@ -101,6 +101,16 @@ pub fn report_refusal(cx: &mut Context, request: &Request, file: &Value) {
     let reason = cx.non_empty(request.variable("NOT_FOUND_MESSAGE"));
     let reason = reason.map(|reason| cat!(" Reason given by package: \n", reason, "\n")).unwrap_or_default();
     complain(cx, request, cat!("Found package configuration file:\n  ", file, "\n", verdict, reason));
+}
+
+/// The package's script was loaded, and lacks what another package's specification needs of it.
+pub fn report_missing_targets(cx: &mut Context, request: &Request, file: &Value, targets: &[Value]) {
+    let verdict = "but the following required targets were not found:\n";
+    complain(
+        cx,
+        request,
+        cat!("Found package configuration file:\n  ", file, "\n", verdict, indented(targets).trim_ascii_end()),
+    );
 }
 
 pub fn warn_of_no_module(cx: &mut Context, request: &Request) {

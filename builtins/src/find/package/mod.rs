@@ -1,6 +1,7 @@
 //! `find_package`: chooses between a provider, a Find module and a package's own configuration file.
 
 mod config;
+mod event;
 mod layout;
 mod messages;
 mod request;
@@ -10,7 +11,7 @@ use interpreter::prelude::*;
 use model::{CacheType, Category, Policy, TargetId};
 
 use super::locations::{environment_list, full_path};
-use super::{Debugging, declared, log};
+use super::{Debugging, InDebuggedPackage, debugs_all, declared, events, log};
 use crate::{Module, services};
 use request::{FindPackage, Request};
 
@@ -67,13 +68,22 @@ pub(super) fn roots(cx: &mut Context) -> Vec<Value> {
     cx.state::<Searches>().0.iter().rev().flatten().cloned().collect()
 }
 
+/// The same for each search that has some.
+pub(super) fn roots_by_search(cx: &mut Context) -> Vec<Vec<Value>> {
+    cx.state::<Searches>().0.iter().rev().filter(|roots| !roots.is_empty()).cloned().collect()
+}
+
 /// The global property with which `FetchContent_Declare(OVERRIDE_FIND_PACKAGE)` claims a package.
 pub fn override_property(name: &Value) -> Value {
     cat!("_FetchContent_", name.lower(), "_override_find_package")
 }
 
 fn find(cx: &mut Context, arguments: &[Value]) -> Result {
-    let mut request = Request::new(cx, arguments)?;
+    let request = Request::new(cx, arguments)?;
+    carry_out(cx, request)
+}
+
+fn carry_out(cx: &mut Context, mut request: Request) -> Result {
     let depth = cx.state::<Searches>().0.len();
     Unwinding::refuse(cx)?;
     if request.options.unwind_include && depth == 0 {
@@ -85,15 +95,16 @@ fn find(cx: &mut Context, arguments: &[Value]) -> Result {
         return Ok(());
     }
     let first_target = cx.model.targets.len();
-    let debugging = cx.state::<Debugging>();
-    let debugged_before = debugging.everything;
-    debugging.everything |= debugging.packages.contains(&request.name);
-    request.explains = debugging.everything || cx.is_on("CMAKE_FIND_DEBUG_MODE");
+    let is_named = cx.state::<Debugging>().packages.contains(&request.name);
+    let debugged_before = std::mem::replace(&mut cx.state::<InDebuggedPackage>().0, is_named);
+    request.explains = debugs_all(cx);
+    let was_found = ["FOUND", "DIR"].iter().find_map(|name| cx.get(request.variable(name)));
+    let was_found = was_found.map(|value| !text::is_off(value));
 
     let outcome =
         ask_provider(cx, &request).and_then(|provided| if provided { Ok(()) } else { search(cx, &mut request) });
 
-    cx.state::<Debugging>().everything = debugged_before;
+    cx.state::<InDebuggedPackage>().0 = debugged_before;
     if !request.account.get_mut().is_empty() {
         log(cx, request.account.take());
     }
@@ -101,6 +112,11 @@ fn find(cx: &mut Context, arguments: &[Value]) -> Result {
         promote_targets(cx, first_target);
     }
     let found = record_outcome(cx, &request);
+    let trail = request.trail.get_mut();
+    let is_news = trail.looked_for_configs && was_found != Some(trail.chosen.is_some());
+    if request.explains || (is_news && events::logs_changes(cx)) {
+        event::record(cx, &request);
+    }
     cx.state::<Unwinding>().0 = request.options.unwind_include && !found;
     outcome
 }
@@ -222,6 +238,7 @@ fn run_module(cx: &mut Context, request: &Request) -> Result<bool> {
         request.account.borrow_mut().extend(&*messages::module_search(&name, &candidates, file.as_ref()));
     }
     let Some(file) = file else { return Ok(false) };
+    request.trail.borrow_mut().module = Some(file.clone());
     let (marker, policy_scope) = (request.variable("FIND_MODULE"), !request.options.no_policy_scope);
     cx.set(&marker, "1");
     let outcome = match bundled {

@@ -22,7 +22,7 @@ pub struct FindPackage {
     pub no_policy_scope: bool,
     pub bypass_provider: bool,
     pub unwind_include: bool,
-    registry_view: Option<Value>,
+    pub registry_view: Option<Value>,
     pub names: Vec<Value>,
     pub configs: Vec<Value>,
     pub hints: Vec<Value>,
@@ -111,6 +111,9 @@ pub struct Request {
     pub explains: bool,
     /// The account of the search so far, when it explains itself.
     pub account: std::cell::RefCell<Vec<u8>>,
+    pub trail: std::cell::RefCell<super::event::Trail>,
+    /// Whether another package's specification asks for this one. Its components then stand for targets.
+    pub is_requirement: bool,
 }
 
 impl Request {
@@ -144,6 +147,8 @@ impl Request {
             uses_configs: !options.module,
             explains: false,
             account: Default::default(),
+            trail: Default::default(),
+            is_requirement: false,
             options,
         };
         request.check()?;
@@ -226,19 +231,16 @@ impl Request {
         if self.options.names.is_empty() { vec![self.name.clone()] } else { self.options.names.clone() }
     }
 
-    /// The names of its configuration scripts.
-    pub fn script_names(&self) -> Vec<Value> {
+    /// The names of its Common Package Specification files and its configuration scripts.
+    pub fn file_names(&self) -> Vec<Value> {
         if !self.options.configs.is_empty() {
             return self.options.configs.clone();
         }
-        self.names().iter().flat_map(|name| [cat!(name, "Config.cmake"), cat!(name.lower(), "-config.cmake")]).collect()
-    }
-
-    /// The names of its Common Package Specification files.
-    pub fn specification_names(&self) -> Vec<Value> {
-        let names = if self.options.configs.is_empty() { self.names() } else { Vec::new() };
-        let mut files: Vec<Value> =
-            names.iter().flat_map(|name| [cat!(name, ".cps"), cat!(name.lower(), ".cps")]).collect();
+        let endings = |name: &Value| {
+            let lower = name.lower();
+            [cat!(name, ".cps"), cat!(lower, ".cps"), cat!(name, "Config.cmake"), cat!(lower, "-config.cmake")]
+        };
+        let mut files: Vec<Value> = self.names().iter().flat_map(endings).collect();
         files.dedup();
         files
     }

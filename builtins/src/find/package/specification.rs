@@ -1,7 +1,7 @@
 //! Packages that describe themselves in the JSON of the Common Package Specification.
 
 use interpreter::prelude::*;
-use model::{Category, Location, TargetId};
+use model::{Location, TargetId};
 use serde_json::Value as Json;
 
 use super::config::Candidate;
@@ -25,6 +25,10 @@ struct Description {
 
 fn text_of(json: &Json) -> Option<Value> {
     json.as_str().map(Value::new)
+}
+
+fn is_no_text(json: &Json) -> bool {
+    !json.is_null() && !json.is_string()
 }
 
 fn texts(json: &Json) -> Vec<Value> {
@@ -160,19 +164,28 @@ impl Importer<'_> {
     /// A file that is not `needed` is left out when its own requirements are missing.
     fn import(&self, cx: &mut Context, request: &Request, description: &Description, needed: bool) -> Result {
         cx.directory_mut().inputs.insert(description.file.clone());
-        let place = Location { file: description.file.clone(), ..Location::default() };
-        if let Some(missing) =
-            cx.with_frame(place.clone(), false, |cx| find_requirements(cx, request, description, needed))?
-        {
-            return if needed {
-                Err(Error::usage(cat!("could not find ", missing, ", required by ", self.name, ".")))
-            } else {
-                Ok(())
+        if let Some(missing) = self.within(cx, description, |cx| find_requirements(cx, request, description, needed))? {
+            return match needed {
+                true if request.is_requirement => Err(Error::REPORTED),
+                true => Err(Error::usage(cat!("could not find ", missing, ", required by ", self.name, "."))),
+                false => Ok(()),
             };
         }
-        cx.with_frame(place, false, |cx| {
+        self.within(cx, description, |cx| {
+            for key in ["license", "default_license"].into_iter().filter(|key| is_no_text(&description.json[key])) {
+                cx.warn(cat!("Package attribute \"", key, "\" is not a string."));
+            }
             members(&description.json["components"])
                 .try_for_each(|(name, component)| self.define(cx, description, name, component))
+        })
+    }
+
+    /// Makes diagnostics name the file, and the main file above an appendix.
+    fn within<T>(&self, cx: &mut Context, description: &Description, body: impl FnOnce(&mut Context) -> T) -> T {
+        let place = |description: &Description| Location { file: description.file.clone(), ..Location::default() };
+        cx.with_frame(place(self.root), false, |cx| match description.file == self.root.file {
+            true => body(cx),
+            false => cx.with_frame(place(description), false, body),
         })
     }
 
@@ -194,7 +207,7 @@ impl Importer<'_> {
         let defaults = [home, self.root].map(|file| [&file.json["default_license"], &file.json["license"]]);
         let licenses = [&component["license"]].into_iter().chain(defaults.into_iter().flatten());
         let facts = [
-            ("SPDX_LICENSE", licenses.filter_map(text_of).next()),
+            ("SPDX_LICENSE", licenses.filter_map(text_of).next().filter(|license| !license.is_empty())),
             ("SYMBOLIC", (kind == "symbolic").then(|| "TRUE".into())),
         ];
         facts
@@ -266,18 +279,23 @@ impl Importer<'_> {
         let is_archive = cx.model[target].kind == model::TargetKind::Static;
         let languages =
             texts(&attributes["link_languages"]).into_iter().filter(|_| is_archive).filter_map(|name| language(&name));
-        let file = |key: &str| text_of(&attributes[key]).map(|given| self.path(&given)).unwrap_or_default();
+        let mut text = |property: &'static str, key: &str, is_path: bool| {
+            if is_no_text(&attributes[key]) {
+                let name = &cx.model[target].name;
+                cx.warn(format!(
+                    "Failed to set property \"{property}\" on target \"{name}\": attribute \"{key}\" is not a string."
+                ));
+            }
+            let given = text_of(&attributes[key]).map(|given| if is_path { self.path(&given) } else { given });
+            (property, given.unwrap_or_default())
+        };
         let artifacts = [
-            ("LOCATION", file("location")),
-            ("IMPLIB", file("link_location")),
-            ("SONAME", text_of(&attributes["link_name"]).unwrap_or_default()),
+            text("LOCATION", "location", true),
+            text("IMPLIB", "link_location", true),
+            text("SONAME", "link_name", false),
             ("LINK_DEPENDENT_LIBRARIES", list::join(components("dyld_requires"))),
             ("LINK_INTERFACE_LANGUAGES", list::join(languages)),
         ];
-        if !attributes["location"].is_null() && !attributes["location"].is_string() {
-            let name = cx.model[target].name.clone();
-            cx.warn_about(Category::Author, cat!("The attribute \"location\" of \"", name, "\" is not a string."));
-        }
         let (properties, origin) = (&mut cx.model[target].properties, &model::Backtrace::NONE);
         for (name, entry) in usage.iter().flat_map(|(name, entries)| entries.iter().map(move |entry| (name, entry))) {
             let entry = configuration
@@ -320,13 +338,14 @@ fn find_requirements(
         arguments.push("CONFIG".into());
         arguments.push(if needed && request.required.is_some() { "REQUIRED" } else { "OPTIONAL" }.into());
         arguments.extend((request.options.quiet || !needed).then(|| "QUIET".into()));
-        for (keyword, values) in [("OPTIONAL_COMPONENTS", &components), ("HINTS", &texts(&requirement["hints"]))] {
+        for (keyword, values) in [("COMPONENTS", &components), ("HINTS", &texts(&requirement["hints"]))] {
             arguments.extend([keyword.into()].into_iter().chain(values.iter().cloned()));
         }
-        cx.call("find_package", &arguments)?;
-        let exists =
-            |component: &Value| cx.model.find_target(cx.directory_id, &cat!(package, "::", component)).is_some();
-        if !cx.is_on(cat!(package, "_FOUND")) || !components.iter().all(exists) {
+        let request = Request { is_requirement: true, ..Request::new(cx, &arguments)? };
+        let outcome = super::carry_out(cx, request);
+        if outcome.as_ref().is_err_and(|error| error.text().is_some()) {
+            return outcome.map(|()| None);
+        } else if !cx.is_on(cat!(package, "_FOUND")) {
             return Ok(Some(package));
         }
     }

@@ -1,11 +1,14 @@
 //! The search for one file, directory, library or program, and the cache entry that remembers it.
 
+mod account;
+
 use interpreter::host::Permission;
 use interpreter::prelude::*;
 use model::{CacheType, Category, Policy};
 
-use super::locations::{ItemDirectories, Origin, Switches, environment_list};
-use super::{Debugging, check_registry_view, library, log, package};
+use super::locations::{ItemDirectories, Switches, environment_list};
+use super::{Debugging, check_registry_view, debugs_all, events, library, package};
+use account::Trail;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -13,6 +16,17 @@ pub enum Kind {
     Path,
     Library,
     Program,
+}
+
+impl Kind {
+    fn mode(self) -> &'static str {
+        ["file", "path", "library", "program"][self as usize]
+    }
+
+    /// The middle of the names of the variables that steer the search.
+    fn subject(self) -> &'static str {
+        ["INCLUDE", "INCLUDE", "LIBRARY", "PROGRAM"][self as usize]
+    }
 }
 
 /// Searches for a file, the directory that holds one, a library or a program, and caches the result in a variable.
@@ -54,9 +68,17 @@ pub fn find(cx: &mut Context, kind: Kind, arguments: &[Value]) -> Result {
     }
     item.names.splice(0..0, std::mem::take(&mut item.leading));
     item.check(cx)?;
+    let explains = debugs_all(cx) || cx.state::<Debugging>().variables.contains(&item.variable);
     match cx.get(&item.variable).filter(|value| !text::is_not_found(value)).cloned() {
-        Some(known) => item.keep(cx, kind, known),
-        None => item.search_and_store(cx, kind)?,
+        Some(known) => {
+            if explains {
+                item.names.clear();
+                item.explain(cx, kind, &Trail::default(), Some(&known));
+                item.record(cx, kind, &Trail::default(), Some(&known));
+            }
+            item.keep(cx, kind, known);
+        }
+        None => item.search_and_store(cx, kind, explains)?,
     }
     Ok(())
 }
@@ -145,13 +167,15 @@ impl FindItem {
         }
     }
 
-    fn search_and_store(&self, cx: &mut Context, kind: Kind) -> Result {
-        let debugging = cx.state::<Debugging>();
-        let explains = debugging.everything || debugging.variables.contains(&self.variable);
-        let mut misses = (explains || cx.is_on("CMAKE_FIND_DEBUG_MODE")).then(Vec::new);
-        let found = self.search(cx, kind, &mut misses)?;
-        if let Some(misses) = misses {
-            self.explain(cx, kind, &misses, found.as_ref());
+    fn search_and_store(&self, cx: &mut Context, kind: Kind, explains: bool) -> Result {
+        let mut trail = Trail { directories: self.directories(cx, kind), misses: Vec::new() };
+        let found = self.search(cx, kind, &mut trail)?;
+        if explains {
+            self.explain(cx, kind, &trail, found.as_ref());
+        }
+        let is_news = found.is_some() || cx.get(&self.variable).is_none();
+        if explains || (is_news && events::logs_changes(cx)) {
+            self.record(cx, kind, &trail, found.as_ref());
         }
         let is_missing = found.is_none();
         self.store(cx, kind, found.unwrap_or_else(|| cat!(self.variable, "-NOTFOUND")), false);
@@ -165,14 +189,13 @@ impl FindItem {
     }
 
     fn directories(&self, cx: &mut Context, kind: Kind) -> Vec<Value> {
-        let subject = ["INCLUDE", "INCLUDE", "LIBRARY", "PROGRAM"][kind as usize];
         let (roots, given) = (package::roots(cx), [&self.hints[..], &self.paths, &self.path_suffixes]);
-        let directories = ItemDirectories::new(cx, subject).list(&self.switches, roots, given);
+        let directories = ItemDirectories::new(cx, kind.subject()).list(&self.switches, roots, given);
         if kind == Kind::Library { library::with_variants(cx, directories) } else { directories }
     }
 
-    fn search(&self, cx: &mut Context, kind: Kind, misses: &mut Option<Vec<Value>>) -> Result<Option<Value>> {
-        let directories = self.directories(cx, kind);
+    fn search(&self, cx: &mut Context, kind: Kind, trail: &mut Trail) -> Result<Option<Value>> {
+        let Trail { directories, misses } = trail;
         let per_directory = self.names_per_dir && matches!(kind, Kind::Library | Kind::Program);
         let here = cx.host.current_directory();
         for names in self.names.chunks(if per_directory { self.names.len().max(1) } else { 1 }) {
@@ -186,10 +209,7 @@ impl FindItem {
                         return Ok(Some(result));
                     }
                 }
-                if let Some(misses) = misses {
-                    let shown = if kind == Kind::Library { library::pattern(cx, name) } else { Value::from(*name) };
-                    misses.push(path::join(directory, shown));
-                }
+                misses.push((directory.clone(), Value::from(*name)));
             }
         }
         Ok(None)
@@ -213,39 +233,6 @@ impl FindItem {
             cx.set(VERDICT, "ON");
             cx.call(validator, &[VERDICT.into(), candidate]).map(|()| cx.is_on(VERDICT))
         })
-    }
-
-    fn explain(&self, cx: &mut Context, kind: Kind, misses: &[Value], found: Option<&Value>) {
-        let command = ["find_file", "find_path", "find_library", "find_program"][kind as usize];
-        let names = list::join_with(self.names.iter().map(|name| cat!("\"", name, "\"")), "\n         ");
-        let mut out = Vec::new();
-        put!(out, command, " called with the following settings:\n  VAR: ", self.variable, "\n  NAMES: ", names);
-        put!(out, "\n  Documentation: ", self.declaration(cx, kind).1, "\n");
-        for (heading, plural) in [("Framework", "Frameworks"), ("AppBundle", "AppBundle")] {
-            put!(out, "  ", heading, "\n    Only Search ", plural, ": 0\n");
-            put!(out, "    Search ", plural, " Last: 0\n    Search ", plural, " First: 0\n");
-        }
-        let settings = [
-            ("CMAKE_PATH", Origin::CMakeVariable),
-            ("CMAKE_ENVIRONMENT_PATH", Origin::CMakeEnvironment),
-            ("SYSTEM_ENVIRONMENT_PATH", Origin::SystemEnvironment),
-            ("CMAKE_SYSTEM_PATH", Origin::Platform),
-            ("INSTALL_PREFIX", Origin::InstallPrefix),
-        ];
-        if self.switches.uses_defaults() {
-            for (name, origin) in settings {
-                put!(out, "  CMAKE_FIND_USE_", name, ": ", text::digit(self.switches.allow(cx, origin)), "\n");
-            }
-        } else {
-            put!(out, "  NO_DEFAULT_PATH Enabled\n");
-        }
-        put!(out, command, " considered the following locations:\n");
-        misses.iter().for_each(|miss| put!(out, "  ", miss, "\n"));
-        match found {
-            Some(found) => put!(out, "The item was found at\n  ", found, "\n"),
-            None => put!(out, "The item was not found.\n"),
-        }
-        log(cx, out);
     }
 }
 
