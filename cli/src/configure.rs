@@ -41,6 +41,8 @@ pub fn run(all: &[Value], host: &Arc<dyn Host>, settings: Settings) -> Outcome {
             configure.generator = Some(generator);
         } else if words.flag(&["--fresh"]) {
             configure.fresh = true;
+        } else if words.flag(&["--timings"]) {
+            configure.timings = true;
         } else if words.flag(&["--regenerate-during-build"]) {
             // The build passes this for tools that watch its command lines; it changes nothing.
         } else if let Some(operand) = words.operand() {

@@ -33,8 +33,11 @@ fn main() -> ExitCode {
 fn run() -> i32 {
     let host: Arc<dyn Host> = Arc::new(RealHost);
     let all: Vec<Value> = std::env::args_os().map(from_native).collect();
-    let settings =
-        Settings { program: std::env::current_exe().map(from_native).unwrap_or_default(), ..Settings::default() };
+    // SAFETY: nothing has opened a file yet, so the descriptors that the environment names are the parent's.
+    let jobserver = unsafe { jobserver::Client::from_env_ext(true) }.client.ok();
+    let (program, parallelism) =
+        (std::env::current_exe().map(from_native).unwrap_or_default(), engine::Parallelism { jobserver, limit: None });
+    let settings = Settings { program, parallelism, ..Settings::default() };
     let print = |text: &str| {
         host.print(engine::host::Stream::Output, text.as_bytes());
         Ok(0)
@@ -44,6 +47,8 @@ fn run() -> i32 {
         "--version" | "-version" => {
             print(&format!("cmake version {CMAKE_VERSION}\n\nrmake {}\n", env!("CARGO_PKG_VERSION")))
         }
+        "--cache-info" => engine::user_cache::describe(&*host).map(|()| 0),
+        "--cache-clear" => engine::user_cache::clear(&*host).map(|()| 0),
         "-E" => Ok(engine::tools::run(host.clone(), &all[0], &all[2..])),
         "--build" => build::build(Words::new(&all[2..]), &*host),
         "--test" => test::run(Words::new(&all[2..]), &host, settings),

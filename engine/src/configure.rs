@@ -8,8 +8,10 @@ use generator::BuildTool;
 use interpreter::prelude::*;
 use interpreter::{Host, Mode};
 use model::{Backtrace, CMAKE_VERSION, CacheType, Category, Diagnostic, DirectoryId};
+use toolchain::probe::Followed;
 
 use crate::build_folder::{self, CACHE_FILE};
+use crate::probing::Probing;
 use crate::session::{self, set_internal};
 use crate::{CacheEdit, Settings, cache_file};
 
@@ -22,20 +24,26 @@ pub struct Configure {
     pub generator: Option<Value>,
     /// Forgets what an earlier run left in the cache.
     pub fresh: bool,
+    /// Prints where the time went.
+    pub timings: bool,
     pub settings: Settings,
 }
 
 impl Configure {
     /// Returns the exit status, which is 0 when the build files were written.
     pub fn run(&self, host: Arc<dyn Host>) -> i32 {
-        let mut cx = match self.prepare(host.clone()) {
+        let followed = Arc::new(Followed::new(host.clone()));
+        let mut cx = match self.prepare(followed.clone()) {
             Ok(cx) => cx,
             Err(error) => return i32::from(!build_folder::refuse(&*host, &error)),
         };
+        let probing = Probing::start(self, &mut cx, followed);
         let start = cx.host.now();
         if let Err(error) = builtins::project::configure_root(&mut cx) {
             cx.report_unplaced(&error);
         }
+        probing.stop();
+        cx.host = host.clone();
         if let Some(again) = self.after_compiler_change(&cx) {
             return again.run(host);
         }
@@ -49,6 +57,7 @@ impl Configure {
             cx.report(diagnostic);
         }
         finish_stage(&cx, "Generating", start);
+        probing.report(&mut cx, start);
         if cx.failed {
             let text = b"CMake Generate step failed.  Build files cannot be regenerated correctly.\n";
             cx.host.print(interpreter::host::Stream::Error, text);
@@ -84,7 +93,7 @@ impl Configure {
     }
 
     /// A context with the cache loaded, once the folders and the generator are known to be right.
-    fn prepare(&self, host: Arc<dyn Host>) -> Result<Context> {
+    pub(crate) fn prepare(&self, host: Arc<dyn Host>) -> Result<Context> {
         let here = host.current_directory();
         let binary_dir = path::absolute(self.binary_dir.as_ref().unwrap_or(&here), &here);
         let mut cx = session::start(host, Mode::Project, here.clone(), binary_dir.clone());

@@ -4,11 +4,14 @@ mod build_folder;
 mod cache_file;
 mod configure;
 mod load_cache;
+mod probing;
 mod reporting;
 mod script;
 mod session;
 mod settings;
+mod timings;
 pub mod tools;
+pub mod user_cache;
 
 pub use build_folder::{Build, Install};
 pub use builtins::script::message::LogLevel;
@@ -19,6 +22,7 @@ pub use model::{CMAKE_VERSION, CacheType, Value};
 pub use reporting::{Reporting, Trace, WarningOption};
 pub use script::{Script, script_context};
 pub use settings::{CacheEdit, Settings};
+pub use toolchain::probe::Parallelism;
 
 /// The native stack that a thread needs to evaluate up to the deepest recursion that is allowed.
 pub const STACK_SIZE: usize = 512 << 20;

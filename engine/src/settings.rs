@@ -9,6 +9,7 @@ pub struct Settings {
     /// Applied in order.
     pub cache_edits: Vec<CacheEdit>,
     pub reporting: crate::Reporting,
+    pub parallelism: crate::Parallelism,
 }
 
 #[derive(Clone, Debug)]

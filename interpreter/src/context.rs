@@ -5,6 +5,7 @@ use std::cell::Cell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use model::{Category, Directory, DirectoryId, Model, OrderedMap, Policies, Symbol, Value, path};
 use pattern::{Pattern, Patterns};
@@ -52,6 +53,9 @@ pub struct Context {
     pub exit_code: Option<i32>,
     /// The [`Context::depth`] of the command that started this evaluation.
     pub outer_depth: usize,
+    /// Another thread sets this to end the evaluation, at its next call or round of a loop.
+    pub is_cancelled: Arc<AtomicBool>,
+    pub stopwatch: Option<Box<crate::Stopwatch>>,
     /// The calls that wait in each directory that is being configured.
     pub(crate) deferred: Vec<(DirectoryId, VecDeque<Deferred>)>,
     pub(crate) is_deferring: bool,
@@ -102,6 +106,8 @@ impl Context {
             failed: false,
             exit_code: None,
             outer_depth: 0,
+            is_cancelled: Arc::default(),
+            stopwatch: None,
             deferred: Vec::new(),
             is_deferring: false,
             held: Vec::new(),

@@ -53,6 +53,15 @@ impl Context {
         self.flow == Flow::Stop
     }
 
+    #[inline]
+    pub fn stop_if_cancelled(&mut self) -> bool {
+        let is_cancelled = self.is_cancelled.load(std::sync::atomic::Ordering::Relaxed);
+        if is_cancelled {
+            (self.flow, self.failed) = (Flow::Stop, true);
+        }
+        is_cancelled
+    }
+
     /// Runs whole blocks of a program. In the body of a function or macro, an error outside any block ends it.
     pub(crate) fn run(
         &mut self,
@@ -65,8 +74,9 @@ impl Context {
         if let Some(frame) = self.frames.last_mut() {
             frame.is_function = is_body && within.is_none() && range.start > 0;
         }
+        self.stopwatch.iter_mut().for_each(|stopwatch| stopwatch.switch(Some(&program.file)));
         let mut active = Vec::new();
-        let (mut index, mut result) = (range.start, Ok(()));
+        let (mut index, mut result) = (if self.stop_if_cancelled() { range.end } else { range.start }, Ok(()));
         while index < range.end {
             let next = self.step(program, index, within, &mut active).unwrap_or_else(|(error, next)| {
                 let failed = self.frames.last().map_or(index, |frame| frame.index);
@@ -83,6 +93,7 @@ impl Context {
                 self.unwind(program, within, &mut active).unwrap_or(range.end)
             };
         }
+        self.stopwatch.iter_mut().for_each(|stopwatch| stopwatch.switch(None));
         self.pop_frame();
         if self.is_stopped() { Err(Error::REPORTED) } else { result }
     }
@@ -142,6 +153,7 @@ impl Context {
             }
             Op::If { .. } => self.choose_branch(program, index, within, active).map_err(|error| (error.fatal(), index)),
             Op::ElseIf { next } | Op::Else { next } => Ok(next),
+            Op::Close { block: Block::While | Block::Foreach, .. } if self.stop_if_cancelled() => Ok(index),
             Op::Close { block: Block::While, start } => {
                 let call = self.at(program, start, within);
                 match self.condition(call) {

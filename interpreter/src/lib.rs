@@ -20,6 +20,7 @@ mod policy_stack;
 mod program;
 mod report;
 mod scopes;
+mod stopwatch;
 pub mod template;
 mod trace;
 mod variables;
@@ -35,6 +36,7 @@ pub use host::{Host, RealHost};
 pub use policy_stack::{Actions, Isolation};
 pub use program::is_flow_control;
 pub use report::{Action, render};
+pub use stopwatch::Stopwatch;
 pub use trace::{Profile, Tracer};
 pub use variables::Access;
 

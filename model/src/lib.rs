@@ -3,6 +3,7 @@
 mod backtrace;
 mod cache;
 mod custom_command;
+pub mod depfile;
 mod diagnostic;
 mod directory;
 mod element_index;

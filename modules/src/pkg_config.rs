@@ -1,8 +1,9 @@
 //! `FindPkgConfig`: asks pkg-config about modules.
 
-use interpreter::host::{Finished, Process};
+use interpreter::host::Finished;
 use interpreter::prelude::*;
 use model::{CacheType, OrderedMap, OrderedSet, shell};
+use toolchain::probe::{Query, Watch};
 
 use crate::standard_args::conclude;
 use crate::support::{call, found, import, look_up, remembered_output, search, status, words};
@@ -28,7 +29,7 @@ pub fn find(cx: &mut Context) -> Result {
     cx.mark_advanced("PKG_CONFIG_ARGN");
     let mut reason = Value::EMPTY;
     if let Some(program) = found(cx, "PKG_CONFIG_EXECUTABLE") {
-        if let Some(version) = remembered_output(cx, words![command(cx), "--version"], b"") {
+        if let Some(version) = remembered_output(cx, words![command(cx), "--version"]) {
             cx.set("PkgConfig_VERSION", &version);
             cx.set("PKG_CONFIG_VERSION_STRING", version);
         } else {
@@ -80,15 +81,26 @@ impl Tool {
         Tool { command: command(cx), environment }
     }
 
-    /// Asks all the questions at the same time.
-    fn ask(&self, cx: &Context, questions: Vec<Vec<Value>>) -> Vec<Finished> {
-        let host = &*cx.host;
-        let run = |question| host.run(&Process::new(words![self.command, question], &self.environment));
-        std::thread::scope(|scope| {
-            let runs: Vec<_> =
-                questions.into_iter().map(|question: Vec<Value>| scope.spawn(move || run(question))).collect();
-            runs.into_iter().map(|run| run.join().ok().and_then(|finished| finished.ok()).unwrap_or_default()).collect()
-        })
+    /// Asks all the questions at the same time. An answer holds while the folders searched for modules stay the same.
+    fn ask(&self, cx: &mut Context, questions: Vec<Vec<Value>>) -> Vec<Finished> {
+        const PERSONALITIES: [&str; 2] = ["/etc/pkgconfig/personality.d", "/usr/share/pkgconfig/personality.d"];
+        let (prober, variables) =
+            (builtins::languages::probe::prober(cx), "PKG_CONFIG DESTDIR LIBRARY_PATH CPATH C_INC CPLUS_");
+        let query = |question, watches| Query { words: words![self.command, question], variables, watches };
+        let mut watches = PERSONALITIES.map(|folder| Watch::Files(folder.into())).to_vec();
+        let own = query(words!["--variable=pc_path", "pkg-config"], watches.clone());
+        let own: Vec<u8> =
+            prober.query_all(&[own], &self.environment).into_iter().flat_map(|answer| answer.output).collect();
+        let chosen = ["PKG_CONFIG_PATH", "PKG_CONFIG_LIBDIR"].map(|name| self.environment.get(name.as_bytes()));
+        let lists = chosen.into_iter().flatten().map(Value::bytes).chain([own.trim_ascii()]);
+        let added = self.command.iter().filter_map(|word| word.strip_prefix(b"--with-path="));
+        let folders = lists.chain(added).flat_map(|list| list.split_str(":")).filter(|folder| !folder.is_empty());
+        watches.extend(folders.map(|folder| Watch::Files(folder.into())));
+        // A module may be named by its file.
+        let files = questions.iter().flatten().filter(|word| word.contains_str(".pc"));
+        watches.extend(files.map(|file| Watch::Files(path::parent(file).into())));
+        let queries: Vec<Query> = questions.into_iter().map(|question| query(question, watches.clone())).collect();
+        prober.query_all(&queries, &self.environment)
     }
 }
 

@@ -45,7 +45,7 @@ pub fn root(cx: &mut Context) -> Value {
     let fingerprint = FxBuildHasher.hash_one((env!("ROOT_DIGEST"), crate::native_names().collect::<Vec<_>>()));
     let name = format!("root-{fingerprint:016x}");
     let in_build = (cx.mode == Mode::Project).then(|| cat!(cx.model.root().binary_dir, "/CMakeFiles"));
-    let homes = crate::support::user_cache(cx).into_iter().chain(in_build);
+    let homes = toolchain::user_cache::home(&cx.environment).into_iter().chain(in_build);
     let mut places = homes.map(|home| path::join(&home, &name));
     // A script with nowhere to write still has its modules, since those come from the executable.
     places.find(|place| provide(&*cx.host, place).is_ok()).unwrap_or_else(|| cat!("/nonexistent/rmake/", name))

@@ -1,13 +1,13 @@
 //! What modules written in Rust have in common.
 
-use std::hash::BuildHasher;
 use std::time::UNIX_EPOCH;
 
-use interpreter::host::Process;
+use builtins::languages::probe::prober;
+use interpreter::host::{Finished, Process};
 use interpreter::prelude::*;
 use interpreter::{Host, Mode};
-use model::{CacheType, TargetId};
-use rustc_hash::FxBuildHasher;
+use model::TargetId;
+use toolchain::probe::Query;
 
 /// One argument of a command, or several.
 pub trait Words {
@@ -134,42 +134,22 @@ pub fn capture(cx: &mut Context, pattern: impl AsRef<[u8]>, text: &[u8]) -> Opti
 
 /// What a program prints on both streams, if it succeeds.
 pub fn output_of(cx: &Context, words: Vec<Value>) -> Option<Value> {
-    let finished = cx.host.run(&Process::new(words, &cx.environment)).ok().filter(|finished| finished.succeeded())?;
-    Some([finished.output, finished.error].concat().trim_ascii().into())
+    printed(cx.host.run(&Process::new(words, &cx.environment)).ok()?)
 }
 
-/// Like [`output_of`], for a question whose answer depends only on the program and on `circumstances`.
-/// The build folder remembers the answer until one of them changes. A script may run anything, so it is always asked.
-pub fn remembered_output(cx: &mut Context, words: Vec<Value>, circumstances: &[u8]) -> Option<Value> {
-    const LINE_BREAK: &str = "\u{1f}";
-    let program = cx.host.metadata(&words[0]).ok();
-    let stamp = FxBuildHasher.hash_one((program.map(|file| (file.modified, file.size, file.identity)), circumstances));
-    let (entry, stamp) = (format!("_RMAKE_ANSWER_{:016x}", FxBuildHasher.hash_one(&words)), format!("{stamp:016x}"));
-    if let Some(answer) = cx.cached(&entry).and_then(|known| known.strip_prefix(stamp.as_bytes())) {
-        return Some(answer.replace(LINE_BREAK, "\n").into());
-    }
-    let is_script = |file: &interpreter::host::Metadata| {
-        file.size < 1 << 20 && cx.host.read(&words[0]).is_ok_and(|content| content.starts_with(b"#!"))
-    };
-    let may_remember = cx.mode == Mode::Project && program.is_some_and(|file| !is_script(&file));
-    let answer = output_of(cx, words)?;
-    if may_remember {
-        cx.force_cache(
-            entry,
-            cat!(stamp, answer.replace("\n", LINE_BREAK)),
-            CacheType::Internal,
-            "Output of a program",
-        );
-    }
-    Some(answer)
+/// Like [`output_of`], for a question whose answer depends only on the program and on what the query names.
+/// The user's cache remembers the answer until one of them changes. A script may run anything, so it is always asked.
+pub fn remembered_answer(cx: &mut Context, query: Query) -> Option<Value> {
+    printed(prober(cx).query_all(&[query], &cx.environment).pop()?)
 }
 
-/// rmake's folder in the user's cache.
-pub fn user_cache(cx: &Context) -> Option<Value> {
-    let absolute = |name: &str| cx.env(name).filter(|value| value.starts_with(b"/"));
-    let home =
-        absolute("XDG_CACHE_HOME").cloned().or_else(|| absolute("HOME").map(|home| path::join(home, ".cache")))?;
-    Some(path::join(&home, "rmake"))
+/// Like [`remembered_answer`], for a question about the program itself.
+pub fn remembered_output(cx: &mut Context, words: Vec<Value>) -> Option<Value> {
+    remembered_answer(cx, Query { words, ..Query::default() })
+}
+
+fn printed(finished: Finished) -> Option<Value> {
+    finished.succeeded().then(|| [finished.output, finished.error].concat().trim_ascii().into())
 }
 
 /// A fresh name beside `destination`, under which to prepare what a rename then puts in its place.

@@ -39,6 +39,19 @@ impl SearchPath {
     }
 }
 
+/// Whether the test holds for a part of a file that a program has in memory. Of any other file, all counts.
+pub fn loads(file: &[u8], test: impl Fn(&[u8]) -> bool) -> bool {
+    fn parts<H: FileHeader<Endian = Endianness>>(file: &[u8]) -> Option<Vec<&[u8]>> {
+        let header = H::parse(file).ok()?;
+        let endian = header.endian().ok()?;
+        let sections = header.section_headers(endian, file).ok()?.iter();
+        let loaded = sections.filter(|section| section.sh_flags(endian).contains(elf::SHF_ALLOC));
+        loaded.map(|section| section.data(endian, file).ok()).collect()
+    }
+    let parts = || parts::<FileHeader64<Endianness>>(file).or_else(|| parts::<FileHeader32<Endianness>>(file));
+    test(file) && parts().is_none_or(|parts| parts.into_iter().any(test))
+}
+
 impl Elf {
     /// `None` when the file is not ELF.
     pub fn read(file: impl Read + Seek) -> Option<Elf> {

@@ -13,6 +13,7 @@ pub mod probe;
 mod rows;
 pub mod rules;
 mod standards;
+pub mod user_cache;
 
 pub use compilers::Compiler;
 pub use facts::Facts;

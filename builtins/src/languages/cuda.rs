@@ -7,7 +7,7 @@ use toolchain::Seeder;
 use toolchain::cuda::{self, NvccLog, RUNTIME_LIBRARIES};
 use toolchain::identify::Macros;
 use toolchain::implicit::LinkLine;
-use toolchain::probe::{capture, in_english};
+use toolchain::probe::in_english;
 
 use super::identify::Question;
 use super::{environment_value, locate, true_value};
@@ -32,10 +32,13 @@ pub(super) fn choose_host_compiler(cx: &mut Context) -> Result {
 }
 
 /// What an nvcc says about its toolkit.
-pub fn describe_nvcc(cx: &Context, nvcc: &Value) -> Vec<u8> {
+pub fn describe_nvcc(cx: &mut Context, nvcc: &Value) -> Vec<u8> {
     let host = true_value(cx, HOST_COMPILER).map(|program| cat!("-ccbin=", program));
     let words = [nvcc.clone()].into_iter().chain(host).chain(DRY_RUN.map(Value::from));
-    capture(&*cx.host, &in_english(&cx.environment), &cx.model.root().binary_dir, words.collect()).log
+    let (prober, environment) = (super::probe::prober(cx), in_english(&cx.environment));
+    let folder = cat!(cx.model.root().binary_dir, "/CMakeFiles/CUDAToolkit");
+    let ask = |words: &Vec<Value>| prober.ask_compiler(words, &environment, &folder, &DRY_RUN[1].into()).log;
+    prober.in_parallel(&[words.collect()], ask).concat()
 }
 
 /// Identifies nvcc and its host compiler. Returns false for any other compiler.
@@ -55,7 +58,7 @@ pub(super) fn identify_nvcc(question: &Question, facts: &mut Seeder) -> bool {
         .into_iter()
         .chain(standard)
         .chain(["-x", "c++", "-E", "-dM", "empty.cu"].map(Value::from));
-    let host_log = capture(question.host, question.environment, question.folder, words.collect()).log;
+    let host_log = question.run(&words.collect::<Vec<_>>()).log;
     let macros = Macros(&host_log);
     let (host_id, host_version) = macros.compiler().unwrap_or_default();
     macros.describe_target(facts);

@@ -4,18 +4,19 @@ use interpreter::Host;
 use interpreter::prelude::*;
 use model::shell;
 use toolchain::identify::{Macros, assembler, driver_option};
-use toolchain::probe::{Environment, Outcome, capture, in_english, in_parallel};
+use toolchain::probe::{Environment, Outcome, Prober, in_english};
 use toolchain::{Facts, Family, Language, Seeder};
 
-use super::{binutils, cuda, environment_value, hip, locate, system, true_value, write_file};
+use super::{binutils, cuda, environment_value, hip, locate, system, true_value};
 use crate::invoke;
 
 /// One compiler to identify, with all that a thread needs for it.
 pub(super) struct Question<'a> {
     pub language: &'static Language,
     pub host: &'a dyn Host,
-    pub environment: &'a Environment,
-    pub folder: &'a Value,
+    prober: &'a Prober,
+    environment: &'a Environment,
+    folder: &'a Value,
     /// The program and the arguments that always follow it.
     compiler: Vec<Value>,
     /// Tried first, and left out if the compiler rejects them.
@@ -23,10 +24,14 @@ pub(super) struct Question<'a> {
 }
 
 impl Question<'_> {
+    /// Runs a compiler beside an empty source of the language.
+    pub fn run(&self, words: &[Value]) -> Outcome {
+        let folder = path::join(self.folder, self.language.name);
+        self.prober.ask_compiler(words, self.environment, &folder, &cat!("empty.", self.language.extension))
+    }
+
     pub fn ask(&self, arguments: &[Value]) -> Outcome {
-        let attempt = |flags: &[Value]| {
-            capture(self.host, self.environment, self.folder, [&self.compiler, flags, arguments].concat())
-        };
+        let attempt = |flags: &[Value]| self.run(&[&self.compiler, flags, arguments].concat());
         Some(attempt(&self.flags))
             .filter(|outcome| outcome.succeeded || self.flags.is_empty())
             .unwrap_or_else(|| attempt(&[]))
@@ -96,6 +101,9 @@ fn early_flags(cx: &Context, language: &Language) -> Vec<Value> {
 
 /// Finds and identifies the compilers. Their variables are set, and returned for the record.
 pub(super) fn identify(cx: &mut Context, languages: &[&'static Language]) -> Result<Vec<Facts>> {
+    if languages.is_empty() {
+        return Ok(Vec::new());
+    }
     let folder = path::join(&system::records(cx), "CompilerId");
     for language in languages {
         locate::compiler(cx, language)?;
@@ -103,17 +111,24 @@ pub(super) fn identify(cx: &mut Context, languages: &[&'static Language]) -> Res
         if language.family == Family::Cuda {
             cuda::choose_host_compiler(cx)?;
         }
-        write_file(cx, &cat!(folder, "/empty.", language.extension), b"")?;
     }
-    let (host, environment) = (cx.host.clone(), in_english(&cx.environment));
+    let (prober, environment) = (super::probe::prober(cx), in_english(&cx.environment));
     let question = |language: &&'static Language| {
         let program = true_value(cx, language.variable("COMPILER")).unwrap_or_default();
         let compiler = [vec![program], shell::split(&cx.value(language.variable("COMPILER_ARG1")))].concat();
         let flags = early_flags(cx, language);
-        Question { language, host: &*host, environment: &environment, folder: &folder, compiler, flags }
+        Question {
+            language,
+            host: &**prober.host(),
+            prober: &prober,
+            environment: &environment,
+            folder: &folder,
+            compiler,
+            flags,
+        }
     };
     let questions: Vec<Question> = languages.iter().map(question).collect();
-    let mut answers = in_parallel(&questions, Question::answer);
+    let mut answers = prober.in_parallel(&questions, Question::answer);
     for (language, facts) in languages.iter().zip(&mut answers) {
         adopt(cx, language, facts)?;
     }

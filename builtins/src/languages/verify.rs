@@ -4,7 +4,7 @@ use interpreter::prelude::*;
 use model::CacheType;
 use toolchain::implicit::{self, LinkLine};
 use toolchain::linker::Linker;
-use toolchain::probe::{capture, embedded, in_english};
+use toolchain::probe::{Query, capture, embedded, in_english};
 use toolchain::{Facts, Family, Language, Seeder, cuda};
 
 use super::probe::{Built, Planned, Probe, Usage, build_all};
@@ -123,7 +123,7 @@ fn conclude(cx: &mut Context, language: &Language, built: &Built, facts: &mut Se
         describe_search(cx, language, &built.log, facts);
         describe_linker(cx, &built.log, facts);
         if language.family == Family::Cuda {
-            facts.set("CMAKE_CUDA_ARCHITECTURES_NATIVE", native_architectures(cx, built));
+            facts.set("CMAKE_CUDA_ARCHITECTURES_NATIVE", native_architectures(cx, built)?);
         }
         invoke!(cx, "message", "STATUS", cat!(working, " - skipped"))?;
     } else {
@@ -160,8 +160,8 @@ fn require_plain_build(cx: &mut Context, language: &Language, announcement: Valu
 }
 
 fn describe_product(cx: &mut Context, built: &Built, facts: &mut Seeder) {
-    let binary = cx.host.read(&built.product).unwrap_or_default();
-    let size = embedded(&binary, "pointer").filter(|size| size.len() == 1).map(Value::new);
+    let binary = &built.content;
+    let size = embedded(binary, "pointer").filter(|size| size.len() == 1).map(Value::new);
     let size = size.unwrap_or_else(|| facts.value("CMAKE_{L}_SIZEOF_DATA_PTR"));
     facts.set("CMAKE_{L}_SIZEOF_DATA_PTR", &size);
     facts.set("CMAKE_SIZEOF_VOID_P", size);
@@ -209,12 +209,14 @@ fn describe_search(cx: &Context, language: &Language, log: &[u8], facts: &mut Se
     facts.set("CMAKE_{L}_IMPLICIT_LINK_FRAMEWORK_DIRECTORIES", "");
 }
 
-fn describe_linker(cx: &Context, log: &[u8], facts: &mut Seeder) {
+fn describe_linker(cx: &mut Context, log: &[u8], facts: &mut Seeder) {
+    let prober = super::probe::prober(cx);
     let program = implicit::linker(log);
     facts.set("CMAKE_{L}_COMPILER_LINKER", program.clone().unwrap_or_else(|| "NOTFOUND".into()));
     let ask = |program: Value| {
-        let words = vec![program, "--version".into()];
-        Linker::recognize(&capture(&*cx.host, &in_english(&cx.environment), &cx.model.root().binary_dir, words).log)
+        let query = Query { words: vec![program, "--version".into()], ..Query::default() };
+        let answer = prober.query_all(&[query], &in_english(&cx.environment)).pop()?;
+        Linker::recognize(&[answer.output, answer.error].concat())
     };
     let own = program.and_then(|program| Linker::recognize(log).or_else(|| ask(program)));
     let (id, version) = own.clone().map(|(linker, version)| (linker.id, version)).unwrap_or_default();
@@ -226,21 +228,17 @@ fn describe_linker(cx: &Context, log: &[u8], facts: &mut Seeder) {
     }
 }
 
-fn native_architectures(cx: &Context, built: &Built) -> Value {
+fn native_architectures(cx: &Context, built: &Built) -> Result<Value> {
     let is_cross = cx.is_true("CMAKE_CROSSCOMPILING");
     let emulator = if is_cross { cx.elements("CMAKE_CROSSCOMPILING_EMULATOR") } else { Vec::new() };
     if is_cross && emulator.is_empty() {
-        return Value::EMPTY;
+        return Ok(Value::EMPTY);
     }
-    let outcome = capture(
-        &*cx.host,
-        &cx.environment,
-        &cx.model.root().binary_dir,
-        [emulator, vec![built.product.clone()]].concat(),
-    );
+    let outcome =
+        capture(&*cx.host, &cx.environment, &cx.model.root().binary_dir, [emulator, vec![built.file(cx)?]].concat());
     let devices: model::OrderedSet<Value> =
         outcome.log.lines().filter(|_| outcome.succeeded).map(|line| cat!(line, "-real")).collect();
-    list::join(devices)
+    Ok(list::join(devices))
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! Every effect of evaluation: files, processes, the clock, the environment and output.
 //! Evaluation depends on nothing but a host's answers, so another host can replay or withhold them.
 
+mod dry;
 mod network;
 mod process;
 mod real;
@@ -8,6 +9,7 @@ mod real;
 use std::io;
 use std::time::{Duration, SystemTime};
 
+pub use dry::DryHost;
 use model::{Diagnostic, OrderedMap, Value, path};
 pub use network::{Progress, Request, TransferFault};
 pub use real::RealHost;
@@ -40,6 +42,8 @@ pub struct Metadata {
     /// The permission bits.
     pub mode: u32,
     pub modified: SystemTime,
+    /// When anything about it last changed, which no program can set.
+    pub changed: SystemTime,
     /// The device and the inode.
     pub identity: (u64, u64),
     /// The user and the group.
@@ -108,7 +112,12 @@ pub struct Finished {
 
 impl Finished {
     pub fn succeeded(&self) -> bool {
-        self.exits.last() == Some(&Exit::Code(0))
+        self.code() == Some(0)
+    }
+
+    /// The status with which the last program exited, if it did.
+    pub fn code(&self) -> Option<i32> {
+        if let Exit::Code(code) = self.exits.last()? { Some(*code) } else { None }
     }
 }
 
@@ -175,6 +184,8 @@ pub trait Host: Send + Sync {
     ) -> Result<(), TransferFault>;
     fn now(&self) -> SystemTime;
     fn system(&self) -> System;
+    /// The id of the user whom new files belong to.
+    fn user(&self) -> u32;
     /// As it was when evaluation began.
     fn environment(&self) -> Vec<(Value, Value)>;
     fn current_directory(&self) -> Value;

@@ -61,8 +61,7 @@ fn start(
         }
         let is_last = position + 1 == process.pipeline.len();
         command.stdin(input).stderr(error.try_clone()?);
-        let mut child = match command.stdout(if is_last { output.try_clone()?.into() } else { Stdio::piped() }).spawn()
-        {
+        let mut child = match spawn(command.stdout(if is_last { output.try_clone()?.into() } else { Stdio::piped() })) {
             Ok(child) => Some(child),
             Err(error) if process.pipeline.len() == 1 => return Err(error),
             Err(error) => {
@@ -74,6 +73,19 @@ fn start(
         children.push(child);
     }
     Ok([output_reader, error_reader])
+}
+
+/// A program that has just been written stays busy while another thread's new child still shares its descriptor.
+fn spawn(command: &mut Command) -> io::Result<Child> {
+    let start = Instant::now();
+    loop {
+        match command.spawn() {
+            Err(error) if error.kind() == io::ErrorKind::ExecutableFileBusy && start.elapsed().as_secs() < 2 => {
+                std::thread::sleep(Duration::from_millis(1));
+            }
+            result => return result,
+        }
+    }
 }
 
 // With a full path the standard library spawns without the cost of a fork.

@@ -32,6 +32,7 @@ fn describe(metadata: fs::Metadata) -> io::Result<Metadata> {
         size: metadata.len(),
         mode: metadata.mode() & 0o7777,
         modified: metadata.modified()?,
+        changed: SystemTime::UNIX_EPOCH + Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32),
         identity: (metadata.dev(), metadata.ino()),
         owner: (metadata.uid(), metadata.gid()),
     })
@@ -201,6 +202,10 @@ impl Host for RealHost {
             host_name: names.nodename().to_bytes().into(),
             cores: std::thread::available_parallelism().map_or(1, usize::from),
         }
+    }
+
+    fn user(&self) -> u32 {
+        rustix::process::geteuid().as_raw()
     }
 
     fn environment(&self) -> Vec<(Value, Value)> {

@@ -186,7 +186,7 @@ impl BigEndian {
             Probe { usage: Usage::Read, ..Probe::of_text(cat!("src.", c_or_cxx(cx, "TEST_BIG_ENDIAN")?), CODE) };
         announced(cx, "Check if the system is big endian".into(), ["little endian", "big endian"], |cx| {
             let built = probe.build(cx, &self.variable)?;
-            let binary = cx.host.read(&built.product).unwrap_or_default();
+            let binary = built.content.clone();
             match ["qazbqczd", "aqbzcqdz"].map(|letters| binary.contains_str(letters)) {
                 [is_big, is_little] if is_big != is_little => Ok(is_big),
                 _ => Err(Error::message("TEST_BIG_ENDIAN found no result!")),

@@ -89,8 +89,7 @@ impl TypeSize {
     fn measure(&self, cx: &mut Context, probe: &Probe, exists: &Value) -> Result<bool> {
         let built = probe.build(cx, exists)?;
         built.store(cx, exists, true);
-        let binary = built.succeeded.then(|| cx.host.read(&built.product).unwrap_or_default());
-        let size = binary.and_then(|binary| text::integer(embedded(&binary, "size_of")?));
+        let size = embedded(&built.content, "size_of").and_then(text::integer);
         let help = if size.is_some() { cat!("sizeof(", self.kind, ")") } else { cat!(self.kind, " unknown") };
         cx.force_cache(
             &self.variable,

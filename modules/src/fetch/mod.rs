@@ -16,7 +16,9 @@ use interpreter::host::{FileKind, Process, Redirect};
 use interpreter::prelude::*;
 use sha2::{Digest, Sha256};
 
-use crate::support::{draft_beside, user_cache};
+use toolchain::user_cache::{self, DOWNLOADS};
+
+use crate::support::draft_beside;
 
 pub const MODULES: &[(&str, Module)] =
     &[("ExternalProject", Module::Native(external::load)), ("FetchContent", Module::Native(content::load))];
@@ -50,10 +52,12 @@ fn fingerprint(words: &[Value]) -> Value {
 
 /// A place in the user's cache of downloads, if there is one that can be written.
 fn cached(cx: &Context, name: &[u8]) -> Option<Value> {
-    let folder = path::join(&user_cache(cx)?, "downloads");
-    // What is kept here may be private, and a checkout names its origin with any password.
-    cx.host.create_directories(&folder).and_then(|()| cx.host.set_mode(&folder, 0o700)).ok()?;
-    Some(path::join(&folder, name))
+    let folder = DOWNLOADS.open(&*cx.host, &user_cache::enabled_home(&cx.environment)?)?;
+    let place = path::join(&folder, name);
+    if !cx.host.exists(&place) {
+        user_cache::trim(&*cx.host, &folder, DOWNLOADS.limit);
+    }
+    Some(place)
 }
 
 /// Makes a file or folder under another name, and puts it at `destination` only once it is whole.

@@ -30,7 +30,7 @@ impl Version {
             }
             Version::Output(program, arguments, pattern) => {
                 let command = words![found(cx, package.variable(program))?, arguments.split(' ').collect::<Vec<_>>()];
-                let output = remembered_output(cx, command, b"")?;
+                let output = remembered_output(cx, command)?;
                 Some(capture(cx, pattern, &output)?.swap_remove(0))
             }
             Version::Variable(name) => cx.non_empty(package.variable(name)),

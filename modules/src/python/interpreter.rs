@@ -2,9 +2,10 @@
 
 use interpreter::prelude::*;
 use model::{CacheType, OrderedMap};
+use toolchain::probe::{Query, Watch};
 
 use super::Request;
-use crate::support::{remembered_output, words};
+use crate::support::{remembered_answer, words};
 
 #[derive(Clone)]
 pub struct Interpreter {
@@ -14,9 +15,11 @@ pub struct Interpreter {
 
 impl Interpreter {
     pub fn describe(cx: &mut Context, program: &Value) -> Option<Interpreter> {
-        let configuration = cx.host.read(&path::join(path::parent(path::parent(program)), "pyvenv.cfg"));
-        let circumstances = cat!(cx.env("PYTHONHOME").unwrap_or(Value::empty()), configuration.unwrap_or_default());
-        let output = remembered_output(cx, words![program, "-c", include_str!("describe.py")], &circumstances)?;
+        let folders = [path::parent(program), path::parent(path::parent(program))];
+        let watches = folders.map(|folder| Watch::Entry(path::join(folder, "pyvenv.cfg"))).to_vec();
+        let words = words![program, "-c", include_str!("describe.py")];
+        let output =
+            remembered_answer(cx, Query { words, variables: "PYTHON _PYTHON DEB_PYTHON VIRTUAL_ENV", watches })?;
         let facts = output.lines().filter_map(|line| line.split_once_str("="));
         Some(Interpreter {
             program: program.clone(),

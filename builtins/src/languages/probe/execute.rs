@@ -40,8 +40,7 @@ impl Execution {
             return self.ask_user(cx, built);
         }
         let emulator = if is_cross { cx.elements("CMAKE_CROSSCOMPILING_EMULATOR") } else { Vec::new() };
-        let words =
-            [emulator, vec![built.product.clone()], shell::split(&list::join_with(&self.arguments, " "))].concat();
+        let words = [emulator, vec![built.file(cx)?], shell::split(&list::join_with(&self.arguments, " "))].concat();
         let directory = Some(cx.binary_path(self.directory.as_ref().unwrap_or(Value::empty())));
         let error = if self.wants_apart { Redirect::Capture } else { Redirect::WithOutput };
         let finished =
@@ -70,7 +69,7 @@ impl Execution {
             let (results, copy) =
                 (path::join(&top, "TryRunResults.cmake"), cat!(top, "/cmTC-", text::c_identifier(&self.variable)));
             cx.host
-                .copy(&built.product, &copy)
+                .copy(&built.file(cx)?, &copy)
                 .map_err(|error| Error::message(cat!("Cannot copy to\n  ", copy, "\n", error.to_string())))?;
             let arguments = list::join_with(&self.arguments, " ").replace("\n", " ");
             let mut script = std::mem::take(&mut cx.state::<Asked>().0);

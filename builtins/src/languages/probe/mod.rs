@@ -14,13 +14,12 @@ use interpreter::Host;
 use interpreter::prelude::*;
 use model::CacheType;
 pub use nested::configure_apart;
+use rustc_hash::FxHashMap;
 pub use toolchain::probe::Usage;
-use toolchain::probe::{Job, Runner, in_parallel};
-
-use super::write_file;
+use toolchain::probe::{Digest, Job, Outcome, Prober, Setup, digest};
 
 /// What to build. It gets the caller's flags, and nothing else of the caller's directory.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Hash)]
 pub struct Probe {
     /// Full paths, or names from `files`.
     pub sources: Vec<Value>,
@@ -45,8 +44,22 @@ pub struct Probe {
 
 #[derive(Default)]
 struct Probes {
-    runner: Arc<Runner>,
-    folders: usize,
+    prober: Option<Prober>,
+    /// How often each probe has been asked.
+    repeats: FxHashMap<Digest, usize>,
+}
+
+/// Has this prober answer the probes of an evaluation.
+pub fn attach(cx: &mut Context, prober: Prober) {
+    cx.state::<Probes>().prober = Some(prober);
+}
+
+pub fn prober(cx: &mut Context) -> Prober {
+    cx.state::<Probes>().prober.clone().unwrap_or_else(|| {
+        let (source_dir, binary_dir) = (cx.model.root().source_dir.clone(), cx.model.root().binary_dir.clone());
+        let prober = Prober::alone(cx.host.clone(), Setup { source_dir, binary_dir, ..Setup::default() });
+        cx.state::<Probes>().prober.insert(prober).clone()
+    })
 }
 
 /// A probe's folder, which lasts as long as this value.
@@ -70,26 +83,35 @@ impl Drop for Folder {
 
 /// A probe whose command lines are known.
 pub struct Planned {
+    name: Value,
     job: Job,
     folder: Folder,
+    /// For a scout, what the real run has found.
+    replayed: Option<Outcome>,
 }
 
 pub struct Built {
     pub succeeded: bool,
     /// The command lines, with all that they printed.
     pub log: Value,
-    /// The path of the program or library. It is sure to be there only if the probe has a use for it.
-    pub product: Value,
+    /// The bytes of the program or library, if the probe has a use for it.
+    pub content: Value,
+    product: Value,
     folder: Folder,
 }
 
 /// The global property that `--debug-trycompile` sets.
 pub const KEEP_FOLDERS: &str = "_CMAKE_DEBUG_TRY_COMPILE";
 
-fn new_folder(cx: &mut Context) -> Value {
-    cx.state::<Probes>().folders += 1;
-    let number = cx.state::<Probes>().folders;
-    let folder = cat!(cx.model.root().binary_dir, "/CMakeFiles/CMakeScratch/TryCompile-", number);
+/// A name that no other probe of this evaluation has, and that a scout gives the same probe.
+fn name_of(cx: &mut Context, probe: &impl std::hash::Hash) -> Value {
+    let fingerprint = digest(probe);
+    let repeat = *cx.state::<Probes>().repeats.entry(fingerprint).and_modify(|count| *count += 1).or_default();
+    format!("TryCompile-{:012x}", digest(&(fingerprint, repeat)) >> 80).into()
+}
+
+fn new_folder(cx: &Context, name: &[u8]) -> Value {
+    let folder = cat!(cx.model.root().binary_dir, "/CMakeFiles/CMakeScratch/", name);
     // It is there only after a run that was interrupted.
     cx.host.remove_tree(&folder).ok();
     folder
@@ -133,16 +155,25 @@ impl Probe {
     }
 
     pub fn plan(&self, cx: &mut Context) -> Result<Planned> {
-        let path = self.folder.clone().unwrap_or_else(|| new_folder(cx));
-        let folder = Folder::new(cx, path);
-        for (name, content) in &self.files {
-            write_file(cx, &path::join(&folder.path, name), content)?;
+        if cx.stop_if_cancelled() {
+            return Err(Error::REPORTED);
         }
+        let name = name_of(cx, self);
+        let folder = Folder::new(cx, self.folder.clone().unwrap_or_else(|| new_folder(cx, &name)));
         let lasts = |source: &&Value| path::is_absolute(source) && path::within(source, &folder.path).is_none();
         cx.directory_mut().inputs.extend(self.sources.iter().filter(lasts).cloned());
-        let steps = scratch::steps(cx, self, &folder.path)?;
-        let (directory, environment) = (folder.path.clone(), cx.environment.clone());
-        Ok(Planned { job: Job { directory, environment, steps, usage: self.usage }, folder })
+        let mut job = Job { folder: folder.path.clone(), usage: self.usage, ..Job::default() };
+        let replayed = prober(cx).replay(&name);
+        if replayed.is_none() {
+            (job.files, job.environment) = (self.files.clone(), cx.environment.clone());
+            scratch::add_steps(cx, self, &mut job)?;
+        }
+        if folder.host.is_none() {
+            job.files
+                .iter()
+                .try_for_each(|(name, content)| super::write_file(cx, &path::absolute(name, &job.folder), content))?;
+        }
+        Ok(Planned { name, job, folder, replayed })
     }
 
     /// Builds the probe, and records that in the configure log under the name of its result.
@@ -167,18 +198,29 @@ impl Planned {
 
 /// Builds independent probes at the same time.
 pub fn build_all(cx: &mut Context, probes: Vec<Planned>) -> Vec<Built> {
-    let (runner, host) = (cx.state::<Probes>().runner.clone(), &*cx.host);
-    let outcomes = in_parallel(&probes, |probe| runner.run(host, &probe.job));
-    let finish = |(Planned { job, folder }, outcome): (Planned, toolchain::probe::Outcome)| Built {
-        succeeded: outcome.succeeded,
-        log: outcome.log.into(),
-        product: job.product().unwrap_or_default(),
-        folder,
+    let open = probes.iter().filter(|probe| probe.replayed.is_none());
+    let jobs: Vec<_> = open.map(|probe| (&probe.name, &probe.job)).collect();
+    let mut outcomes = prober(cx).run_all(&jobs).into_iter();
+    let finish = |Planned { job, folder, replayed, .. }: Planned| {
+        let outcome = replayed.or_else(|| outcomes.next()).unwrap_or_default();
+        let product = job.product().unwrap_or_else(|| path::join(&folder.path, scratch::TARGET));
+        let (log, content) = (outcome.log.into(), outcome.product.unwrap_or_default());
+        Built { succeeded: outcome.succeeded, log, content, product, folder }
     };
-    probes.into_iter().zip(outcomes).map(finish).collect()
+    probes.into_iter().map(finish).collect()
 }
 
 impl Built {
+    /// The path of the program or library, which is written now if it came from the cache.
+    pub fn file(&self, cx: &Context) -> Result<Value> {
+        let mode = if self.content.starts_with(b"!<arch>") { 0o644 } else { 0o755 };
+        let failure = |error: std::io::Error| cat!("Cannot write\n  ", self.product, "\n", error.to_string());
+        cx.host
+            .update(&self.product, &self.content, Some(mode))
+            .map_err(|error| Error::message(failure(error)).fatal())?;
+        Ok(self.product.clone())
+    }
+
     /// Records the outcome in the configure log.
     pub fn record(&self, cx: &mut Context, variable: &[u8]) {
         log::record(cx, variable, None, self, None);

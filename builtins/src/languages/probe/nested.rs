@@ -35,7 +35,8 @@ pub(super) fn build(
     let folder = match binary {
         Some(path) => Folder { path, host: None },
         None => {
-            let path = new_folder(cx);
+            let name = super::name_of(cx, &(source, flags));
+            let path = new_folder(cx, &name);
             Folder::new(cx, path)
         }
     };
@@ -64,5 +65,5 @@ pub(super) fn build(
     words.extend(target.filter(|name| !name.is_empty()).into_iter().flat_map(|name| ["--target".into(), name.clone()]));
     let outcome = capture(&*cx.host, &cx.environment, &folder.path, words);
     let log = cat!("Change Dir: '", folder.path, "'\n\n", outcome.log);
-    Ok(Built { succeeded: outcome.succeeded, log, product: Value::EMPTY, folder })
+    Ok(Built { succeeded: outcome.succeeded, log, content: Value::EMPTY, product: Value::EMPTY, folder })
 }

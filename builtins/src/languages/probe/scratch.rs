@@ -2,14 +2,13 @@
 
 use interpreter::prelude::*;
 use model::{CacheType, Category, DirectoryId, Location, OrderedSet, Policy, PolicyStatus, Target, TargetKind};
-use toolchain::probe::Step;
+use toolchain::probe::{Job, Step};
 
 use super::{Probe, Usage};
 use crate::invoke;
 use crate::languages::system::{OUTER_RECORDS, records};
-use crate::languages::write_file;
 
-const TARGET: &str = "cmTC_00000";
+pub(super) const TARGET: &str = "cmTC_00000";
 
 /// How many probes enclose a context. Each reads the files that override rules, which may start a probe themselves.
 #[derive(Default)]
@@ -59,8 +58,9 @@ pub(super) fn platform_settings(cx: &Context) -> Vec<(Value, Value)> {
     names.into_iter().filter_map(|name| Some((name.clone(), cx.get(name)?.clone()))).collect()
 }
 
-/// The command lines that build a probe.
-pub(super) fn steps(cx: &mut Context, probe: &Probe, folder: &Value) -> Result<Vec<Step>> {
+/// Gives a job the command lines that build a probe.
+pub(super) fn add_steps(cx: &mut Context, probe: &Probe, job: &mut Job) -> Result {
+    let folder = &job.folder.clone();
     let sources: Vec<Value> = probe.sources.iter().map(|source| path::absolute(source, folder)).collect();
     let is_library = match cx.value("CMAKE_TRY_COMPILE_TARGET_TYPE").keyword() {
         kind if probe.usage == Usage::Run || matches!(kind, "" | "EXECUTABLE") => false,
@@ -107,12 +107,17 @@ pub(super) fn steps(cx: &mut Context, probe: &Probe, folder: &Value) -> Result<V
     let Some(target) = target.filter(|_| configured.is_ok() && !scratch.failed) else {
         return Err(Error::message("Failed to configure test project build system.").fatal());
     };
+    // The generator looks for each source, and the probe's own are written only if it has to run.
+    scratch.model.generated.extend(probe.files.iter().map(|(name, _)| path::absolute(name, folder)));
     let (variables, policies) = (scratch.snapshot(), *scratch.policies());
     let directory = scratch.directory_mut();
     (directory.variables, directory.policies, directory.finished) = (variables, policies, true);
     crate::project::complete_targets(&mut scratch);
     match generator::probe_steps(&scratch.model, &*scratch.host, &crate::ExpressionCommands::new(cx), target) {
-        Ok(steps) => steps.iter().map(|step| runnable(cx, step, folder)).collect(),
+        Ok(steps) => {
+            steps.iter().for_each(|step| add_step(step, job));
+            Ok(())
+        }
         Err(diagnostics) => {
             diagnostics.into_iter().for_each(|diagnostic| cx.report(diagnostic));
             Err(Error::message("Failed to generate test project build system.").fatal())
@@ -120,11 +125,12 @@ pub(super) fn steps(cx: &mut Context, probe: &Probe, folder: &Value) -> Result<V
     }
 }
 
-fn runnable(cx: &Context, step: &generator::Step, folder: &Value) -> Result<Step> {
+fn add_step(step: &generator::Step, job: &mut Job) {
     if let Some((file, content)) = step.recipe.as_ref().and_then(|recipe| recipe.response.as_ref()) {
-        write_file(cx, &path::absolute(file, folder), &content.fill(step))?;
+        job.files.push((file.clone(), content.fill(step).into()));
     }
-    Ok(Step { command: step.command().unwrap_or_default(), output: step.outputs.first().cloned().unwrap_or_default() })
+    let (command, output) = (step.command().unwrap_or_default(), step.outputs.first().cloned().unwrap_or_default());
+    job.steps.push(Step { command, output });
 }
 
 fn language_of(cx: &Context, source: &Value) -> Result<Value> {

@@ -167,12 +167,12 @@ impl TryCompile {
         let built = self.probe(cx, must_run)?.plan(cx)?.build(cx);
         built.store(cx, &self.result, !self.no_cache);
         let Some(file) = self.copy_file.as_ref().filter(|_| built.succeeded) else { return Ok(built) };
-        let file = cx.binary_path(file);
-        let copied = cx.host.create_directories(path::parent(&file)).and_then(|()| cx.host.copy(&built.product, &file));
+        let (file, product) = (cx.binary_path(file), built.file(cx)?);
+        let copied = cx.host.create_directories(path::parent(&file)).and_then(|()| cx.host.copy(&product, &file));
         let problem = copied.err().map(|error| {
             cat!(
                 "Cannot copy output executable\n  '",
-                built.product,
+                product,
                 "'\nto destination specified by COPY_FILE:\n  '",
                 file,
                 "'\nbecause:\n  ",
