@@ -36,6 +36,12 @@ pub struct Graph<'a> {
     pub sections: Vec<Section>,
 }
 
+impl Graph<'_> {
+    pub fn made(&self) -> impl Iterator<Item = &Value> {
+        self.sections.iter().flat_map(|section| &section.made)
+    }
+}
+
 pub struct Assembly<'a> {
     pub generator: &'a Generator<'a>,
     workers: &'a Workers,
@@ -52,9 +58,10 @@ impl<'a> Assembly<'a> {
         section(self.generator, steps, self.labels.fetch_add(1, Ordering::Relaxed))
     }
 
-    pub fn graph<'g>(&self, generator: &'g Generator<'g>) -> Option<Graph<'g>> {
+    /// `written` are the files that generating writes for other configurations.
+    pub fn graph<'g>(&self, generator: &'g Generator<'g>, written: &[Value]) -> Option<Graph<'g>> {
         let (workers, requests) = (self.workers, generator.requests());
-        generator.index_rules(requests.iter().map(|request| request.path.clone()).collect());
+        generator.index_rules(requests.iter().map(|request| &request.path).chain(written).cloned().collect());
         let units: Vec<_> = generator.units().filter(|unit| unit.is_in_build()).collect();
         workers.map(&units, |_, unit| (unit.check(), unit.needed_targets().len()));
         (!generator.has_failed()).then_some(())?;
@@ -66,6 +73,7 @@ impl<'a> Assembly<'a> {
         sections.extend(workers.map(&rules, |position, (rule, waits)| {
             section(generator, vec![generator.rule_step(*rule, waits)], first + units.len() + position)
         }));
+        sections.extend(generator.imported_module_steps(&units).into_iter().map(|steps| self.section(steps)));
         Some(Graph { generator, units, requests, sections })
     }
 
@@ -88,9 +96,9 @@ impl<'a> Assembly<'a> {
     /// The manifest of a build with one configuration.
     pub fn single(&self) -> Option<Manifests> {
         let (generator, tool) = (self.generator, self.generator.build_tool);
-        let graph = self.graph(generator)?;
+        let graph = self.graph(generator, &[])?;
         let read = self.add_files(std::slice::from_ref(&graph));
-        let mut made: FxHashSet<_> = graph.sections.iter().flat_map(|section| &section.made).cloned().collect();
+        let mut made: FxHashSet<_> = graph.made().cloned().collect();
         if tool == BuildTool::Make {
             generator.add_make_files(graph.sections.iter().flat_map(|section| &section.built));
         }

@@ -49,9 +49,7 @@ impl Unit<'_> {
                 self.unimplemented(&format!("the property {name}"));
             }
         }
-        if languages.iter().any(|language| language == "Fortran") {
-            self.unimplemented("compiling Fortran");
-        }
+        self.check_modules();
         if self.kind.compiles() && self.sources().files.is_empty() {
             self.error(format!("No SOURCES given to target: {}", self.name));
         }

@@ -29,6 +29,7 @@ impl<'a> Unit<'a> {
                 let own = self.source_properties(&compiled.source);
                 if compiled.language != language
                     || own.is_on("SKIP_UNITY_BUILD_INCLUSION")
+                    || self.scanning(compiled) != crate::scanning::Scanning::None
                     || OWN_FLAGS.iter().any(|name| own.get(name).is_some())
                 {
                     return true;

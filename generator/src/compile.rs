@@ -5,9 +5,12 @@ use std::sync::Arc;
 
 use model::{ByteSlice, Diagnostic, OrderedMap, Properties, TargetKind, Value, cat, path, shell, text};
 
+use crate::dependencies::Order;
 use crate::expression::Scope;
 use crate::graph::{Line, Piece, Recipe, Step};
+use crate::scanning::Scanning;
 use crate::sources::Compiled;
+use crate::template::Placeholders;
 use crate::unit::Unit;
 use crate::usage::Requirement;
 
@@ -19,8 +22,23 @@ struct Settings {
     flags: Line,
     definitions: Line,
     includes: Line,
-    /// The recipes for sources without settings of their own, by their part in precompiling.
-    recipes: OrderedMap<Vec<Value>, Arc<Recipe>>,
+    /// The recipes for sources without settings of their own, by their part in precompiling and in scanning.
+    recipes: OrderedMap<(Vec<Value>, Scanning), Recipes>,
+}
+
+/// The parts of a source's command.
+#[derive(Clone, Default)]
+pub struct Parts {
+    pub definitions: Line,
+    pub includes: Line,
+    pub flags: Line,
+}
+
+#[derive(Clone)]
+struct Recipes {
+    compile: Arc<Recipe>,
+    /// Finds the modules that the source makes and reads.
+    scan: Option<Arc<Recipe>>,
 }
 
 /// An option is one word, unless it starts with `SHELL:`.
@@ -69,6 +87,9 @@ impl Unit<'_> {
     pub fn compile_flags(&self, language: &str) -> Line {
         let mut line = self.language_flags(language, false);
         let option = |name: &str| self.variable(cat!("CMAKE_", language, "_COMPILE_OPTIONS_", name));
+        if language == "Fortran" {
+            self.add_module_directory_flag(&mut line);
+        }
         if self.is_position_independent() == Some(true) {
             let for_program =
                 Some(option("PIE")).filter(|flags| self.kind == TargetKind::Executable && !flags.is_empty());
@@ -110,7 +131,7 @@ impl Unit<'_> {
         })
     }
 
-    fn definition_flags(&self, definitions: &BTreeSet<Value>, language: &str) -> Line {
+    pub fn definition_flags(&self, definitions: &BTreeSet<Value>, language: &str) -> Line {
         let (mut line, flag) = (
             Line::default(),
             self.find_variable(cat!("CMAKE_", language, "_DEFINE_FLAG")).map_or(&b"-D"[..], Value::bytes),
@@ -161,15 +182,18 @@ impl Unit<'_> {
         }
     }
 
-    fn recipe(&self, language: &str, settings: &Settings, own: &Properties, header_options: &[Value]) -> Recipe {
+    fn parts(&self, language: &str, settings: &Settings, own: &Properties, header_options: &[Value]) -> Parts {
         let scope = Scope { language, ..self.scope() };
         let evaluated = |name: &str| scope.evaluate(own.value(name));
         let mut flags = Line::default();
         if own.get("LANGUAGE").is_some() && self.policies.is_new(119) {
             flags.words(self.setting("CMAKE_{}_COMPILE_OPTIONS_EXPLICIT_LANGUAGE", language).elements());
         }
+        flags.line(&settings.flags);
+        if language == "Fortran" {
+            self.add_fortran_source_flags(&mut flags, own);
+        }
         flags
-            .line(&settings.flags)
             .build_text(&evaluated("COMPILE_FLAGS"))
             .words(evaluated("COMPILE_OPTIONS").elements())
             .words(header_options);
@@ -178,20 +202,12 @@ impl Unit<'_> {
         let folder = || cat!("CMAKE_INTDIR=\"", self.generator.configuration, "\"");
         definitions.extend(self.generator.is_one_of_many.then(folder));
         let mut includes = self.source_include_flags(&evaluated("INCLUDE_DIRECTORIES"), language);
-        let (object, source) = (Line(vec![Piece::Outputs]), Line(vec![Piece::Inputs]));
-        let depfile = object.clone().attach(".d").clone();
+        includes.line(&settings.includes);
         let definitions = settings.definitions.clone().line(&self.definition_flags(&definitions, language)).clone();
-        let mode = self.cuda_compile_mode(language);
-        let shared = [
-            ("DEFINES", &definitions),
-            ("INCLUDES", includes.line(&settings.includes)),
-            ("OBJECT", &object),
-            ("SOURCE", &source),
-            ("DEP_TARGET", &object),
-            ("DEP_FILE", &depfile),
-            ("CUDA_COMPILE_MODE", &mode),
-            ("LANGUAGE", &Line::of(language)),
-        ];
+        Parts { definitions, includes, flags }
+    }
+
+    fn recipes(&self, language: &str, parts: Parts, own: &Properties, scanning: &Scanning) -> Recipes {
         let rule = self.setting("CMAKE_{}_COMPILE_OBJECT", language);
         if rule.is_empty() {
             self.error(format!(
@@ -199,42 +215,90 @@ impl Unit<'_> {
                 self.name
             ));
         }
-        let command = |flags: &Line, launcher: &Line| {
-            self.expand_rule(rule, &[&shared[..], &[("FLAGS", flags)]].concat(), launcher)
-        };
-        let listed = self.is_on("EXPORT_COMPILE_COMMANDS").then(|| command(&flags, &Line::default()));
-        let listing_flags = self.expand(self.setting("CMAKE_DEPFILE_FLAGS_{}", language), &shared);
-        // The build's command keeps the space of an empty include list, which shows inside an unbalanced quote.
-        let mut flags = Line::of(if shared[1].1.is_empty() { " " } else { "" }).attach_line(&flags).clone();
         let pool = own.non_empty("JOB_POOL_COMPILE").or(self.properties.non_empty("JOB_POOL_COMPILE"));
+        let (compile, scan) = match scanning {
+            Scanning::None => (self.compile_recipe(language, rule, &parts, &Line::default()), None),
+            Scanning::Cxx => self.cxx_module_recipes(rule, &parts),
+            Scanning::Fortran => self.fortran_recipes(rule, &parts, None),
+            Scanning::PreprocessedFortran(directory) => self.fortran_recipes(rule, &parts, Some(directory)),
+        };
+        Recipes { compile: Arc::new(Recipe { pool: pool.cloned(), ..compile }), scan: scan.map(Arc::new) }
+    }
+
+    /// A rule that reads one source. `special` placeholders take the place of the usual ones.
+    pub fn compiler_command(
+        &self,
+        language: &str,
+        rule: &Value,
+        parts: &Parts,
+        tool: Option<&str>,
+        special: &Placeholders,
+    ) -> Line {
+        let (object, source) = (Line(vec![Piece::Outputs]), Line(vec![Piece::Inputs]));
+        let usual = [
+            ("DEFINES", &parts.definitions),
+            ("INCLUDES", &parts.includes),
+            ("FLAGS", &parts.flags),
+            ("OBJECT", &object),
+            ("SOURCE", &source),
+            ("DEP_TARGET", &object),
+            ("DEP_FILE", &Line::beside_output(".d")),
+            ("CUDA_COMPILE_MODE", &self.cuda_compile_mode(language)),
+            ("LANGUAGE", &Line::of(language)),
+        ];
+        let all = [special, &usual].concat();
+        let launcher = tool.map(|tool| self.launcher("COMPILE", language, tool, &all));
+        self.expand_rule(rule, &all, &launcher.unwrap_or_default())
+    }
+
+    /// `last_flags` follow those that ask for a depfile.
+    pub fn compile_recipe(&self, language: &str, rule: &Value, parts: &Parts, last_flags: &Line) -> Recipe {
+        let command = |flags: &mut Line, tool: Option<&str>| {
+            self.compiler_command(language, rule, parts, tool, &[("FLAGS", flags.line(last_flags))])
+        };
+        let listed = self.is_on("EXPORT_COMPILE_COMMANDS").then(|| command(&mut parts.flags.clone(), None));
+        let (object, depfile) = (Line(vec![Piece::Outputs]), Line::beside_output(".d"));
+        // What a Fortran source reads is listed when it is scanned.
+        let listing =
+            if language == "Fortran" { Value::empty() } else { self.setting("CMAKE_DEPFILE_FLAGS_{}", language) };
+        let files = [
+            ("OBJECT", &object),
+            ("DEP_TARGET", &object),
+            ("DEP_FILE", &depfile),
+            ("SOURCE", &Line(vec![Piece::Inputs])),
+        ];
+        let listing_flags = self.expand(listing, &files);
+        // The build's command keeps the space of an empty include list, which shows inside an unbalanced quote.
+        let mut flags = Line::of(if parts.includes.is_empty() { " " } else { "" });
         Recipe {
-            command: command(flags.line(&listing_flags), &self.launcher("COMPILE", language, "COMPILER", &shared)),
+            command: command(flags.attach_line(&parts.flags).line(&listing_flags), Some("COMPILER")),
             description: Line::of(format!("Building {language} object")).line(&object).clone(),
-            depfile: (!listing_flags.is_empty() || rule.contains_str("<DEP_FILE>")).then(|| depfile.clone()),
+            depfile: (!listing_flags.is_empty() || rule.contains_str("<DEP_FILE>")).then_some(depfile),
             listed,
-            pool: pool.cloned(),
             ..Recipe::default()
         }
     }
 
-    /// Adds a step for each source. `ready` names what all of them wait for.
-    pub fn compile_steps(&self, ready: &Value, steps: &mut Vec<Step>) {
+    /// Adds the steps for each source. `ready` names what all of them wait for. A probe has no `order`, and no scanning.
+    pub fn compile_steps(&self, ready: &Value, order: Option<&Order>, steps: &mut Vec<Step>) {
+        const OWN_SETTINGS: [&str; 4] = ["LANGUAGE", "JOB_POOL_COMPILE", "Fortran_FORMAT", "Fortran_PREPROCESS"];
         let (generator, mut by_language) = (self.generator, OrderedMap::<&Value, Settings>::default());
-        let own_definitions = cat!("COMPILE_DEFINITIONS_", generator.config);
+        let (own_definitions, first) = (cat!("COMPILE_DEFINITIONS_", generator.config), steps.len());
         for compiled @ Compiled { source, language, object, .. } in &self.sources().compiled {
             let settings = by_language.entry(language).or_insert_with(|| self.settings(language.keyword()));
             let (language, own) = (language.keyword(), self.source_properties(source));
-            let (header_options, header_files) = self.precompiled_header_use(compiled, own);
-            let is_special =
-                OWN_FLAGS.iter().chain(&["LANGUAGE", "JOB_POOL_COMPILE"]).any(|name| own.get(name).is_some())
-                    || own.get(&own_definitions).is_some();
-            let recipe = match settings.recipes.get(&header_options).filter(|_| !is_special) {
-                Some(recipe) => recipe.clone(),
-                None => Arc::new(self.recipe(language, settings, own, &header_options)),
-            };
-            if !is_special {
-                settings.recipes.entry(header_options).or_insert_with(|| recipe.clone());
+            let (mut options, header_files) = self.precompiled_header_use(compiled, own);
+            let is_special = OWN_FLAGS.iter().chain(&OWN_SETTINGS).any(|name| own.get(name).is_some())
+                || own.get(&own_definitions).is_some();
+            let mut scanning = self.scanning(compiled);
+            if order.is_none() && std::mem::replace(&mut scanning, Scanning::None).preprocesses() {
+                options.extend(self.variable("CMAKE_Fortran_COMPILE_OPTIONS_PREPROCESS_ON").elements());
             }
+            let key = (options, scanning);
+            let recipes = match settings.recipes.get(&key).filter(|_| !is_special) {
+                Some(recipes) => recipes.clone(),
+                None => self.recipes(language, self.parts(language, settings, own, &key.0), own, &key.1),
+            };
             let files = |name: &str| {
                 own.value(name)
                     .elements()
@@ -244,7 +308,18 @@ impl Unit<'_> {
             let (mut triggers, side_outputs) = (files("OBJECT_DEPENDS"), files("OBJECT_OUTPUTS"));
             triggers.extend(header_files.iter().map(|file| generator.short(file)));
             let (outputs, inputs, waits) = (vec![generator.short(object)], vec![source.clone()], vec![ready.clone()]);
-            steps.push(Step { outputs, side_outputs, inputs, triggers, waits, recipe: Some(recipe) });
+            let recipe = Some(recipes.compile.clone());
+            let mut step = Step { outputs, side_outputs, inputs, triggers, waits, recipe, ..Step::default() };
+            if let Some(scan) = &recipes.scan {
+                steps.push(crate::scanning::scan_step(&mut step, scan, &key.1, &self.dyndep_file(language)));
+            }
+            steps.push(step);
+            if !is_special {
+                settings.recipes.entry(key).or_insert(recipes);
+            }
+        }
+        if let Some(order) = order {
+            self.add_collation(order, first, steps);
         }
     }
 }

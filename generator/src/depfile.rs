@@ -5,10 +5,15 @@ use model::{ByteSlice, Value, path, put};
 
 /// One rule that makes `output` depend on all that `fragment` lists, whose relative paths start from `base`.
 pub fn transform_depfile(fragment: &[u8], base: &[u8], output: &[u8]) -> Vec<u8> {
+    depfile(output, prerequisites(fragment).iter().map(|file| path::absolute(file, base)))
+}
+
+/// The rule that makes `output` depend on `files`.
+pub fn depfile(output: &[u8], files: impl IntoIterator<Item = Value>) -> Vec<u8> {
     let escaped = |file: &[u8]| Value::from(file.replace("$", "$$").replace(" ", "\\ ").replace("#", "\\#"));
     let mut out = escaped(output).to_vec();
     put!(out, ":");
-    prerequisites(fragment).iter().for_each(|file| put!(out, " \\\n  ", escaped(&path::absolute(file, base))));
+    files.into_iter().for_each(|file| put!(out, " \\\n  ", escaped(&file)));
     put!(out, "\n");
     out
 }

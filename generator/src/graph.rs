@@ -14,6 +14,10 @@ pub struct Step {
     pub triggers: Vec<Value>,
     /// What must merely exist first.
     pub waits: Vec<Value>,
+    /// One more file that the recipe can name.
+    pub related: Option<Value>,
+    /// A file, made during the build, that adds the modules which the step makes and reads.
+    pub dyndep: Option<Value>,
     /// `None` for a step that only gives its inputs a name.
     pub recipe: Option<Arc<Recipe>>,
 }
@@ -52,6 +56,7 @@ pub enum Piece {
     Text(Vec<u8>),
     Inputs,
     Outputs,
+    Related,
 }
 
 /// Shell text with places for a step's files.
@@ -61,6 +66,11 @@ pub struct Line(pub Vec<Piece>);
 impl Line {
     pub fn of(text: impl AsRef<[u8]>) -> Line {
         Line(vec![Piece::Text(text.as_ref().to_vec())])
+    }
+
+    /// The file whose name is that of the step's output and a suffix.
+    pub fn beside_output(suffix: &str) -> Line {
+        Line(vec![Piece::Outputs, Piece::Text(suffix.into())])
     }
 
     pub fn is_empty(&self) -> bool {
@@ -178,8 +188,9 @@ impl Line {
                     out.extend_from_slice(text);
                     continue;
                 }
-                Piece::Inputs => &step.inputs,
+                Piece::Inputs => &step.inputs[..],
                 Piece::Outputs => &step.outputs,
+                Piece::Related => step.related.as_slice(),
             };
             for (position, file) in files.iter().enumerate() {
                 out.extend_from_slice(&b" "[..position.min(1)]);

@@ -1,9 +1,9 @@
 //! `Ninja Multi-Config`: one manifest for each configuration, which may also build others with its own tools.
 //!
-//! `common.ninja` names what every configuration builds, as `<name>:<Config>`. `impl-<Config>.ninja` has the steps.
+//! `impl-<Config>.ninja` has the steps, named `<name>:<Config>`, and includes `common.ninja`, which regenerates.
 //! `build-<Config>.ninja` and `build.ninja` add the names that have no configuration in them.
 
-use model::{Diagnostic, Location, OrderedMap, OrderedSet, Value, cat};
+use model::{Backtrace, Diagnostic, OrderedMap, OrderedSet, Value, cat};
 use rustc_hash::FxHashSet;
 
 use crate::assembly::{Assembly, Graph, Manifests, Section, side_effects};
@@ -92,24 +92,19 @@ impl Assembly<'_> {
     /// The manifests of a build with several configurations.
     pub fn several(&self) -> Option<Manifests> {
         let root = self.generator;
-        let nowhere = model::Backtrace::NONE.then(Location::default());
-        let choice = Choice::read(root).map_err(|problem| root.report(Diagnostic::error(&nowhere, problem))).ok()?;
+        let choice =
+            Choice::read(root).map_err(|problem| root.report(Diagnostic::error(&Backtrace::NONE, problem))).ok()?;
         let generators: Vec<_> = choice.all.iter().map(|name| root.for_configuration(name, None)).collect();
-        let graphs = generators.iter().map(|generator| self.graph(generator)).collect::<Option<Vec<_>>>()?;
+        let written: Vec<_> = generators.iter().flat_map(|one| one.requests()).map(|request| request.path).collect();
+        let graphs = generators.iter().map(|one| self.named_graph(one, &written)).collect::<Option<Vec<_>>>()?;
         let read = self.add_files(&graphs);
-        let made_by =
-            |graph: &Graph| graph.sections.iter().flat_map(|section| section.made.clone()).collect::<Vec<_>>();
-        let mut made: FxHashSet<_> = graphs.iter().flat_map(made_by).collect();
-        let (mut names, mut common) = (Names::default(), Vec::new());
-        for graph @ Graph { generator, units, .. } in &graphs {
-            let (steps, clean) = (generator.named_steps(units, &mut made), generator.qualified("clean".into(), ":"));
-            let outputs = steps.iter().flat_map(|step| &step.outputs);
-            names.note(&generator.configuration, made_by(graph).iter().chain(outputs).chain([&clean]));
-            common.extend(steps);
-            let built = units.iter().map(|unit| unit.final_output()).collect();
-            common.push(Step::alias(generator.qualified(BUILT.into(), ":"), built));
+        let (mut names, mut made) = (Names::default(), FxHashSet::default());
+        for graph in &graphs {
+            let clean = graph.generator.qualified("clean".into(), ":");
+            names.note(&graph.generator.configuration, graph.made().chain([&clean]));
+            made.extend(graph.made().cloned());
         }
-        common.extend(names.aliases(":all", |one| choice.cross.contains(one), &made));
+        let mut common = names.aliases(":all", |one| choice.cross.contains(one), &made);
         let files = choice.all.iter().flat_map(|name| [steps_file(name), configuration_manifest(name)]);
         common.extend(root.upkeep_steps(files.chain([root.build_tool.manifest()]).collect(), read, &mut made));
         let mut manifests = vec![(COMMON.into(), [ninja::header(root), self.section(common).manifest].concat())];
@@ -118,19 +113,35 @@ impl Assembly<'_> {
             [ninja::include(&steps_file(configuration)), aliases, ninja::FOOTER.into()].concat()
         };
         for (name, graph) in choice.all.iter().zip(&graphs) {
-            manifests.push((steps_file(name), self.steps_manifest(graph, &choice.cross, &mut made.clone())?));
+            manifests.push((steps_file(name), self.steps_manifest(graph, &choice.cross, &written, &mut made.clone())?));
             manifests.push((configuration_manifest(name), entry(name, &|one| one == name)));
         }
         manifests.push((root.build_tool.manifest(), entry(&choice.default, &|one| choice.defaults.contains(one))));
         Some(manifests)
     }
 
+    fn named_graph<'g>(&self, generator: &'g Generator<'g>, written: &[Value]) -> Option<Graph<'g>> {
+        let mut graph = self.graph(generator, written)?;
+        let mut steps = generator.named_steps(&graph.units, &mut graph.made().cloned().collect());
+        let built = graph.units.iter().map(|unit| unit.final_output()).collect();
+        steps.push(Step::alias(generator.qualified(BUILT.into(), ":"), built));
+        graph.sections.push(self.section(steps));
+        Some(graph)
+    }
+
     /// The steps of a configuration, and those of the `cross` ones as its programs run them.
-    fn steps_manifest(&self, own: &Graph, cross: &OrderedSet<Value>, known: &mut FxHashSet<Value>) -> Option<Vec<u8>> {
+    fn steps_manifest(
+        &self,
+        own: &Graph,
+        cross: &OrderedSet<Value>,
+        written: &[Value],
+        known: &mut FxHashSet<Value>,
+    ) -> Option<Vec<u8>> {
         let (tools, file) = (own.generator, steps_file(&own.generator.configuration));
         let others = cross.iter().filter(|name| **name != tools.configuration);
         let generators: Vec<_> = others.map(|name| tools.for_configuration(name, Some(tools))).collect();
-        let others = generators.iter().map(|generator| self.graph(generator)).collect::<Option<Vec<_>>>()?;
+        let others =
+            generators.iter().map(|generator| self.named_graph(generator, written)).collect::<Option<Vec<_>>>()?;
         let (mut sections, mut made, mut last) = (Vec::<&Section>::new(), FxHashSet::default(), Vec::new());
         for Graph { generator, units, sections: all, .. } in [own].into_iter().chain(&others) {
             for (position, section) in all.iter().enumerate() {

@@ -21,7 +21,7 @@ impl Unit<'_> {
     }
 
     /// The name for all that must exist before the target's sources can be compiled.
-    fn ready_name(&self) -> Value {
+    pub fn ready_name(&self) -> Value {
         self.generator.qualified(cat!("cmake_object_order_depends_target_", self.name), "_")
     }
 
@@ -45,7 +45,7 @@ impl Unit<'_> {
         // With nothing to wait for, Ninja would take the name for a missing file.
         ready.extend(ready.is_empty().then(|| ".".into()));
         steps.push(Step { outputs: vec![self.ready_name()], waits: ready, ..Step::default() });
-        self.compile_steps(&self.ready_name(), &mut steps);
+        self.compile_steps(&self.ready_name(), Some(order), &mut steps);
         let own = self.own_objects().map(|object| generator.short(object));
         if self.kind == TargetKind::Object {
             steps.push(Step::alias(self.final_output(), own.collect()));

@@ -38,6 +38,8 @@ pub struct Generator<'a> {
     pub has_compatible_properties: bool,
     /// Whether any target declares transitive properties of its own.
     pub has_transitive_properties: bool,
+    /// Whether any target has a file set of C++ modules.
+    pub has_module_sets: bool,
     /// The `CPATH` of the environment.
     pub search_variable: Value,
     pub rules: OnceLock<Rules>,
@@ -82,6 +84,11 @@ impl<'a> Generator<'a> {
             has_direct_links: is_used(b"INTERFACE_LINK_LIBRARIES_DIRECT"),
             has_compatible_properties: is_used(b"COMPATIBLE_INTERFACE_"),
             has_transitive_properties: is_used(b"TRANSITIVE_"),
+            has_module_sets: model
+                .targets
+                .iter()
+                .flat_map(|target| target.file_sets.values())
+                .any(|set| set.kind == "CXX_MODULES"),
             search_variable: host.environment().into_iter().find(|(name, _)| name == "CPATH").unwrap_or_default().1,
             rules: OnceLock::new(),
             patterns: Mutex::default(),

@@ -89,9 +89,6 @@ impl<'a> Unit<'a> {
             }
         }
         for set in self.file_sets.values() {
-            if set.kind == "CXX_MODULES" {
-                self.unimplemented("C++ modules");
-            }
             for (entry, origin) in
                 set.properties.entries("SOURCES").filter(|_| set.visibility.for_self() || set.kind == "HEADERS")
             {

@@ -22,7 +22,7 @@ fn levels(language: &str) -> &'static [&'static str] {
     LEVELS.iter().find(|(name, _)| *name == language).map_or(&[], |(_, levels)| levels)
 }
 
-fn rank(language: &str, level: &[u8]) -> Option<usize> {
+pub fn rank(language: &str, level: &[u8]) -> Option<usize> {
     let level = if language == "CUDA" && level == b"98" { b"03" } else { level };
     levels(language).iter().position(|known| known.as_bytes() == level)
 }

@@ -27,6 +27,7 @@ pub struct Memos {
     pub artifact: Memo<Artifact>,
     pub sources: Memo<Sources>,
     pub tracing: Memo<Tracing>,
+    pub modules: Memo<crate::scanning::Modules>,
     pub standards: Memo<Vec<(&'static str, Value)>>,
     pub languages: Memo<Languages>,
     pub libraries: Memo<Libraries>,

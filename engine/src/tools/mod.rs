@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use builtins::script::file::copy::When;
 use builtins::script::forms::MANY;
+use generator::helpers;
 use interpreter::host::Stream;
 use interpreter::prelude::*;
 use interpreter::{Host, Mode};
@@ -85,6 +86,8 @@ static TOOLS: &[Tool] = &[
     tool("touch", 1..=MANY, "<file>...", "create files or update their time", |cx, words| files::touch(cx, words, true)),
     tool("touch_nocreate", 1..=MANY, "<file>...", "update the time of files that exist", |cx, words| files::touch(cx, words, false)),
     tool("true", 0..=MANY, "", "exit with 0", |_, _| Ok(0)),
+    tool("cmake_collate_modules", 1..=1, "", "", |cx, words| helped(helpers::collate::run(&*cx.host, words))),
+    tool("cmake_scan_fortran", 4..=MANY, "", "", |cx, words| helped(helpers::fortran::run(&*cx.host, words))),
     tool("cmake_symlink_library", 3..=3, "", "", files::link_versions),
     tool("cmake_symlink_executable", 2..=2, "", "", files::link_versions),
 ];
@@ -102,6 +105,10 @@ pub fn run(host: Arc<dyn Host>, program: &[u8], words: &[Value]) -> i32 {
         Err(Stop::Usage) => cx.report(Diagnostic::bare_error(usage(program))),
     }
     1
+}
+
+fn helped(outcome: helpers::Outcome) -> Outcome {
+    outcome.map(|()| 0).map_err(Stop::Error)
 }
 
 fn usage(program: &[u8]) -> Value {

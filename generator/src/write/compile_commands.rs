@@ -13,7 +13,7 @@ pub fn section(steps: &[Step], top: &[u8]) -> Vec<u8> {
         for (lead, text) in [
             (",\n{\n  \"directory", top),
             (",\n  \"command", &command),
-            (",\n  \"file", &step.inputs[0]),
+            (",\n  \"file", step.related.as_ref().unwrap_or(&step.inputs[0])),
             (",\n  \"output", &output),
         ] {
             put!(out, lead, "\": ");

@@ -35,12 +35,58 @@ pub fn forwarder(top: &[u8], directory: &[u8]) -> Vec<u8> {
     cat!("# Written by rmake.\n.SUFFIXES:\n", local, "FORCE:\nMakefile: ;\n.DEFAULT:\n", make, "$@\n").to_vec()
 }
 
+/// The name for all steps that share a `dyndep` file.
+pub fn group_name(dyndep: &[u8]) -> Value {
+    cat!(dyndep, ".objects")
+}
+
 pub fn section(generator: &Generator, steps: &[Step]) -> Vec<u8> {
-    let mut out = Vec::with_capacity(steps.len() * 1024);
+    let mut out = rules(generator, steps.iter().filter(|step| step.dyndep.is_none()));
+    let mut groups = model::OrderedMap::<&Value, Vec<&Step>>::default();
+    for step in steps {
+        step.dyndep.iter().for_each(|dyndep| groups.entry(dyndep).or_default().push(step));
+    }
+    groups.into_iter().for_each(|(dyndep, members)| write_group(&mut out, generator, dyndep, &members));
+    out
+}
+
+/// Make reads all its rules before it runs any, so steps whose order is found during the build get a make of their own.
+fn write_group(out: &mut Vec<u8>, generator: &Generator, dyndep: &Value, members: &[&Step]) {
+    let (name, makefile) = (escaped_path(&group_name(dyndep)), cat!(dyndep, ".make"));
+    let read = members.iter().flat_map(|step| [&step.inputs, &step.triggers, &step.waits]).flatten();
+    let read = list::join_with(read.collect::<model::OrderedSet<_>>().iter().map(|file| escaped_path(file)), " ");
+    put!(*out, name, ": FORCE | ", read, "\n\t@$(MAKE) -f ", escaped_command(&shell::word(&makefile)), "\n");
+    for file in members.iter().flat_map(|step| step.outputs.iter().chain(&step.side_outputs)) {
+        put!(*out, escaped_target(file), ": ", name, " ;\n");
+    }
+    let inner: Vec<_> = members.iter().map(|&step| Step { waits: Vec::new(), ..step.clone() }).collect();
+    let goals = list::join_with(members.iter().map(|step| escaped_path(&step.outputs[0])), " ");
+    let order = cat!("all: ", goals, "\n\t@:\ninclude ", escaped_path(dyndep), "\n");
+    generator.add_file(
+        path::absolute(&makefile, generator.top()),
+        cat!(header(generator), rules(generator, inner.iter()), order).to_vec(),
+    );
+}
+
+/// What a `dyndep` file holds for one step: the modules that it makes, and the files that it reads.
+pub fn write_order(out: &mut Vec<u8>, output: &[u8], made: &[Value], read: &[Value]) {
+    put!(*out, escaped_target(output), ":");
+    read.iter().for_each(|file| put!(*out, " ", escaped_path(file)));
+    made.iter().for_each(|file| put!(*out, " $(if $(wildcard ", escaped_path(file), "),,FORCE)"));
+    put!(*out, "\n");
+    made.iter().for_each(|file| put!(*out, escaped_target(file), ": ", escaped_path(output), " ;\n"));
+}
+
+fn escaped_target(file: &[u8]) -> Vec<u8> {
+    escaped_path(file).replace("%", "\\%")
+}
+
+fn rules<'s>(generator: &Generator, steps: impl Iterator<Item = &'s Step>) -> Vec<u8> {
+    let mut out = Vec::new();
     for step in steps {
         let made = || step.outputs.iter().chain(&step.side_outputs);
         let targets = if step.recipe.is_some() { 1 } else { usize::MAX };
-        put!(out, list::join_with(made().take(targets).map(|file| escaped_path(file).replace("%", "\\%")), " "), ":");
+        put!(out, list::join_with(made().take(targets).map(|file| escaped_target(file)), " "), ":");
         step.inputs.iter().chain(&step.triggers).for_each(|file| put!(out, " ", escaped_path(file)));
         let run = step.recipe.as_ref().map(|recipe| Run::new(step, recipe));
         run.iter().for_each(|run| run.write_staleness(&mut out));
@@ -50,9 +96,9 @@ pub fn section(generator: &Generator, steps: &[Step]) -> Vec<u8> {
             Some(run) => run.write_commands(&mut out, generator),
             None => put!(out, " ;\n"),
         }
-        made().skip(targets).for_each(|file| {
-            put!(out, escaped_path(file).replace("%", "\\%"), ": ", escaped_path(&step.outputs[0]), " ;\n")
-        });
+        made()
+            .skip(targets)
+            .for_each(|file| put!(out, escaped_target(file), ": ", escaped_path(&step.outputs[0]), " ;\n"));
     }
     out
 }

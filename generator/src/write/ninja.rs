@@ -38,6 +38,9 @@ pub fn header(generator: &Generator) -> Vec<u8> {
 pub fn section(steps: &[Step], label: usize) -> Vec<u8> {
     let mut out = Vec::with_capacity(steps.len() * 256);
     let mut recipes = model::OrderedSet::default();
+    if steps.iter().any(|step| step.dyndep.is_some()) {
+        put!(out, "ninja_required_version = 1.10\n");
+    }
     for step in steps {
         let rule = step.recipe.as_ref().map(|recipe| {
             let (number, is_new) = recipes.insert_full(Arc::as_ptr(recipe));
@@ -54,10 +57,30 @@ pub fn section(steps: &[Step], label: usize) -> Vec<u8> {
         for (separator, paths) in [("", &step.inputs), (" |", &step.triggers), (" ||", &step.waits)] {
             write_paths(&mut out, separator, paths);
         }
+        let is_named = |_: &&Value| step.recipe.iter().any(|recipe| recipe.command.0.contains(&Piece::Related));
+        let related = step.related.as_ref().filter(is_named).map(|file| model::shell::word(file));
+        for (name, value) in [("related", &related), ("dyndep", &step.dyndep)] {
+            if let Some(value) = value {
+                put!(out, "\n  ", name, " = ");
+                write_escaped(&mut out, value, b"$");
+            }
+        }
         out.push(b'\n');
     }
     out.push(b'\n');
     out
+}
+
+pub const DYNDEP_HEADER: &str = "ninja_dyndep_version = 1\n";
+
+/// What a `dyndep` file holds for one step: the modules that it makes, and the files that it reads.
+pub fn write_order(out: &mut Vec<u8>, output: &Value, made: &[Value], read: &[Value]) {
+    write_paths(out, "build", std::slice::from_ref(output));
+    write_paths(out, " |", made);
+    put!(*out, ": dyndep");
+    write_paths(out, " |", read);
+    // A compiler leaves a module alone when its interface is the same.
+    put!(*out, if made.is_empty() { "\n" } else { "\n  restat = 1\n" });
 }
 
 fn write_rule(out: &mut Vec<u8>, name: &Value, recipe: &Recipe, step: &Step) {
@@ -69,6 +92,7 @@ fn write_rule(out: &mut Vec<u8>, name: &Value, recipe: &Recipe, step: &Step) {
                 Piece::Text(text) => write_escaped(out, text, b"$"),
                 Piece::Inputs => put!(*out, "${in}"),
                 Piece::Outputs => put!(*out, "${out}"),
+                Piece::Related => put!(*out, "${related}"),
             }
         }
         out.push(b'\n');

@@ -1,0 +1,3 @@
+module sides
+  include "side.inc"
+end module

@@ -1,0 +1,5 @@
+C     USE ABSENT
+      SUBROUTINE LEGACY
+      USE PLAIN
+      IF (ONE .NE. OLD) STOP 1
+      END

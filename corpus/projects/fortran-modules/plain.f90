@@ -1,0 +1,4 @@
+module plain
+  use units
+  integer, parameter :: one = scale / 2
+end module

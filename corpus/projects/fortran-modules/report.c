@@ -1,0 +1,6 @@
+#include <stdio.h>
+
+void report(int number)
+{
+  printf("%d\n", number);
+}

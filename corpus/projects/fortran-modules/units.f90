@@ -1,0 +1,3 @@
+module units
+  integer, parameter :: scale = 2
+end module
