@@ -12,7 +12,8 @@ a table in `modules/src/packages`, or as a script in `modules/root/Modules`. A f
 `CMAKE_MODULE_PATH` takes precedence. `${CMAKE_ROOT}/Modules` holds a file for each, under `$XDG_CACHE_HOME/rmake`.
 
 `include()` or `find_package()` of a module that is [not implemented](#not-implemented) stops with an error that names
-it.
+it. So do `FindKDE3`, `FindKDE4`, `FindQt3`, `FindQt4` and `FindSquish` when their package is installed: they can only
+report its absence.
 
 ## Implemented
 

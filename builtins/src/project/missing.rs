@@ -12,7 +12,6 @@ pub const MISSING: &[Builtin] = missing![
     "cmake_file_api",
     "cmake_instrumentation",
     "discover_tests",
-    "fltk_wrap_ui",
     "include_external_msproject",
     "install_files",
     "install_programs",

@@ -5,6 +5,7 @@ mod directories;
 mod directory_usage;
 mod export;
 mod file_sets;
+mod fltk;
 mod get_property;
 mod header_checks;
 mod initial_properties;
@@ -25,6 +26,7 @@ pub use missing::MISSING;
 pub use targets::{add_imported_target, add_target};
 
 pub const COMMANDS: &[Builtin] = &[
+    fltk::FLTK_WRAP_UI,
     Builtin::of::<targets::AddExecutable>("add_executable").project_only(),
     Builtin::of::<targets::AddLibrary>("add_library").project_only(),
     Builtin::of::<targets::AddDependencies>("add_dependencies").project_only(),

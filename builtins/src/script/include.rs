@@ -13,7 +13,7 @@ pub const INCLUDE_GUARD: Builtin =
     Builtin::function("include_guard", "Leaves the current file if it has run before.", include_guard);
 
 /// Bundled modules that a policy takes away.
-const REMOVED: [(&str, u16); 9] = [
+const REMOVED: [(&str, u16); 10] = [
     ("FindDart", 145),
     ("FindCUDA", 146),
     ("FindPythonInterp", 148),
@@ -23,6 +23,7 @@ const REMOVED: [(&str, u16); 9] = [
     ("FindCABLE", 191),
     ("CMakeDetermineVSServicePack", 196),
     ("Documentation", 106),
+    ("WriteCompilerDetectionHeader", 120),
 ];
 
 /// Runs a file or a module in the current scope.

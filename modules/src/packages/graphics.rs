@@ -6,7 +6,8 @@ use model::CacheType;
 use super::Row;
 use super::package::{Package, Text};
 use super::version::Version::{Macros, Pattern};
-use crate::support::{call, found, words};
+use crate::standard_args::conclude;
+use crate::support::{call, found, import, words};
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
@@ -80,7 +81,7 @@ pub const ROWS: &[Row] = &[
     ("SDL_ttf", |p| sdl_extension(p, "SDL_ttf.h", "SDL_ttf").result("SDLTTF_FOUND", "TRUE")
         .version(Macros("${@INCLUDE_DIR}/SDL_ttf.h", "SDL_TTF_MAJOR_VERSION SDL_TTF_MINOR_VERSION SDL_TTF_PATCHLEVEL"))
         .result("SDLTTF_INCLUDE_DIR", "${@INCLUDE_DIR}").result("SDLTTF_LIBRARY", "${@LIBRARY}")),
-    ("TIFF", |p| p.header("tiff.h").builds("${@NAMES} tiff libtiff tiff3 libtiff3", "tiffd libtiffd")
+    ("TIFF", |p| p.prefers_config_of("Tiff", tiff_from_config).header("tiff.h").builds("${@NAMES} tiff libtiff tiff3 libtiff3", "tiffd libtiffd")
         .run(tiff_streams).with_components().version_also("@VERSION_STRING")
         .version(Pattern("${@INCLUDE_DIR}/tiffvers.h", "TIFFLIB_VERSION_STR[\t ]+\"LIBTIFF, Version +([0-9.]+)"))
         .target("TIFF::TIFF").in_language("C").always_located().result("@LIBRARIES", "${@LIBRARY};${TIFFXX_LIBRARY}")
@@ -150,6 +151,25 @@ fn sdl_libraries(cx: &mut Context) -> Result {
     cx.default_cache("SDL_LIBRARY", libraries, CacheType::String, "The libraries of SDL");
     cx.force_cache("SDL_LIBRARY_TEMP", library, CacheType::Internal, "");
     Ok(())
+}
+
+fn tiff_from_config(cx: &mut Context) -> Result {
+    let target = |cx: &Context, name: &str| cx.model.find_target(cx.directory_id, name.as_bytes());
+    if let Some(library) = target(cx, "TIFF::tiff").or(target(cx, "TIFF::TIFF")) {
+        let properties = &cx.model[library].properties;
+        let any = cat!("_", properties.value("IMPORTED_CONFIGURATIONS").element(0).unwrap_or_default());
+        let [release, debug] = ["_RELEASE", "_DEBUG"].map(|build| {
+            let mut files = [build, any.keyword(), ""].into_iter();
+            files.find_map(|build| properties.non_empty(cat!("IMPORTED_LOCATION", build))).cloned().unwrap_or_default()
+        });
+        cx.set("TIFF_INCLUDE_DIRS", properties.value("INTERFACE_INCLUDE_DIRECTORIES").clone());
+        cx.set("TIFF_LIBRARIES", cat!("optimized;", release, ";debug;", debug));
+        import(cx, "TIFF::TIFF", "INTERFACE", &[("INTERFACE_LINK_LIBRARIES", "TIFF::tiff".into())])?;
+    }
+    cx.set("TIFF_CXX_FOUND", text::boolean(target(cx, "TIFF::CXX").is_some()));
+    ["TIFF_VERSION", "TIFF_VERSION_STRING"].iter().for_each(|name| cx.set(name, cx.value("Tiff_VERSION")));
+    let verdict = words!["TIFF", "REQUIRED_VARS", "Tiff_DIR", "VERSION_VAR", "TIFF_VERSION", "HANDLE_COMPONENTS"];
+    conclude(cx, verdict).map(drop)
 }
 
 fn tiff_streams(cx: &mut Context) -> Result {

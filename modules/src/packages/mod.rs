@@ -1,10 +1,12 @@
 //! Find modules that are rows of a table: some files to find, a version to read, and targets to define.
 
+mod antiques;
 mod graphics;
 mod libraries;
 mod package;
 mod programs;
 mod quirks;
+mod scene_graph;
 mod search;
 mod version;
 
@@ -18,7 +20,7 @@ pub use search::load_select_configurations;
 type Row = (&'static str, fn(Package) -> Package);
 
 fn rows() -> impl Iterator<Item = &'static Row> {
-    [libraries::ROWS, graphics::ROWS, programs::ROWS].into_iter().flatten()
+    [libraries::ROWS, graphics::ROWS, programs::ROWS, scene_graph::ROWS, antiques::ROWS].into_iter().flatten()
 }
 
 fn row(module: &[u8]) -> Option<&'static Row> {

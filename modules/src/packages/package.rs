@@ -15,8 +15,8 @@ pub enum Step {
     Dependency(Text),
     /// Takes hints from a pkg-config module.
     PkgConfig(Text),
-    /// Lets the package's own configuration file answer if there is one, and then runs the hook.
-    Config(Hook),
+    /// Lets the configuration file of a package answer if there is one, and then runs the hook.
+    Config(Text, Hook),
     Find(Item),
     /// A library with a release and a debug build.
     Builds(Item, Text),
@@ -106,7 +106,13 @@ impl Package {
     }
 
     pub fn prefers_config(self, then: Hook) -> Package {
-        self.step(Step::Config(then))
+        let name = self.name;
+        self.prefers_config_of(name, then)
+    }
+
+    /// For a configuration file under another name. The hook gives the verdict.
+    pub fn prefers_config_of(self, name: Text, then: Hook) -> Package {
+        self.step(Step::Config(name, then))
     }
 
     fn item(self, command: Text, variable: Text, names: Text) -> Package {
@@ -181,6 +187,11 @@ impl Package {
 
     pub fn requires(self, required: Text) -> Package {
         Package { required, ..self }
+    }
+
+    /// The module only fills cache entries, and sets no `<name>_FOUND`.
+    pub fn without_verdict(self) -> Package {
+        self.requires("")
     }
 
     pub fn with_components(self) -> Package {

@@ -37,12 +37,15 @@ impl Package {
 
     pub fn find(self, cx: &mut Context) -> Result {
         for step in &self.steps {
-            if let Step::Config(then) = step
-                && self.load_config(cx)?
+            if let Step::Config(name, then) = step
+                && self.load_config(cx, name)?
             {
                 return then(cx);
             }
             self.perform(cx, step)?;
+        }
+        if self.required.is_empty() {
+            return Ok(());
         }
         let version_variable = cat!(self.name, "_VERSION");
         if let Some(version) = self.version.as_ref().and_then(|source| source.read(cx, &self)) {
@@ -67,13 +70,14 @@ impl Package {
         Ok(())
     }
 
-    fn load_config(&self, cx: &mut Context) -> Result<bool> {
+    fn load_config(&self, cx: &mut Context, name: &str) -> Result<bool> {
         if cx.is_true(cat!(self.prefix, "_NO_", self.prefix, "_CMAKE")) {
             return Ok(false);
         }
-        call!(cx, "find_package", self.name, "QUIET", "NO_MODULE", "OPTIONAL")?;
-        if !cx.is_true(cat!(self.name, "_FOUND")) {
-            return Ok(false);
+        call!(cx, "find_package", name, "QUIET", "NO_MODULE", "OPTIONAL")?;
+        let is_found = cx.is_true(cat!(name, "_FOUND"));
+        if !is_found || name != self.name {
+            return Ok(is_found);
         }
         let components = self.has_components.then_some("HANDLE_COMPONENTS");
         conclude(cx, words![self.name, "CONFIG_MODE", components]).map(|_| true)
@@ -91,7 +95,7 @@ impl Package {
                     call!(cx, "pkg_check_modules", self.pkg_config_prefix(), "QUIET", self.words(cx, module))?;
                 }
             }
-            Step::Config(_) => {}
+            Step::Config(..) => {}
             Step::Find(item) => self.find_item(cx, item, self.variable(item.variable), item.names)?,
             Step::Builds(item, debug_names) => {
                 let variable = self.variable(item.variable);
@@ -116,7 +120,8 @@ impl Package {
         };
         let from_pkg_config: Vec<Value> =
             known.iter().flat_map(|name| cx.elements(cat!(self.pkg_config_prefix(), name))).collect();
-        let roots = self.roots.split_whitespace().flat_map(|name| words![cx.elements(name), cx.env(name)]);
+        let roots = self.roots.split_whitespace().map(|name| self.variable(name));
+        let roots = roots.flat_map(|name| words![cx.elements(&name), cx.env(&name)]);
         let roots: Vec<Value> = roots.flat_map(|root| [path::join(&root, folder), root]).collect();
         let mut names = self.words(cx, names);
         if item.command == "find_library" && self.static_switch.is_some_and(|switch| cx.is_true(switch)) {

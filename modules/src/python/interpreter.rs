@@ -15,9 +15,13 @@ pub struct Interpreter {
 
 impl Interpreter {
     pub fn describe(cx: &mut Context, program: &Value) -> Option<Interpreter> {
+        Interpreter::describe_through(cx, vec![program.clone()], program)
+    }
+
+    fn describe_through(cx: &mut Context, launch: Vec<Value>, program: &Value) -> Option<Interpreter> {
         let folders = [path::parent(program), path::parent(path::parent(program))];
         let watches = folders.map(|folder| Watch::Entry(path::join(folder, "pyvenv.cfg"))).to_vec();
-        let words = words![program, "-c", include_str!("describe.py")];
+        let words = words![launch, "-c", include_str!("describe.py")];
         let output =
             remembered_answer(cx, Query { words, variables: "PYTHON _PYTHON DEB_PYTHON VIRTUAL_ENV", watches })?;
         let facts = output.lines().filter_map(|line| line.split_once_str("="));
@@ -54,7 +58,8 @@ pub fn choose(cx: &mut Context, request: &Request) -> Result<std::result::Result
 
 fn examine(cx: &mut Context, request: &Request, program: &Value) -> std::result::Result<Interpreter, Value> {
     let objection = |problem: &str| cat!("Interpreter: ", problem, " the interpreter \"", program, "\"");
-    let interpreter = Interpreter::describe(cx, program).ok_or_else(|| objection("Cannot run"))?;
+    let interpreter = Interpreter::describe_through(cx, request.launch(cx, program), program)
+        .ok_or_else(|| objection("Cannot run"))?;
     let pointer = cx
         .non_empty("CMAKE_SIZEOF_VOID_P")
         .filter(|_| request.wants_development() && !cx.is_on("CMAKE_CROSSCOMPILING"));
@@ -95,7 +100,9 @@ fn candidates(cx: &mut Context, request: &Request) -> Result<Vec<Value>> {
             return Ok(found);
         }
     }
-    let mut elsewhere = every_program(cx, words!["NAMES", names, "HINTS", roots])?;
+    let side = request.wants_target_interpreter(cx).map(|target| if target { "ONLY" } else { "NO" });
+    let side = side.map(|side| cat!(side, "_CMAKE_FIND_ROOT_PATH"));
+    let mut elsewhere = every_program(cx, words!["NAMES", names, "HINTS", roots, side])?;
     let by_location = match request.hint(cx, "FIND_STRATEGY").keyword() {
         "" => cx.policies().is_new(94),
         strategy => strategy == "LOCATION",

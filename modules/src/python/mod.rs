@@ -92,6 +92,17 @@ impl Request {
         DEVELOPMENT.iter().any(|component| self.wants(component))
     }
 
+    /// Under CMP0190, whether a cross build wants the target's interpreter rather than the host's.
+    fn wants_target_interpreter(&self, cx: &Context) -> Option<bool> {
+        (cx.is_on("CMAKE_CROSSCOMPILING") && cx.policies().is_new(190)).then(|| self.wants_development())
+    }
+
+    /// The words that start the interpreter.
+    fn launch(&self, cx: &Context, program: &Value) -> Vec<Value> {
+        let is_foreign = self.wants_target_interpreter(cx) == Some(true);
+        words![is_foreign.then(|| cx.elements("CMAKE_CROSSCOMPILING_EMULATOR")), program]
+    }
+
     fn accepts(&self, cx: &Context, version: &Value) -> bool {
         let wanted = cx.value(cat!(self.package, "_FIND_VERSION_MAJOR"));
         let is_range = cx.is_true(cat!(self.package, "_FIND_VERSION_RANGE"));
@@ -150,6 +161,12 @@ fn find(cx: &mut Context, package: &'static str, majors: &'static [u32]) -> Resu
     for component in ["Interpreter", "Compiler", "Development", "NumPy"].into_iter().chain(DEVELOPMENT) {
         request.set_found(cx, component, false);
     }
+    let is_foreign = request.wants("Interpreter") && request.wants_target_interpreter(cx) == Some(true);
+    if is_foreign && !cx.is_true("CMAKE_CROSSCOMPILING_EMULATOR") {
+        let text = ": When cross-compiling, Interpreter and/or Compiler components cannot be searched when \
+                    CMAKE_CROSSCOMPILING_EMULATOR variable is not specified (see policy CMP0190).";
+        return Err(Error::message(cat!(package, text)).fatal());
+    }
     let (mut required, mut reasons) = (Vec::new(), Vec::new());
     let asks_python = request.wants("Interpreter") || !cx.is_on("CMAKE_CROSSCOMPILING");
     let python = if asks_python { interpreter::choose(cx, &request)? } else { Err(Value::EMPTY) };
@@ -207,7 +224,8 @@ fn announce_interpreter(cx: &mut Context, request: &Request, python: Option<&Int
 
 fn find_numpy(cx: &mut Context, request: &Request, python: Option<&Interpreter>) -> Result {
     const QUESTION: &str = "import numpy; print(numpy.get_include()); print(numpy.__version__)";
-    let answer = python.and_then(|python| output_of(cx, words![python.program, "-W", "ignore", "-c", QUESTION]));
+    let answer = python
+        .and_then(|python| output_of(cx, words![request.launch(cx, &python.program), "-W", "ignore", "-c", QUESTION]));
     let mut lines = answer.iter().flat_map(|answer| answer.lines()).map(Value::new);
     let (own, version) = (lines.next(), lines.next());
     let Some(headers) = request.artifact(cx, "NumPy_INCLUDE_DIR").or(own) else { return Ok(()) };

@@ -61,6 +61,7 @@ pub fn record(cx: &mut Context, request: &Request) {
     event.mappings("candidates", trail.module.iter().filter(|_| module_failed), |event, file| {
         place(event, file, true);
         event.string("reason", "not_found");
+        cx.non_empty(request.variable("NOT_FOUND_MESSAGE")).iter().for_each(|why| event.string("message", why));
     });
     event.mappings("candidates", trail.rejected.iter().filter(|_| trail.module.is_none()), |event, (file, why)| {
         place(event, file, false);

@@ -1,0 +1,11 @@
+cmake_minimum_required(VERSION 3.22)
+# Content links become files in the build folder, alone, as a series and by folder.
+project(Data NONE)
+include(ExternalData)
+enable_testing()
+set(ExternalData_URL_TEMPLATES "file://${PROJECT_SOURCE_DIR}/absent/%(hash)" "file://${PROJECT_SOURCE_DIR}/store/%(algo)/%(hash)")
+ExternalData_Add_Test(data NAME single COMMAND ${CMAKE_COMMAND} -E cat DATA{input.txt} DATA{plain.txt})
+ExternalData_Add_Test(data NAME series COMMAND ${CMAKE_COMMAND} -E cat DATA{frames/frame_1.txt,:} frames/frame_2.txt)
+ExternalData_Expand_Arguments(data folder --in=DATA{frames/,REGEX:.*})
+file(WRITE ${PROJECT_BINARY_DIR}/report.txt "${folder}\n")
+ExternalData_Add_Target(data)

@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.22)
+# SWIG runs with CMake's flags, and its modules get CMake's names.
+project(Wrapping C CXX)
+find_package(SWIG REQUIRED COMPONENTS python)
+find_package(Python3 REQUIRED COMPONENTS Interpreter Development.Module)
+include(UseSWIG)
+include_directories(sub)
+set(CMAKE_SWIG_FLAGS -w401)
+
+set_source_files_properties(sub/shapes.i PROPERTIES CPLUSPLUS ON COMPILE_DEFINITIONS "SIDES=4" COMPILE_OPTIONS -w302
+  INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR} GENERATED_COMPILE_DEFINITIONS WRAPPED USE_SWIG_DEPENDENCIES ON)
+swig_add_library(shapes LANGUAGE python OUTPUT_DIR python OUTFILE_DIR wrappers SOURCES sub/shapes.i area.c)
+target_link_libraries(shapes PRIVATE Python3::Module)
+set_target_properties(shapes PROPERTIES SWIG_COMPILE_DEFINITIONS ROUND SWIG_GENERATED_COMPILE_OPTIONS -w
+  SWIG_USE_TARGET_INCLUDE_DIRECTORIES ON SWIG_DEPENDS ${PROJECT_SOURCE_DIR}/area.c)
+
+set(report "")
+set(UseSWIG_MODULE_VERSION 2)
+foreach(language python java csharp lua tcl perl5 ruby go r php octave guile)
+  configure_file(plain.i ${language}.i COPYONLY)
+  set_property(SOURCE ${PROJECT_BINARY_DIR}/${language}.i PROPERTY SWIG_MODULE_NAME in_${language})
+  swig_add_library(for_${language} LANGUAGE ${language} SOURCES ${PROJECT_BINARY_DIR}/${language}.i)
+  set_property(TARGET for_${language} PROPERTY EXCLUDE_FROM_ALL ON)
+  get_target_property(files for_${language} SWIG_SUPPORT_FILES)
+  get_target_property(folder for_${language} SWIG_SUPPORT_FILES_DIRECTORY)
+  string(APPEND report "${files} ${folder}\n")
+endforeach()
+file(WRITE ${PROJECT_BINARY_DIR}/report.txt "${report}")
+unset(UseSWIG_MODULE_VERSION)
+add_subdirectory(legacy)

@@ -1,0 +1,7 @@
+cmake_policy(VERSION 3.10)
+include(UseSWIG)
+set_source_files_properties(../plain.i PROPERTIES SWIG_FLAGS "-includeall")
+swig_add_module(old python ../plain.i)
+swig_link_libraries(old Python3::Module)
+swig_add_library(bare TYPE SHARED LANGUAGE python NO_PROXY OUTPUT_DIR bare SOURCES ../plain.i)
+target_link_libraries(${SWIG_MODULE_bare_REAL_NAME} Python3::Module)

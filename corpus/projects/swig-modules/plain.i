@@ -1,0 +1,2 @@
+%module plain
+#define ANSWER 42

@@ -1,0 +1,3 @@
+%module shapes
+%{ extern "C" int area(int); %}
+int area(int);

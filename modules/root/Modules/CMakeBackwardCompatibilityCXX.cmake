@@ -1,0 +1,16 @@
+# Tests for what compilers from before C++98 may lack.
+
+if(NOT CMAKE_SKIP_COMPATIBILITY_TESTS)
+  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    include(TestCXXAcceptsFlag)
+    if(CMAKE_TRY_ANSI_CXX_FLAGS)
+      check_cxx_accepts_flag(${CMAKE_TRY_ANSI_CXX_FLAGS} CMAKE_CXX_ACCEPTS_FLAGS)
+    endif()
+    if(CMAKE_CXX_ACCEPTS_FLAGS)
+      set(CMAKE_ANSI_CXXFLAGS ${CMAKE_TRY_ANSI_CXX_FLAGS} CACHE INTERNAL "The flags for standard C++")
+    endif()
+  endif()
+  foreach(_test ANSIStreamHeaders STDNamespace ANSIForScope SSTREAM)
+    include(TestFor${_test})
+  endforeach()
+endif()

@@ -1,0 +1,20 @@
+# Prints what is known of the platform and the compilers.
+
+message("CMAKE_SYSTEM is ${CMAKE_SYSTEM} ${CMAKE_SYSTEM_NAME} ${CMAKE_SYSTEM_VERSION} ${CMAKE_SYSTEM_PROCESSOR}")
+message("CMAKE_SYSTEM file is ${CMAKE_SYSTEM_INFO_FILE}")
+foreach(_shown C_COMPILER CXX_COMPILER SHARED_LIBRARY_CREATE_C_FLAGS SHARED_LIBRARY_CREATE_CXX_FLAGS DL_LIBS
+    SHARED_LIBRARY_PREFIX SHARED_LIBRARY_SUFFIX)
+  message("CMAKE_${_shown} is ${CMAKE_${_shown}}")
+endforeach()
+foreach(_language C CXX)
+  message("CMAKE_${_language}_COMPILER_ID = ${CMAKE_${_language}_COMPILER_ID}")
+endforeach()
+foreach(_language CXX C)
+  foreach(_shown CREATE_SHARED_LIBRARY CREATE_SHARED_MODULE CREATE_STATIC_LIBRARY COMPILE_OBJECT)
+    message("CMAKE_${_language}_${_shown} is ${CMAKE_${_language}_${_shown}}")
+  endforeach()
+  message("CMAKE_${_language}_LINK_EXECUTABLE ${CMAKE_${_language}_LINK_EXECUTABLE}")
+endforeach()
+foreach(_language CXX C)
+  message("CMAKE_SYSTEM_AND_${_language}_COMPILER_INFO_FILE ${CMAKE_SYSTEM_AND_${_language}_COMPILER_INFO_FILE}")
+endforeach()

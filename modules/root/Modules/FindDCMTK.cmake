@@ -1,0 +1,50 @@
+# Finds the DICOM toolkit by its own package, or else by its files.
+
+include(FindPackageHandleStandardArgs)
+
+function(_dcmtk_say text)
+  if(NOT DCMTK_FIND_QUIETLY)
+    message(STATUS "Trying to find DCMTK ${text}")
+  endif()
+endfunction()
+
+set(_dcmtk_root "${DCMTK_DIR}")
+_dcmtk_say("expecting DCMTKConfig.cmake")
+find_package(DCMTK QUIET NO_MODULE)
+if(DCMTK_FOUND)
+  _dcmtk_say("expecting DCMTKConfig.cmake - ok")
+  set(DCMTK_INCLUDE_DIR ${DCMTK_INCLUDE_DIRS})
+  return()
+endif()
+_dcmtk_say("expecting DCMTKConfig.cmake - failed")
+_dcmtk_say("relying on FindDCMTK.cmake")
+set(DCMTK_DIR "${_dcmtk_root}" CACHE PATH "The root of DCMTK's sources, build or installation" FORCE)
+
+set(DCMTK_LIBRARIES "")
+foreach(_dcmtk_part dcmpstat dcmsr dcmsign dcmtls dcmqrdb dcmnet dcmjpeg dcmimage dcmimgle dcmdata oflog ofstd ijg12 ijg16 ijg8)
+  find_library(DCMTK_${_dcmtk_part}_LIBRARY_RELEASE ${_dcmtk_part} PATHS ${DCMTK_DIR} PATH_SUFFIXES lib ${_dcmtk_part}/libsrc)
+  find_library(DCMTK_${_dcmtk_part}_LIBRARY_DEBUG ${_dcmtk_part}d PATHS ${DCMTK_DIR} PATH_SUFFIXES lib ${_dcmtk_part}/libsrc)
+  mark_as_advanced(DCMTK_${_dcmtk_part}_LIBRARY_RELEASE DCMTK_${_dcmtk_part}_LIBRARY_DEBUG)
+  if(DCMTK_${_dcmtk_part}_LIBRARY_RELEASE)
+    list(APPEND DCMTK_LIBRARIES "${DCMTK_${_dcmtk_part}_LIBRARY_RELEASE}")
+  endif()
+endforeach()
+set(DCMTK_INCLUDE_DIRS "")
+set(_dcmtk_headers config osconfig.h dcmdata dctypes.h dcmimage dicoimg.h dcmimgle dcmimage.h dcmjpeg djdecode.h dcmjpls djcodecd.h
+  dcmnet assoc.h dcmpstat dcmpstat.h dcmqrdb dcmqrdba.h dcmsign sicert.h dcmsr dsrtree.h dcmtls tlslayer.h ofstd ofstdinc.h
+  oflog oflog.h)
+while(_dcmtk_headers)
+  list(POP_FRONT _dcmtk_headers _dcmtk_part _dcmtk_header)
+  find_path(DCMTK_${_dcmtk_part}_INCLUDE_DIR ${_dcmtk_header} PATHS ${DCMTK_DIR}
+    PATH_SUFFIXES dcmtk/${_dcmtk_part} include/dcmtk/${_dcmtk_part} ${_dcmtk_part}/include/dcmtk/${_dcmtk_part})
+  mark_as_advanced(DCMTK_${_dcmtk_part}_INCLUDE_DIR)
+  if(DCMTK_${_dcmtk_part}_INCLUDE_DIR)
+    get_filename_component(_dcmtk_top "${DCMTK_${_dcmtk_part}_INCLUDE_DIR}/../.." ABSOLUTE)
+    list(APPEND DCMTK_INCLUDE_DIRS "${DCMTK_${_dcmtk_part}_INCLUDE_DIR}" "${_dcmtk_top}")
+  endif()
+endwhile()
+list(REMOVE_DUPLICATES DCMTK_INCLUDE_DIRS)
+set(DCMTK_INCLUDE_DIR ${DCMTK_INCLUDE_DIRS})
+set(DCMTK_DEFINITIONS -DHAVE_CONFIG_H)
+find_package_handle_standard_args(DCMTK REQUIRED_VARS DCMTK_INCLUDE_DIRS DCMTK_LIBRARIES
+  FAIL_MESSAGE "Please set DCMTK_DIR and re-run configure")

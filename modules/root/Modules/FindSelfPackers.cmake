@@ -1,0 +1,15 @@
+# Finds UPX, which compresses programs and shared libraries.
+
+set(SelfPackers_FOUND TRUE)
+foreach(_packer SELF_PACKER_FOR_EXECUTABLE SELF_PACKER_FOR_SHARED_LIB)
+  find_program(${_packer} upx)
+  if(${_packer} MATCHES "upx" AND ${_packer})
+    set(${_packer}_FLAGS -q CACHE STRING "The flags of the packer")
+  else()
+    set(${_packer}_FLAGS "" CACHE STRING "The flags of the packer")
+  endif()
+  if(NOT ${_packer})
+    set(SelfPackers_FOUND FALSE)
+  endif()
+  mark_as_advanced(${_packer} ${_packer}_FLAGS)
+endforeach()

@@ -1,0 +1,15 @@
+# Applies what FindwxWindows finds to the current directory.
+
+include(FindwxWindows)
+if(WXWINDOWS_FOUND)
+  link_directories(${WXWINDOWS_LINK_DIRECTORIES})
+  string(APPEND CMAKE_CXX_FLAGS " ${CMAKE_WXWINDOWS_CXX_FLAGS}")
+  link_libraries(${WXWINDOWS_LIBRARIES})
+  if(WXWINDOWS_USE_GL)
+    find_package(OpenGL)
+    include_directories(${OPENGL_INCLUDE_DIR})
+    link_libraries(${OPENGL_LIBRARIES})
+  endif()
+else()
+  message(SEND_ERROR "wxWindows not found by Use_wxWindows.cmake")
+endif()
