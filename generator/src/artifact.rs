@@ -7,11 +7,7 @@ use crate::unit::Unit;
 #[derive(Default)]
 pub struct Artifact {
     pub directory: Value,
-    pub prefix: Value,
-    /// The name without prefix, postfix or suffix.
-    pub base: Value,
-    pub postfix: Value,
-    pub suffix: Value,
+
     /// The name that users link or run, which is a link when the target has versions.
     pub name: Value,
     /// The name that programs load; empty unless the file is a shared library that has one.
@@ -54,7 +50,13 @@ impl<'a> Unit<'a> {
     }
 
     pub fn artifact(&self) -> &'a Artifact {
-        self.memo().artifact.get(self, || if self.imported { self.imported_artifact() } else { self.built_artifact() })
+        let circular = || {
+            let part = if self.memo().output_name.is_known() { "DIRECTORY" } else { "NAME" };
+            self.error(format!("Target '{}' OUTPUT_{part} depends on itself.", self.name))
+        };
+        self.memo()
+            .artifact
+            .get_or_report(circular, || if self.imported { self.imported_artifact() } else { self.built_artifact() })
     }
 
     fn imported_artifact(&self) -> Artifact {
@@ -74,16 +76,11 @@ impl<'a> Unit<'a> {
         });
         let (name, soname) =
             (Value::from(path::name(&location)), import.and_then(|import| import.get("IMPORTED_SONAME")));
-        let [prefix, suffix] = ["PREFIX", "SUFFIX"].map(|part| self.affix(part));
         Artifact {
             directory: path::parent(&location).into(),
             soname: soname.map(|soname| path::name(soname).into()).unwrap_or_default(),
             real_name: name.clone(),
             name,
-            prefix,
-            suffix,
-            base: self.output_name(""),
-            postfix: self.property(cat!(self.generator.config, "_POSTFIX")).clone(),
         }
     }
 
@@ -93,17 +90,36 @@ impl<'a> Unit<'a> {
         if self.policies.is_new(policy) {
             self.generator.error(&origin, problem);
         } else if self.policies.is_unset(policy) {
-            let text = cat!(model::Policy(policy).warning(), "\n", problem);
-            self.generator.report(model::Diagnostic::in_category(model::Category::Policy, &origin, text));
+            self.policy_warning(policy, problem);
         }
     }
 
-    fn affix(&self, part: &str) -> Value {
+    /// The `PREFIX` or the `SUFFIX` of the file's name.
+    pub fn affix(&self, part: &str) -> Value {
         self.properties.get(part).unwrap_or_else(|| self.variable(cat!("CMAKE_", self.file_kind(), "_", part))).clone()
     }
 
-    fn output_name(&self, group: &str) -> Value {
-        let config = &self.generator.config;
+    /// How the names of the properties for this kind of file start.
+    fn output_group(&self) -> &'static str {
+        match self.kind {
+            TargetKind::Executable => "RUNTIME",
+            TargetKind::Static => "ARCHIVE",
+            _ => "LIBRARY",
+        }
+    }
+
+    pub fn postfix(&self) -> Value {
+        self.evaluated(cat!(self.generator.config, "_POSTFIX"))
+    }
+
+    /// The file's name without prefix, postfix or suffix.
+    pub fn output_name(&self) -> Value {
+        let circular = || self.error(format!("Target '{}' OUTPUT_NAME depends on itself.", self.name));
+        self.memo().output_name.get_or_report(circular, || self.chosen_output_name()).clone()
+    }
+
+    fn chosen_output_name(&self) -> Value {
+        let (config, group) = (&self.generator.config, self.output_group());
         let names = [
             cat!(group, "_OUTPUT_NAME_", config),
             cat!(group, "_OUTPUT_NAME"),
@@ -130,14 +146,7 @@ impl<'a> Unit<'a> {
     }
 
     fn built_artifact(&self) -> Artifact {
-        let group = match self.kind {
-            TargetKind::Executable => "RUNTIME",
-            TargetKind::Static => "ARCHIVE",
-            _ => "LIBRARY",
-        };
-        let [prefix, suffix] = ["PREFIX", "SUFFIX"].map(|part| self.affix(part));
-        let (base, postfix) = (self.output_name(group), self.evaluated(cat!(self.generator.config, "_POSTFIX")));
-        let name = cat!(prefix, base, postfix, suffix);
+        let name = cat!(self.affix("PREFIX"), self.output_name(), self.postfix(), self.affix("SUFFIX"));
         let [version, soversion] = ["VERSION", "SOVERSION"].map(|name| self.properties.get(name));
         let versioned = |version: Option<&Value>, separator: &str| {
             version.map_or_else(|| name.clone(), |version| cat!(name, separator, version))
@@ -153,6 +162,6 @@ impl<'a> Unit<'a> {
             }
             _ => (versioned(soversion.or(version), "."), versioned(version.or(soversion), ".")),
         };
-        Artifact { directory: self.output_directory(group), prefix, base, postfix, suffix, name, soname, real_name }
+        Artifact { directory: self.output_directory(self.output_group()), name, soname, real_name }
     }
 }

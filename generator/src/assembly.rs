@@ -61,7 +61,8 @@ impl<'a> Assembly<'a> {
     /// `written` are the files that generating writes for other configurations.
     pub fn graph<'g>(&self, generator: &'g Generator<'g>, written: &[Value]) -> Option<Graph<'g>> {
         let (workers, requests) = (self.workers, generator.requests());
-        generator.index_rules(requests.iter().map(|request| &request.path).chain(written).cloned().collect());
+        let own = requests.iter().map(|request| (request.path.clone(), Some(request.scope.directory)));
+        generator.index_rules(written.iter().map(|file| (file.clone(), None)).chain(own).collect());
         let units: Vec<_> = generator.units().filter(|unit| unit.is_in_build()).collect();
         workers.map(&units, |_, unit| (unit.check(), unit.needed_targets().len()));
         (!generator.has_failed()).then_some(())?;
@@ -86,6 +87,7 @@ impl<'a> Assembly<'a> {
             all[0].write_install_script(directory, &all);
         });
         all[0].model.build_exports.iter().for_each(|export| all[0].write_build_export(export, &all));
+        self.generator.remove_stale_fixes(graphs.iter().flat_map(|graph| &graph.units));
         let sections = graphs.iter().flat_map(|graph| &graph.sections);
         if let Some(commands) = compile_commands::file(sections.map(|section| &section.commands[..])) {
             self.generator.add_file(path::join(self.generator.top(), "compile_commands.json"), commands);

@@ -6,35 +6,20 @@ use crate::session::Generator;
 use crate::unit::Unit;
 
 /// Properties that change the build in ways that rmake does not have. `{}` stands for each language of the target.
-const UNIMPLEMENTED: &[&str] = &[
-    "PRE_INSTALL_SCRIPT",
-    "POST_INSTALL_SCRIPT",
-    "AUTOMOC",
-    "AUTOUIC",
-    "AUTORCC",
-    "CXX_MODULE_STD",
-    "LINK_WHAT_YOU_USE",
-    "UNITY_BUILD_RELOCATABLE",
-    "{}_CLANG_TIDY",
-    "{}_CPPCHECK",
-    "{}_CPPLINT",
-    "{}_INCLUDE_WHAT_YOU_USE",
-    "{}_ICSTAT",
-    "{}_PVS_STUDIO",
-];
+const UNIMPLEMENTED: &[&str] = &["AUTOMOC", "AUTOUIC", "AUTORCC", "CXX_MODULE_STD"];
 
 /// Variables that do the same when they are true, each with the one value that is not a request.
-const UNIMPLEMENTED_SETTINGS: [(&str, &str); 4] = [
-    ("CMAKE_INTERMEDIATE_DIR_STRATEGY", "FULL"),
-    ("CMAKE_INSTALL_OBJECT_NAME_STRATEGY", "FULL"),
-    ("CMAKE_NINJA_OUTPUT_PATH_PREFIX", ""),
-    ("CMAKE_TEST_BUILD_DEPENDS", ""),
-];
+const UNIMPLEMENTED_SETTINGS: [(&str, &str); 2] =
+    [("CMAKE_NINJA_OUTPUT_PATH_PREFIX", ""), ("CMAKE_TEST_BUILD_DEPENDS", "")];
 
 impl Unit<'_> {
     /// Reports what is wrong with the target as it was declared.
     pub fn check(&self) {
         self.check_items();
+        self.check_file_sets();
+        self.check_header_reuse();
+        self.check_compatibility();
+        self.check_sources();
         let languages = self.own_languages();
         for pattern in UNIMPLEMENTED.iter().filter(|_| self.kind.compiles()) {
             let mut names = languages.iter().map(|language| pattern.replace("{}", language.keyword()));
@@ -43,21 +28,66 @@ impl Unit<'_> {
                 && !["Qt5::Core", "Qt6::Core"]
                     .iter()
                     .any(|name| self.generator.model.find_target(self.directory, name.as_bytes()).is_some());
-            if let Some(name) = names
-                .find(|name| !model::text::is_off(&self.evaluated(name)) && !needs_qt && !self.is_on("SKIP_LINTING"))
-            {
+            if let Some(name) = names.find(|name| !model::text::is_off(&self.evaluated(name)) && !needs_qt) {
                 self.unimplemented(&format!("the property {name}"));
             }
         }
         self.check_modules();
-        if self.kind.compiles() && self.sources().files.is_empty() {
+    }
+
+    fn check_sources(&self) {
+        let sources = self.sources();
+        if self.kind.compiles() && sources.files.is_empty() && !sources.is_broken {
             self.error(format!("No SOURCES given to target: {}", self.name));
+        }
+        let is_enabled = |language: &Value| {
+            self.generator.model.languages.contains(language)
+                || !self.setting("CMAKE_{}_COMPILE_OBJECT", language.keyword()).is_empty()
+        };
+        if let Some(compiled) = sources.compiled.iter().find(|compiled| !is_enabled(&compiled.language)) {
+            self.directory_error(format!(
+                "The language {} was requested for compilation but was not enabled.  To enable a language it needs to be \
+                 specified in a 'project' or 'enable_language' command in the root CMakeLists.txt", compiled.language
+            ));
+        }
+        let mut chosen = rustc_hash::FxHashSet::default();
+        if let Some(compiled) = sources.compiled.iter().find(|compiled| !chosen.insert(&compiled.object)) {
+            self.directory_error(cat!("multiple rules generate ", self.generator.short(&compiled.object)));
+        }
+        let definitions = sources
+            .files
+            .iter()
+            .filter(|file| self.kind == model::TargetKind::Object && path::extension(file) == b".def");
+        let names = model::list::join_with(definitions.map(|file| cat!("  ", path::name(file), "\n")), "");
+        if !names.is_empty() {
+            self.error(format!(
+                "OBJECT library \"{}\" contains:\n{names}but may contain only sources that compile, header files, and other \
+                 files that would not affect linking of a normal library.", self.name
+            ));
         }
     }
 }
 
-impl Generator<'_> {
-    pub fn check_settings(&self) {
+impl<'a> Generator<'a> {
+    pub fn check_settings(&'a self) {
+        let mut owners = rustc_hash::FxHashMap::default();
+        for id in self
+            .model
+            .target_ids()
+            .filter(|&id| self.has_short_paths() && self.model[id].kind.compiles() && !self.model[id].imported)
+        {
+            let unit = self.unit(id);
+            if let Some(other) = owners.insert(unit.private_dir(), &unit.target.name) {
+                let text = format!(
+                    "The '{}' and '{other}' targets share an intermediate directory\n  {}\nwhich may cause problems with the build graph. \
+                     This project is not compatible with the `SHORT` target intermediate directory strategy. Possible remedies include: \
+                     moving the target into different directories or renaming a target.",
+                    unit.name,
+                    unit.private_dir()
+                );
+                self.report(Diagnostic::warning(&self.directory_origin(unit.directory), text));
+            }
+        }
         for (name, usual) in UNIMPLEMENTED_SETTINGS {
             if !model::text::is_off(self.top_variable(name)) && self.top_variable(name) != usual {
                 self.report(Diagnostic::bare_error(format!("rmake does not implement {name}.")));

@@ -21,7 +21,7 @@ impl<'a> Unit<'a> {
         };
         let mode = self.property("UNITY_BUILD_MODE");
         if !["", "BATCH", "GROUP"].contains(&mode.keyword()) {
-            return self.error(format!("Invalid UNITY_BUILD_MODE value of {mode} assigned to target {}. Acceptable values are BATCH and GROUP.", self.name));
+            return self.directory_error(format!("Invalid UNITY_BUILD_MODE value of {mode} assigned to target {}. Acceptable values are BATCH and GROUP.", self.name));
         }
         for (language, _, extension) in LANGUAGES {
             let (mut groups, mut count) = (OrderedMap::<Value, Vec<Value>>::default(), 0);
@@ -38,12 +38,11 @@ impl<'a> Unit<'a> {
                 count += 1;
                 group.map(|group| groups.entry(group).or_default().push(compiled.source.clone())).is_none()
             });
-            let prefix = self.properties.non_empty("UNITY_BUILD_FILENAME_PREFIX").map_or(&b"unity"[..], Value::bytes);
+            let prefix = self.properties.non_empty("UNITY_BUILD_FILENAME_PREFIX").map_or(&b"unity_"[..], Value::bytes);
             for (group, members) in groups {
-                let name = cat!("Unity/", prefix, "_", group, "_", extension, ".", extension);
-                let source = path::join(&self.private_dir(), &name);
+                let source = cat!(self.private_dir(), "/Unity/", prefix, group, "_", extension, ".", extension);
                 self.generator.add_file(source.clone(), self.unity_source(&members));
-                let object = self.object_for(&source, &name, language);
+                let object = self.object_of(&source, language);
                 sources.compiled.insert(0, Compiled { source, language: language.into(), object, is_header: false });
             }
         }
@@ -54,17 +53,73 @@ impl<'a> Unit<'a> {
         let line = |name: &str| self.properties.get(name).map(|code| cat!(code, "\n")).unwrap_or_default();
         for member in members {
             if let Some(name) = self.properties.non_empty("UNITY_BUILD_UNIQUE_ID") {
-                let place = path::within(member, &self.home().source_dir).unwrap_or(member);
-                put!(content, "#undef ", name, "\n#define ", name, " unity_", crate::digest(place), "\n");
+                let trees = [("BLD_", &self.home().binary_dir), ("SRC_", &self.home().source_dir)];
+                let within = trees.into_iter().find_map(|(mark, tree)| Some(cat!(mark, path::within(member, tree)?)));
+                let place = within.unwrap_or_else(|| cat!("ABS_", member));
+                put!(
+                    content,
+                    "/* ",
+                    place,
+                    " */\n#undef ",
+                    name,
+                    "\n#define ",
+                    name,
+                    " unity_",
+                    crate::digest(&place),
+                    "\n"
+                );
             }
             put!(
                 content,
                 line("UNITY_BUILD_CODE_BEFORE_INCLUDE"),
                 "/* NOLINTNEXTLINE(bugprone-suspicious-include,misc-include-cleaner) */\n"
             );
-            put!(content, "#include \"", member, "\"\n", line("UNITY_BUILD_CODE_AFTER_INCLUDE"), "\n");
+            put!(
+                content,
+                "#include \"",
+                self.unity_spelling(member),
+                "\"\n",
+                line("UNITY_BUILD_CODE_AFTER_INCLUDE"),
+                "\n"
+            );
         }
         content
+    }
+
+    /// How a unity source names a member.
+    fn unity_spelling(&self, member: &Value) -> Value {
+        let root = self.generator.model.root();
+        match path::within(member, &root.source_dir) {
+            _ if !self.is_on("UNITY_BUILD_RELOCATABLE") => member.clone(),
+            _ if path::within(member, &root.binary_dir).is_some() => {
+                path::relative(&cat!(self.private_dir(), "/Unity"), member)
+            }
+            rest => rest.unwrap_or(member).into(),
+        }
+    }
+
+    /// The directory from which relocatable unity sources name their members.
+    pub fn unity_base(&self) -> Option<Value> {
+        (self.is_on("UNITY_BUILD_RELOCATABLE") && self.is_on("UNITY_BUILD"))
+            .then(|| self.generator.model.root().source_dir.clone())
+    }
+
+    pub fn check_header_reuse(&self) {
+        let Some(name) = self.properties.non_empty("PRECOMPILE_HEADERS_REUSE_FROM") else { return };
+        let subject =
+            format!("Target \"{name}\" for the \"{}\" target's \"PRECOMPILE_HEADERS_REUSE_FROM\" property", self.name);
+        match self.generator.model.find_target(self.directory, name).map(|id| self.other(id)) {
+            None => self.directory_error(format!("{subject} could not be found.")),
+            Some(_) if self.header_owner().properties.non_empty("PRECOMPILE_HEADERS_REUSE_FROM").is_some() => {
+                self.directory_error(format!("Circular PCH reuse target involving '{}'", self.name))
+            }
+            Some(donor) if donor.is_on("DISABLE_PRECOMPILE_HEADERS") => {
+                let text = format!("{subject} has set \"DISABLE_PRECOMPILE_HEADERS\"; ignoring.");
+                self.generator
+                    .report(model::Diagnostic::warning(&self.generator.directory_origin(self.directory), text));
+            }
+            Some(_) => {}
+        }
     }
 
     /// The target whose precompiled headers this one uses.
@@ -109,6 +164,7 @@ impl<'a> Unit<'a> {
                 put!(content, "#include ", quote, name, quote, "\n");
             }
             put!(content, close);
+            self.find_variable("CMAKE_PCH_EPILOGUE").into_iter().for_each(|text| put!(content, text, "\n"));
             let source = cat!(header, ".", extension);
             self.generator.add_file(header.clone(), content);
             self.generator.add_file(source.clone(), b"/* generated by CMake */\n".to_vec());

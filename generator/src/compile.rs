@@ -32,6 +32,8 @@ pub struct Parts {
     pub definitions: Line,
     pub includes: Line,
     pub flags: Line,
+    /// What runs the linters and then the compiler.
+    pub linters: Option<Line>,
 }
 
 #[derive(Clone)]
@@ -204,7 +206,7 @@ impl Unit<'_> {
         let mut includes = self.source_include_flags(&evaluated("INCLUDE_DIRECTORIES"), language);
         includes.line(&settings.includes);
         let definitions = settings.definitions.clone().line(&self.definition_flags(&definitions, language)).clone();
-        Parts { definitions, includes, flags }
+        Parts { definitions, includes, flags, linters: self.lint_launcher(language, own) }
     }
 
     fn recipes(&self, language: &str, parts: Parts, own: &Properties, scanning: &Scanning) -> Recipes {
@@ -247,7 +249,12 @@ impl Unit<'_> {
             ("LANGUAGE", &Line::of(language)),
         ];
         let all = [special, &usual].concat();
-        let launcher = tool.map(|tool| self.launcher("COMPILE", language, tool, &all));
+        let launcher = match (tool, &parts.linters) {
+            (Some("COMPILER"), Some(linters)) => {
+                Some(self.rule_launcher("COMPILE", language, &all).line(linters).clone())
+            }
+            _ => tool.map(|tool| self.launcher("COMPILE", language, tool, &all)),
+        };
         self.expand_rule(rule, &all, &launcher.unwrap_or_default())
     }
 
@@ -281,7 +288,8 @@ impl Unit<'_> {
 
     /// Adds the steps for each source. `ready` names what all of them wait for. A probe has no `order`, and no scanning.
     pub fn compile_steps(&self, ready: &Value, order: Option<&Order>, steps: &mut Vec<Step>) {
-        const OWN_SETTINGS: [&str; 4] = ["LANGUAGE", "JOB_POOL_COMPILE", "Fortran_FORMAT", "Fortran_PREPROCESS"];
+        const OWN_SETTINGS: [&str; 5] =
+            ["SKIP_LINTING", "LANGUAGE", "JOB_POOL_COMPILE", "Fortran_FORMAT", "Fortran_PREPROCESS"];
         let (generator, mut by_language) = (self.generator, OrderedMap::<&Value, Settings>::default());
         let (own_definitions, first) = (cat!("COMPILE_DEFINITIONS_", generator.config), steps.len());
         for compiled @ Compiled { source, language, object, .. } in &self.sources().compiled {

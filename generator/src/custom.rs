@@ -33,6 +33,8 @@ pub struct Rules {
     /// The rules that have a source as their main dependency.
     attached: FxHashMap<(DirectoryId, Value), usize>,
     generated: FxHashSet<Value>,
+    /// The outputs of `file(GENERATE)`, each with its directory unless it is for another configuration.
+    written: FxHashMap<Value, Option<DirectoryId>>,
 }
 
 /// What a target's sources and commands lead to.
@@ -86,8 +88,8 @@ impl<'a> Generator<'a> {
     }
 
     /// Indexes the outputs of all commands. `written` are the files that generating itself writes.
-    pub fn index_rules(&'a self, written: Vec<Value>) {
-        let mut rules = Rules { generated: written.into_iter().collect(), ..Rules::default() };
+    pub fn index_rules(&'a self, written: FxHashMap<Value, Option<DirectoryId>>) {
+        let mut rules = Rules { generated: written.keys().cloned().collect(), written, ..Rules::default() };
         let mut add = |directory: DirectoryId, command: &'a CustomCommand, producer: Producer| {
             for file in [&command.outputs, &command.byproducts]
                 .into_iter()
@@ -141,6 +143,20 @@ impl<'a> Generator<'a> {
 
     pub fn is_generated(&self, file: &Value) -> bool {
         self.model.generated.contains(file) || self.rules.get().is_some_and(|rules| rules.generated.contains(file))
+    }
+
+    /// Before CMP0118, a directory could use only the generated sources that it had marked itself.
+    pub fn is_generated_for(&self, directory: DirectoryId, file: &Value) -> bool {
+        let home = &self.model[directory];
+        let is_own = |rules: &Rules| {
+            rules.producers.contains_key(&(directory, file.clone()))
+                || rules.written.get(file).is_some_and(|owner| owner.is_none_or(|owner| owner == directory))
+        };
+        self.is_generated(file)
+            && (home.policies.is_new(118)
+                || home.policies.is_new(163)
+                || home.marks_generated(file)
+                || self.rules.get().is_some_and(is_own))
     }
 
     pub fn rule_attached_to(&self, directory: DirectoryId, file: &Value) -> Option<usize> {

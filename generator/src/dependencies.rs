@@ -29,11 +29,37 @@ impl<'a> Unit<'a> {
         self.target.dependencies.iter().filter_map(find)
     }
 
+    /// Those of some targets, and of all that they need, which may make something that compiling this one reads.
+    fn with_side_effects(&self, targets: Vec<TargetId>) -> Vec<TargetId> {
+        const INERT: [&str; 6] = ["C", "CXX", "OBJC", "OBJCXX", "ASM", "CUDA"];
+        let (mut met, mut kept, mut next) = (targets.into_iter().collect::<model::OrderedSet<_>>(), Vec::new(), 0);
+        while let Some(unit) = met.get_index(next).map(|&id| self.other(id)) {
+            let shares = |language: &model::Value| {
+                !INERT.contains(&language.keyword()) && self.own_languages().contains(language)
+            };
+            let has_commands =
+                unit.command.is_some() || !unit.build_events.is_empty() || !unit.tracing().rules.is_empty();
+            if has_commands
+                || unit.file_sets.values().any(|set| set.kind == "CXX_MODULES")
+                || unit.own_languages().iter().any(shares)
+            {
+                kept.push(unit.id);
+            }
+            met.extend(unit.closure(Use::Link).iter().copied().chain(unit.named_dependencies()));
+            next += 1;
+        }
+        kept
+    }
+
     /// The targets of the build that this one needs. One that is not built stands for those that it needs.
     pub fn needed_targets(&self) -> &'a [Dependency] {
         self.memo().dependencies.get(self, || {
             let linked = self.follow(&self.own_items_in(self.link_scope()), self.link_scope());
-            let weak = linked.iter().chain(self.closure(Use::Compile)).map(|&id| (id, false));
+            let mut weak = [&linked, self.closure(Use::Compile)].concat();
+            if matches!(self.kind, TargetKind::Static | TargetKind::Object) && self.is_on("OPTIMIZE_DEPENDENCIES") {
+                weak = self.with_side_effects(weak);
+            }
+            let weak = weak.into_iter().map(|id| (id, false));
             let owner = Some(self.header_owner().id);
             let strong = self
                 .named_dependencies()
@@ -77,7 +103,9 @@ impl Order {
             let strong = components(&edges_where(|need| need.is_strong));
             let strong_group_of = membership(&strong);
             let is_unbreakable = |member: &usize| {
-                units[*member].kind != TargetKind::Static || strong[strong_group_of[*member]].len() > 1
+                generator.model.properties.is_on("GLOBAL_DEPENDS_NO_CYCLES")
+                    || units[*member].kind != TargetKind::Static
+                    || strong[strong_group_of[*member]].len() > 1
             };
             if let Some(cycle) = groups.iter().find(|members| members.len() > 1 && members.iter().any(is_unbreakable)) {
                 generator.report(describe_cycle(&cycle.iter().map(|&member| units[member]).collect::<Vec<_>>()));
@@ -139,7 +167,9 @@ fn describe_cycle(members: &[Unit]) -> Diagnostic {
             );
         }
     }
-    text += if members.iter().all(|unit| unit.kind == TargetKind::Static) {
+    text += if members[0].generator.model.properties.is_on("GLOBAL_DEPENDS_NO_CYCLES") {
+        "The GLOBAL_DEPENDS_NO_CYCLES global property is enabled, so cyclic dependencies are not allowed even among static libraries."
+    } else if members.iter().all(|unit| unit.kind == TargetKind::Static) {
         "The component contains at least one cycle consisting of strong dependencies (created by add_dependencies) that cannot be broken."
     } else {
         "At least one of these targets is not a STATIC_LIBRARY.  Cyclic dependencies are allowed only among static libraries."

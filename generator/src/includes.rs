@@ -51,6 +51,7 @@ impl Unit<'_> {
                 .map(|directory| path::tidy(directory))
                 .filter(|directory| !implicit.contains(&generator.real_path(directory))),
         );
+        all.extend(self.unity_base());
         all.extend(standard.iter().map(|directory| path::tidy(directory)));
         all.into_iter().collect()
     }

@@ -173,6 +173,18 @@ impl<'a> Generator<'a> {
         self.report(Diagnostic::error(origin, text));
     }
 
+    /// Whether the project has asked for a policy's warning that is off by default.
+    pub fn wants_warning(&self, directory: DirectoryId, policy: u16) -> bool {
+        model::text::is_on(self.variable(directory, format!("CMAKE_POLICY_WARNING_{}", model::Policy(policy))))
+    }
+
+    /// Warns that a policy is not set, with `detail` after its standard text.
+    pub fn policy_warning(&self, origin: &Backtrace, policy: u16, detail: impl AsRef<[u8]>) {
+        let separator = if detail.as_ref().is_empty() { "" } else { "\n" };
+        let text = model::cat!(model::Policy(policy).warning(), separator, detail.as_ref());
+        self.report(Diagnostic::in_category(model::Category::Policy, origin, text));
+    }
+
     /// What stands for an error that belongs to a directory rather than to a command.
     pub fn directory_origin(&self, directory: DirectoryId) -> Backtrace {
         let file = path::join(&self.model[directory].source_dir, "CMakeLists.txt");
@@ -221,15 +233,22 @@ pub struct Memo<T>(OnceLock<T>);
 impl<T: Default> Memo<T> {
     /// Generator expressions can make a fact depend on itself, which is an error.
     pub fn get(&self, unit: &Unit, compute: impl FnOnce() -> T) -> &T {
+        let subject = "has a property whose generator expressions depend on that property itself.";
+        self.get_or_report(|| unit.error(format!("Target \"{}\" {subject}", unit.name)), compute)
+    }
+
+    pub fn is_known(&self) -> bool {
+        self.0.get().is_some()
+    }
+
+    /// `report` is called when the fact depends on itself.
+    pub fn get_or_report(&self, report: impl FnOnce(), compute: impl FnOnce() -> T) -> &T {
         if let Some(value) = self.0.get() {
             return value;
         }
         let address = std::ptr::from_ref(self).addr();
         let value = if COMPUTING.with_borrow(|computing| computing.contains(&address)) {
-            unit.error(format!(
-                "Target \"{}\" has a property whose generator expressions depend on that property itself.",
-                unit.name
-            ));
+            report();
             T::default()
         } else {
             COMPUTING.with_borrow_mut(|computing| computing.push(address));

@@ -1,6 +1,6 @@
 //! A target's source files: where each is, and what becomes of it.
 
-use model::{ByteSlice, OrderedSet, Properties, TargetId, TargetKind, Traced, Value, cat, path, text};
+use model::{OrderedSet, Properties, TargetId, TargetKind, Traced, Value, cat, path};
 
 use crate::expression::{Effects, Purpose, Scope};
 use crate::link::Use;
@@ -25,6 +25,8 @@ pub struct Sources {
     pub objects: Vec<Value>,
     /// The object libraries that those come from.
     pub object_libraries: Vec<TargetId>,
+    /// A generator expression has failed, so the list says nothing.
+    pub is_broken: bool,
 }
 
 #[derive(Clone)]
@@ -39,10 +41,20 @@ pub struct Compiled {
 
 impl<'a> Unit<'a> {
     pub fn sources(&self) -> &'a Sources {
-        self.memo().sources.get(self, || {
+        let circular = || {
+            self.error(format!(
+                "The SOURCES of \"{}\" use a generator expression that depends on the SOURCES themselves.",
+                self.name
+            ))
+        };
+        self.memo().sources.get_or_report(circular, || {
             let effects = Effects::default();
             let files = self.listed_files(&effects);
-            let mut sources = Sources { object_libraries: effects.dependencies.take(), ..Sources::default() };
+            let mut sources = Sources {
+                object_libraries: effects.dependencies.take(),
+                is_broken: effects.failed.get(),
+                ..Sources::default()
+            };
             for file in files.iter().filter(|_| self.kind.compiles()) {
                 self.classify(file, &mut sources);
             }
@@ -68,7 +80,9 @@ impl<'a> Unit<'a> {
 
     pub fn source_properties(&self, file: &[u8]) -> &'a Properties {
         static NONE: std::sync::LazyLock<Properties> = std::sync::LazyLock::new(Properties::default);
-        self.home().source(file).map_or(&NONE, |source| &source.properties)
+        self.set_members()
+            .get(file)
+            .unwrap_or_else(|| self.home().source(file).map_or(&NONE, |source| &source.properties))
     }
 
     fn listed_files(&self, effects: &Effects) -> OrderedSet<Value> {
@@ -88,56 +102,62 @@ impl<'a> Unit<'a> {
                 );
             }
         }
-        for set in self.file_sets.values() {
-            for (entry, origin) in
-                set.properties.entries("SOURCES").filter(|_| set.visibility.for_self() || set.kind == "HEADERS")
-            {
-                names.extend(
-                    scope.evaluate_bytes(entry).elements().map(|value| Traced { value, origin: origin.clone() }),
-                );
-            }
-        }
+
+        names.extend(self.file_set_sources(scope));
         let is_object = |name: &Value| {
             name.ends_with(b".o") && effects.dependencies.borrow().iter().any(|&id| self.other(id).owns_object(name))
         };
-        names
-            .iter()
-            .filter_map(
-                |name| if is_object(&name.value) { Some(path::normalize(&name.value)) } else { self.locate(name) },
-            )
-            .collect()
+        let mut files = OrderedSet::default();
+        // The first missing file ends the search, and takes those of the same command with it.
+        for entry in
+            names.chunk_by(|left, right| left.origin.top() == right.origin.top()).filter(|_| !effects.failed.get())
+        {
+            let found = entry.iter().map(|name| {
+                if is_object(&name.value) { Some(path::normalize(&name.value)) } else { self.locate(name) }
+            });
+            let Some(found) = found.collect::<Option<Vec<_>>>() else { break };
+            files.extend(found);
+        }
+        files
     }
 
     pub fn owns_object(&self, file: &[u8]) -> bool {
-        let inside = path::within(file, &self.home().binary_dir).and_then(|rest| rest.strip_prefix(b"CMakeFiles/"));
-        self.imported
-            || inside
-                .and_then(|rest| rest.strip_prefix(self.name.bytes()))
-                .is_some_and(|rest| rest.starts_with(b".dir/"))
+        self.imported || path::within(file, &self.private_dir()).is_some()
     }
 
     /// A relative name is a generated file if there is one, then a file of the source, then of the binary directory.
     fn locate(&self, Traced { value: name, origin }: &Traced) -> Option<Value> {
         let (generator, home) = (self.generator, self.home());
         let [in_source, in_binary] = [&home.source_dir, &home.binary_dir].map(|base| path::absolute(name, base));
-        if let Some(file) = [&in_binary, &in_source].into_iter().find(|file| generator.is_generated(file)) {
-            return Some(file.clone());
+        let is_generated = |file: &Value| generator.is_generated_for(self.directory, file);
+        let origin = if origin.top().is_some() { origin } else { &self.origin };
+        let extensions = known_extensions().filter(|_| !home.policies.is_new(115));
+        // Before CMP0187, a name without an extension meant the rule's output that has one.
+        let merges = path::extension(name).is_empty() && !(home.policies.is_new(115) && home.policies.is_new(187));
+        let twins = known_extensions().filter(|_| merges).map(|extension| cat!(in_binary, extension));
+        let is_earlier = |twin: &Value| {
+            home.generated.get_index_of(twin).is_some_and(|at| Some(at) < home.generated.get_index_of(&in_binary))
+        };
+        if let Some(file) = twins.filter(is_earlier).chain([in_binary.clone(), in_source.clone()]).find(is_generated) {
+            return Some(file);
         }
-        let extensions = known_extensions().filter(|_| !self.policies.is_new(115));
         for base in [in_source, in_binary] {
             let mut guesses = extensions.clone().map(|extension| cat!(base, extension));
             if generator.host.exists(&base) {
                 return Some(base);
-            } else if let Some(file) = guesses.find(|file| generator.is_generated(file) || generator.host.exists(file))
-            {
+            } else if let Some(file) = guesses.find(|file| is_generated(file) || generator.host.exists(file)) {
+                if home.policies.is_unset(115) {
+                    generator.policy_warning(origin, 115, cat!("File:\n  ", file));
+                }
                 return Some(file);
             }
         }
         let tried = model::list::join_with(extensions, " ");
         let tried = if tried.is_empty() { tried } else { cat!("\nTried extensions ", tried) };
+        let hint = "\nHint: the FILE_SET keyword may only appear after a visibility specifier or another FILE_SET within the target_sources() command.";
         generator.error(
-            if origin.top().is_some() { origin } else { &self.origin },
-            cat!("Cannot find source file:\n  ", name, tried),
+            origin,
+            cat!("Cannot find source file:\n  ", name, tried, if name == "FILE_SET" { hint } else { "" }),
         );
         None
     }
@@ -157,7 +177,7 @@ impl<'a> Unit<'a> {
         }
         let language = properties.non_empty("LANGUAGE").or_else(|| self.generator.model.language_of(file));
         if let Some(language) = language.filter(|_| !in_header_set()) {
-            let object = self.object_for(file, &self.object_name(file, properties), language.keyword());
+            let object = self.object_of(file, language.keyword());
             sources.compiled.push(Compiled {
                 source: file.clone(),
                 language: language.clone(),
@@ -165,39 +185,5 @@ impl<'a> Unit<'a> {
                 is_header: false,
             });
         }
-    }
-
-    /// The object for a source whose path, made safe, is `name`.
-    pub fn object_for(&self, source: &[u8], name: &[u8], language: &str) -> Value {
-        let own_extension = self.device_output_extension(language);
-        let replaces = own_extension.is_some()
-            || text::is_on(self.setting("CMAKE_{}_OUTPUT_EXTENSION_REPLACE", language))
-            || self.source_properties(source).is_on("KEEP_EXTENSION");
-        let name = if replaces { &name[..name.len() - path::extension(name).len()] } else { name };
-        let extension =
-            own_extension.map_or(self.setting("CMAKE_{}_OUTPUT_EXTENSION", language).bytes(), str::as_bytes);
-        cat!(self.private_dir(), "/", name, if extension.is_empty() { b".o" } else { extension })
-    }
-
-    /// The source's path from the source or the binary directory, whichever is nearer, made safe to append.
-    fn object_name(&self, file: &Value, properties: &Properties) -> Value {
-        if let Some(name) = properties.non_empty("OBJECT_NAME") {
-            return self.scope().evaluate(name);
-        }
-        let (home, root) = (self.home(), self.generator.model.root());
-        let trees = [(&home.source_dir, &root.source_dir), (&home.binary_dir, &root.binary_dir)];
-        let [from_source, from_binary] = trees.map(|(base, top)| {
-            let holds = |directory: &[u8], path: &[u8]| path::within(path, directory).is_some();
-            let stays_inside = holds(base, file) || holds(top, base) && holds(top, file);
-            if stays_inside { path::relative(base, file) } else { file.clone() }
-        });
-        let quality = |name: &Value| (!path::is_absolute(name), !path::is_absolute(name) && !name.starts_with(b"."));
-        let is_binary_nearer = match quality(&from_binary).cmp(&quality(&from_source)) {
-            std::cmp::Ordering::Equal => from_binary.len() < from_source.len(),
-            order => order.is_gt(),
-        };
-        let name = if is_binary_nearer { from_binary } else { from_source };
-        let safe = name.trim_start_with(|letter| letter == '/').replace("../", "__/");
-        safe.into_iter().map(|byte| if matches!(byte, b':' | b' ') { b'_' } else { byte }).collect::<Vec<u8>>().into()
     }
 }

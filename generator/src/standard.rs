@@ -93,7 +93,7 @@ impl Unit<'_> {
                     Ok(level) => raised.extend(level.map(|(language, level)| (language, level.into()))),
                     Err(mut problem) => {
                         problem[..1].make_ascii_uppercase();
-                        self.error(problem);
+                        self.directory_error(problem);
                     }
                 }
             }

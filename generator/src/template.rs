@@ -78,12 +78,17 @@ impl Unit<'_> {
 
     /// What runs before the tool: `RULE_LAUNCH_<action>`, then the target's `<LANG>_<tool>_LAUNCHER`.
     pub fn launcher(&self, action: &str, language: &str, tool: &str, placeholders: &Placeholders) -> Line {
+        let scope = crate::expression::Scope { language, link_language: Some(language), ..self.scope() };
+        let own = scope.evaluate(self.property(cat!(language, "_", tool, "_LAUNCHER")));
+        self.rule_launcher(action, language, placeholders).words(own.elements()).clone()
+    }
+
+    /// The `RULE_LAUNCH_<action>` of the target, or else of its directory.
+    pub fn rule_launcher(&self, action: &str, language: &str, placeholders: &Placeholders) -> Line {
         let name = format!("RULE_LAUNCH_{action}");
         let rule = self.properties.get(&name).or_else(|| self.generator.inherited(self.directory, &name));
         let scope = crate::expression::Scope { language, link_language: Some(language), ..self.scope() };
-        let mut line = rule.map(|rule| self.expand(&scope.evaluate(rule), placeholders)).unwrap_or_default();
-        line.words(scope.evaluate(self.property(cat!(language, "_", tool, "_LAUNCHER"))).elements());
-        line
+        rule.map(|rule| self.expand(&scope.evaluate(rule), placeholders)).unwrap_or_default()
     }
 }
 

@@ -25,9 +25,13 @@ pub struct Unit<'a> {
 #[derive(Default)]
 pub struct Memos {
     pub artifact: Memo<Artifact>,
+    pub output_name: Memo<Value>,
     pub sources: Memo<Sources>,
     pub tracing: Memo<Tracing>,
     pub modules: Memo<crate::scanning::Modules>,
+    pub set_members: Memo<crate::file_sets::Members>,
+    /// Unset properties whose absence has decided what the target links.
+    pub implied: std::sync::Mutex<Vec<Value>>,
     pub standards: Memo<Vec<(&'static str, Value)>>,
     pub languages: Memo<Languages>,
     pub libraries: Memo<Libraries>,
@@ -67,7 +71,10 @@ impl<'a> Unit<'a> {
 
     /// Where the target's objects and other private files go.
     pub fn private_dir(&self) -> Value {
-        self.generator.qualified(cat!(self.home().binary_dir, "/CMakeFiles/", self.name, ".dir"), "/")
+        self.generator.qualified(
+            self.short_private_dir().unwrap_or_else(|| cat!(self.home().binary_dir, "/CMakeFiles/", self.name, ".dir")),
+            "/",
+        )
     }
 
     pub fn find_variable(&self, name: impl AsRef<[u8]>) -> Option<&'a Value> {
@@ -122,6 +129,16 @@ impl<'a> Unit<'a> {
 
     pub fn error(&self, text: impl Into<Value>) {
         self.generator.error(&self.origin, text);
+    }
+
+    /// An error that CMake places in the target's directory rather than at a command.
+    pub fn directory_error(&self, text: impl Into<Value>) {
+        self.generator.error(&self.generator.directory_origin(self.directory), text);
+    }
+
+    /// Warns in the target's directory that a policy is not set.
+    pub fn policy_warning(&self, policy: u16, detail: impl AsRef<[u8]>) {
+        self.generator.policy_warning(&self.generator.directory_origin(self.directory), policy, detail);
     }
 
     pub fn unimplemented(&self, what: &str) {

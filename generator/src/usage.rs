@@ -1,6 +1,6 @@
 //! Usage requirements: a target's own settings, followed by the interfaces of all that it links.
 
-use model::{OrderedSet, TargetKind, Traced, Value, cat, text};
+use model::{Backtrace, Diagnostic, OrderedSet, Severity, Traced, cat, list, path, text};
 
 use crate::expression::{Chain, Effects, Purpose, Scope};
 use crate::link::Use;
@@ -62,7 +62,10 @@ impl<'a> Unit<'a> {
     pub fn elements_of(&self, property: &str, scope: Scope, out: &mut Vec<Traced>) {
         let chain = Chain { target: self.id, property: property.as_bytes(), outer: scope.chain };
         for (entry, origin) in self.properties.entries(property) {
-            let value = Scope { current: Some(self.id), origin, chain: Some(&chain), ..scope }.evaluate_bytes(entry);
+            // CMake keeps no place for these entries.
+            let place = if property == "LINK_DEPENDS" { &Backtrace::NONE } else { origin };
+            let value =
+                Scope { current: Some(self.id), origin: place, chain: Some(&chain), ..scope }.evaluate_bytes(entry);
             out.extend(value.elements().map(|value| Traced { value, origin: origin.clone() }));
         }
     }
@@ -92,11 +95,26 @@ impl<'a> Unit<'a> {
         for &dependency in self.closure(purpose).iter().chain(&runtimes) {
             let (start, dependency) = (out.len(), self.other(dependency));
             dependency.interface(requirement, scope, &mut out);
-            if requirement == IncludeDirectories {
-                dependency.check_include_directories(&out[start..]);
+            match requirement {
+                IncludeDirectories => dependency.check_include_directories(&out[start..]),
+                Sources => dependency.check_interface_sources(&out[start..], scope),
+                _ => {}
             }
         }
+        if self.is_debugged(requirement.property()) {
+            self.explain(requirement, &out);
+        }
         out
+    }
+
+    fn check_interface_sources(&self, sources: &[Traced], scope: Scope) {
+        if let Some(Traced { value, .. }) = sources.iter().find(|source| !path::is_absolute(&source.value)) {
+            self.directory_error(format!(
+                "Target \"{}\" contains relative path in its INTERFACE_SOURCES:\n  \"{value}\"",
+                self.name
+            ));
+            scope.mark_failed();
+        }
     }
 
     fn check_include_directories(&self, directories: &[Traced]) {
@@ -110,7 +128,7 @@ impl<'a> Unit<'a> {
                     self.name
                 );
                 self.generator.error(&self.generator.directory_origin(self.directory), text);
-            } else if !model::path::is_absolute(value) && !text::is_not_found(value) {
+            } else if !path::is_absolute(value) && !text::is_not_found(value) {
                 let text = format!(
                     "Target \"{}\" contains relative path in its INTERFACE_INCLUDE_DIRECTORIES:\n  \"{value}\"",
                     self.name
@@ -142,37 +160,25 @@ impl<'a> Unit<'a> {
         all
     }
 
-    /// A property that the targets it links can decide, by `INTERFACE_<name>`, when this one does not.
-    /// `merge` gives the value that two settings agree on.
-    pub fn agreed_property(&self, name: &[u8], merge: impl Fn(&Value, &Value) -> Option<Value>) -> Option<Value> {
-        let own = self.properties.get(name).cloned();
-        let mut agreed = own.clone();
-        let name = Value::new(name);
-        for dependency in self.closure(Use::Compile).iter().map(|&id| self.other(id)) {
-            let Some(wanted) = dependency.properties.get(cat!("INTERFACE_", name)) else { continue };
-            let wanted = self.scope().evaluate(wanted);
-            match agreed.as_ref().map_or(Some(wanted.clone()), |agreed| merge(agreed, &wanted)) {
-                Some(merged) => agreed = Some(merged),
-                None if own.is_some() => self.generator.report(model::Diagnostic::bare_error(format!(
-                    "Property {name} on target \"{}\" does\nnot match the INTERFACE_{name} property requirement\nof dependency \"{}\".\n",
-                    self.name, dependency.name
-                ))),
-                None => self.generator.report(model::Diagnostic::bare_error(format!(
-                    "The INTERFACE_{name} property of \"{}\" does\nnot agree with the value of {name} already determined\nfor \"{}\".\n",
-                    dependency.name, self.name
-                ))),
+    /// Whether the project wants to be told where a property's value comes from.
+    pub fn is_debugged(&self, property: impl AsRef<[u8]>) -> bool {
+        self.variable("CMAKE_DEBUG_TARGET_PROPERTIES").has_element(property)
+    }
+
+    fn explain(&self, requirement: Requirement, entries: &[Traced]) {
+        let subject = match requirement {
+            IncludeDirectories => "includes".into(),
+            _ => requirement.property().to_lowercase().replace('_', " "),
+        };
+        let mut seen = OrderedSet::default();
+        for entry in entries.chunk_by(|left, right| left.origin.top() == right.origin.top()) {
+            let new = entry.iter().filter(|element| seen.insert(&element.value));
+            let lines = list::join_with(new.map(|element| cat!(" * ", element.value, "\n")), "");
+            if !lines.is_empty() {
+                let text = cat!("Used ", subject, " for target ", self.name, ":\n", lines);
+                self.generator
+                    .report(Diagnostic { severity: Severity::Log, ..Diagnostic::error(&entry[0].origin, text) });
             }
         }
-        agreed
-    }
-
-    pub fn agreed_truth(&self, name: &[u8]) -> Option<bool> {
-        let merge = |left: &Value, right: &Value| (text::is_on(left) == text::is_on(right)).then(|| left.clone());
-        self.agreed_property(name, merge).map(|value| text::is_on(&value))
-    }
-
-    pub fn is_position_independent(&self) -> Option<bool> {
-        const NAME: &[u8] = b"POSITION_INDEPENDENT_CODE";
-        if self.kind == TargetKind::Object { Some(self.is_on(NAME)) } else { self.agreed_truth(NAME) }
     }
 }

@@ -37,6 +37,8 @@ pub struct Directory {
     pub local_targets: OrderedMap<Value, TargetId>,
     /// Files with properties, by their normalized names. Use [`Directory::source`].
     pub sources: OrderedMap<Value, Source>,
+    /// Full paths of the files that are known here to be generated, and stay so.
+    pub generated: OrderedSet<Value>,
     /// The rules of `add_custom_command(OUTPUT)`.
     pub custom_commands: Vec<CustomCommand>,
     /// The position in `custom_commands` of the rule for each output, as it was named.
@@ -46,8 +48,6 @@ pub struct Directory {
     pub generated_files: Vec<GeneratedFile>,
     /// What `add_definitions()` was given that is no definition, each after a space.
     pub definition_flags: Value,
-    /// All that `add_definitions()` was given, each after a space.
-    pub definitions_as_given: Value,
     /// What `include_directories(SYSTEM)` was given.
     pub system_includes: Vec<Value>,
     /// Files whose change makes the build configure again: scripts that ran and `configure_file()` inputs.

@@ -15,21 +15,32 @@ impl Target {
     pub fn imported_as(&self, configuration: &[u8]) -> Option<Imported<'_>> {
         let wanted: Value = if configuration.is_empty() { "NOCONFIG".into() } else { configuration.into() };
         let suffix = |name: Value| if name.is_empty() { name } else { cat!("_", name.upper()) };
-        let offered = self.properties.value("IMPORTED_CONFIGURATIONS");
-        let is_provided = |suffix: &Value| {
+        let (offered, is_interface) =
+            (self.properties.value("IMPORTED_CONFIGURATIONS"), self.kind == TargetKind::Interface);
+        let has_location = |suffix: &Value| {
             [self.location_property(), "IMPORTED_IMPLIB"]
                 .iter()
                 .any(|name| self.properties.get(cat!(name, suffix)).is_some())
-                || self.kind == TargetKind::Interface
-                    && self.policies.is_new(200)
-                    && offered.elements().any(|name| suffix.get(1..) == Some(&name.upper()))
+        };
+        // Since CMP0200 the list of configurations decides, and before it the locations did.
+        let trusts_list = self.policies.is_new(200);
+        let is_provided = |candidate: &Value| match () {
+            () if !trusts_list => has_location(candidate),
+            () if offered.is_empty() || candidate.is_empty() => {
+                offered.is_empty() && is_interface || has_location(candidate) || has_location(&Value::EMPTY)
+            }
+            () => offered.elements().any(|name| suffix(name) == candidate),
         };
         let found = match self.properties.get(cat!("MAP_IMPORTED_CONFIG_", wanted)) {
             Some(mapped) if mapped.is_empty() => Some(Value::EMPTY).filter(is_provided),
             Some(mapped) => mapped.all_elements().map(suffix).find(is_provided),
-            None => [wanted, Value::EMPTY].into_iter().chain(offered.elements()).map(suffix).find(is_provided),
+            None => {
+                let unnamed = (!trusts_list).then_some(Value::EMPTY);
+                let found = [wanted].into_iter().chain(unnamed).chain(offered.elements()).map(suffix).find(is_provided);
+                found.or_else(|| offered.elements().last().filter(|_| is_interface).map(suffix))
+            }
         };
-        let suffix = found.or((self.kind == TargetKind::Interface).then_some(Value::EMPTY))?;
+        let suffix = found.or(is_interface.then_some(Value::EMPTY))?;
         Some(Imported { target: self, suffix })
     }
 

@@ -51,6 +51,11 @@ pub enum Item {
         evaluated: bool,
     },
     Export(ExportFile),
+    /// `filters` are further arguments of `file(GET_RUNTIME_DEPENDENCIES)`.
+    RuntimeDependencies {
+        set: Value,
+        filters: Vec<(&'static str, Vec<Value>)>,
+    },
     Subdirectory(DirectoryId),
 }
 
@@ -69,6 +74,43 @@ pub struct ExportFile {
     pub file: Value,
     pub namespace: Value,
     pub old_link_interface: bool,
+    /// Whether the file finds the packages that its targets link.
+    pub finds_dependencies: bool,
+    pub format: ExportFormat,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum ExportFormat {
+    #[default]
+    Script,
+    AndroidMk,
+    /// The Common Package Specification.
+    Specification(Box<PackageInfo>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct PackageInfo {
+    pub name: Value,
+    /// Texts such as the version, by their names in the specification.
+    pub metadata: Vec<(&'static str, Value)>,
+    pub default_targets: Vec<Value>,
+    pub default_configurations: Vec<Value>,
+}
+
+/// What `export(SETUP)` says about a package that an export set may depend on.
+#[derive(Clone, Debug, Default)]
+pub struct PackageDependency {
+    /// `None` leaves it to whether a target links one of the package's.
+    pub enabled: Option<bool>,
+    pub arguments: Vec<Value>,
+}
+
+/// A package that `find_package()` has imported targets from.
+#[derive(Clone, Debug, Default)]
+pub struct FoundPackage {
+    /// Where its configuration file is, unless a module found it.
+    pub directory: Option<Value>,
+    pub version: Value,
 }
 
 /// What `export()` writes into the build tree.

@@ -10,6 +10,7 @@ mod element_index;
 mod imported;
 mod inline;
 pub mod install;
+pub mod json;
 pub mod list;
 pub mod path;
 mod policy;
@@ -45,6 +46,9 @@ pub use value::{Piece, Value};
 
 /// The version of CMake whose behaviour rmake has.
 pub const CMAKE_VERSION: &str = "4.4.2";
+
+/// The target property that marks an import from a Common Package Specification file.
+pub const FROM_SPECIFICATION: &str = "_IMPORTED_FROM_CPS";
 
 /// A map that keeps the order of insertion.
 pub type OrderedMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use crate::install::{BuildExport, ExportedTarget};
+use crate::install::{BuildExport, ExportedTarget, FoundPackage, PackageDependency};
 use crate::{
     Cache, CacheEntry, Directory, DirectoryId, OrderedMap, OrderedSet, Properties, PropertyDefinition, PropertyScope,
     Symbols, Target, TargetId, Value,
@@ -31,6 +31,11 @@ pub struct Model {
     pub generated: OrderedSet<Value>,
     pub export_sets: OrderedMap<Value, Vec<ExportedTarget>>,
     pub build_exports: Vec<BuildExport>,
+    /// By export set and package.
+    pub package_dependencies: OrderedMap<(Value, Value), PackageDependency>,
+    pub found_packages: OrderedMap<Value, FoundPackage>,
+    /// The targets whose shared libraries each runtime dependency set installs.
+    pub runtime_sets: OrderedMap<Value, Vec<TargetId>>,
     pub install_components: OrderedSet<Value>,
     /// The `file(GLOB)` calls that the build checks: the arguments that follow the variable, and the result.
     pub checked_globs: Vec<CheckedGlob>,

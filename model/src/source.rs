@@ -3,7 +3,7 @@
 //! A relative name may mean a file of the source or of the binary directory, so it is kept as it is until a full
 //! path decides.
 
-use crate::{Directory, Model, Properties, Value, path};
+use crate::{Directory, DirectoryId, Model, Properties, Value, path};
 
 #[derive(Clone, Debug, Default)]
 pub struct Source {
@@ -26,6 +26,24 @@ impl Directory {
         self.source_position(name).map(|position| &self.sources[position])
     }
 
+    /// Whether this directory has marked the file, given by its full path, as generated.
+    pub fn marks_generated(&self, file: &[u8]) -> bool {
+        self.generated.contains(file)
+            || self.sources.get(file).is_some_and(|source| source.properties.is_on("GENERATED"))
+    }
+
+    /// The full path that a name stands for if it is generated: in the binary directory, unless a mention has decided.
+    pub fn generated_path(&self, name: &[u8]) -> Value {
+        let in_source = path::absolute(name, &self.source_dir);
+        let in_binary = path::absolute(name, &self.binary_dir);
+        let position = |file: &Value| self.generated.contains(file).then_some(0).or(self.sources.get_index_of(file));
+        match (position(&in_source), position(&in_binary)) {
+            (Some(_), None) => in_source,
+            (Some(source), Some(binary)) if source < binary => in_source,
+            _ => in_binary,
+        }
+    }
+
     pub fn source_mut(&mut self, name: &[u8]) -> &mut Source {
         let name = path::normalize(name);
         let Some(position) = self.source_position(&name) else { return self.sources.entry(name).or_default() };
@@ -38,6 +56,12 @@ impl Directory {
 }
 
 impl Model {
+    /// Notes that the build makes a file, given by its full path.
+    pub fn mark_generated(&mut self, directory: DirectoryId, file: Value) {
+        self[directory].generated.insert(file.clone());
+        self.generated.insert(file);
+    }
+
     /// The enabled language that compiles files with the extension of `file`.
     pub fn language_of(&self, file: &[u8]) -> Option<&Value> {
         self.language_by_extension.get(path::extension(file).strip_prefix(b".")?)

@@ -101,6 +101,19 @@ pub struct FileSet {
     pub properties: Properties,
 }
 
+impl FileSet {
+    /// A property as scripts and generator expressions read it.
+    pub fn property(&self, name: &Value) -> Option<Value> {
+        match name.keyword() {
+            "TYPE" => Some(self.kind.clone()),
+            "SCOPE" => Some(Value::constant(self.visibility.name())),
+            "SOURCES" => self.properties.get(name).filter(|_| self.visibility.for_self()).cloned(),
+            "INTERFACE_SOURCES" => self.properties.get("SOURCES").filter(|_| self.visibility.for_users()).cloned(),
+            _ => self.properties.get(name).cloned(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Target {
     pub name: Value,
@@ -125,4 +138,6 @@ pub struct Target {
     pub command: Option<Box<CustomCommand>>,
     /// Whether an install rule names the target.
     pub installed: bool,
+    /// The package whose `find_package()` call created the target.
+    pub package: Option<Value>,
 }

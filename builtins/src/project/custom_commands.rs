@@ -124,7 +124,7 @@ fn check_programs(command: &CustomCommand) -> Result {
 
 fn mark_generated(cx: &mut Context, command: &CustomCommand) {
     let files = command.outputs.iter().chain(&command.byproducts).filter(|file| !text::has_expression(file));
-    cx.model.generated.extend(files.cloned());
+    files.for_each(|file| cx.model.mark_generated(cx.directory_id, file.clone()));
 }
 
 /// Adds a rule, whose outputs are full paths, to the current directory.

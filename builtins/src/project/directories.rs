@@ -29,6 +29,7 @@ struct Postponed(Vec<DirectoryId>);
 
 /// Runs the top `CMakeLists.txt`.
 pub fn configure_root(cx: &mut Context) -> Result {
+    choose_strategies(cx)?;
     let needs_version = Cell::new(false);
     let supply_project = |cx: &mut Context, commands: &[Value]| {
         let is_trivial =
@@ -62,10 +63,44 @@ pub fn configure_root(cx: &mut Context) -> Result {
     Ok(())
 }
 
+/// The environment proposes how private directories are named, and the cache remembers it.
+fn choose_strategies(cx: &mut Context) -> Result {
+    for (name, subject) in
+        [("CMAKE_INTERMEDIATE_DIR_STRATEGY", ""), ("CMAKE_AUTOGEN_INTERMEDIATE_DIR_STRATEGY", "autogen ")]
+    {
+        let Some(strategy) = cx.cached(name).or(cx.env(name)).cloned() else { continue };
+        if strategy != "FULL" && strategy != "SHORT" {
+            cx.report(Diagnostic::bare_error(format!(
+                "Unsupported {subject}intermediate directory strategy '{strategy}'"
+            )));
+            return Err(Error::REPORTED);
+        }
+        cx.force_cache(name, strategy, model::CacheType::String, "How the private directories of targets are named");
+    }
+    Ok(())
+}
+
 fn check_reserved_names(cx: &mut Context) {
-    let packages = cx.host.exists(&cx.binary_path(b"CPackConfig.cmake"));
-    let reserved =
-        [("test", cx.is_on("CMAKE_TESTING_ENABLED"), "CTest testing"), ("package", packages, "CPack packaging")];
+    let [packages, packages_source] =
+        ["CPackConfig.cmake", "CPackSourceConfig.cmake"].map(|file| cx.host.exists(&cx.binary_path(file.as_bytes())));
+    let reserved = [
+        ("test", cx.is_on("CMAKE_TESTING_ENABLED"), "CTest testing"),
+        ("package", packages, "CPack packaging"),
+        ("package_source", packages_source, "CPack source packaging"),
+    ];
+    if let Some(target) = cx.model.target_names.get(&b"codegen"[..]).map(|&id| &cx.model[id]) {
+        let (origin, policies, text) =
+            (target.origin.clone(), cx.model.root().policies, "The target name \"codegen\" is reserved.");
+        if policies.is_new(171) {
+            cx.report(Diagnostic::error(&origin, text));
+        } else if policies.is_unset(171) {
+            cx.report(Diagnostic::in_category(
+                Category::Policy,
+                &origin,
+                cat!(model::Policy(171).warning(), "\n", text),
+            ));
+        }
+    }
     for (name, _, feature) in reserved.into_iter().filter(|(_, is_enabled, _)| *is_enabled) {
         if let Some(target) =
             cx.model.target_names.get(name.as_bytes()).map(|&id| &cx.model[id]).filter(|target| !target.imported)
@@ -231,7 +266,6 @@ fn configure_child(cx: &mut Context, id: DirectoryId) -> Result {
     child.project_name = parent.project_name.clone();
     child.local_targets = parent.local_targets.clone();
     child.definition_flags = parent.definition_flags.clone();
-    child.definitions_as_given = parent.definitions_as_given.clone();
     child.system_includes = parent.system_includes.clone();
     if !cx.host.exists(&path::join(&child.source_dir, "CMakeLists.txt")) {
         return Err(Error::message(cat!(

@@ -77,7 +77,6 @@ impl Command for AddDefinitions {
         let directory = cx.directory_mut();
         for flag in self.flags.iter().filter(|flag| !flag.is_empty()) {
             let on_one_line = cat!(" ", flag.replace("\n", " ").replace("\r", " "));
-            directory.definitions_as_given.push(&on_one_line);
             match definition_in(flag) {
                 Some(definition) => directory.properties.append("COMPILE_DEFINITIONS", definition, &origin),
                 None => directory.definition_flags.push(on_one_line),
@@ -98,7 +97,6 @@ impl Command for RemoveDefinitions {
     fn run(self, cx: &mut Context) -> Result {
         let directory = cx.directory_mut();
         for flag in self.flags.iter().filter(|flag| !flag.is_empty()) {
-            directory.definitions_as_given = without_flag(&directory.definitions_as_given, flag);
             match (definition_in(flag), directory.properties.get("COMPILE_DEFINITIONS")) {
                 (Some(definition), Some(all)) => {
                     let kept = list::join(all.elements().filter(|other| other != definition));

@@ -41,7 +41,7 @@ fn of_directory(cx: &Context, id: DirectoryId, name: &Value) -> Option<Value> {
         "BUILDSYSTEM_TARGETS" => list::join(targets(false).map(|target| &target.name)),
         "IMPORTED_TARGETS" => list::join(targets(true).map(|target| &target.name)),
         "TESTS" => sorted(directory.tests.keys()),
-        "DEFINITIONS" => directory.definitions_as_given.clone(),
+
         "CACHE_VARIABLES" => sorted(cache_names(cx)),
         "VARIABLES" if id == cx.directory_id => sorted(cx.variables().map(|(name, _)| name).chain(cache_names(cx))),
         "VARIABLES" => {
@@ -81,7 +81,7 @@ fn of_target(cx: &Context, id: TargetId, given: &Value, name: &Value) -> Result<
         && model::location_configuration(name).is_some()
     {
         return Err(Error::message(format!(
-            "The {name} property may not be read from target \"{}\".  Use the target name directly with add_custom_command, \
+            "The LOCATION property may not be read from target \"{}\".  Use the target name directly with add_custom_command, \
              or use the generator expression $<TARGET_FILE>, as appropriate.\n",
             target.name
         )));
@@ -104,7 +104,7 @@ fn of_source(cx: &Context, id: DirectoryId, file: &Value, name: &Value) -> Optio
         } else {
             in_source
         }),
-        "GENERATED" => Some(text::digit(is_generated)),
+        "GENERATED" => Some(text::digit(super::generated::is_generated(cx, id, file))),
         "LANGUAGE" => stored.or_else(|| model.language_of(file).cloned()),
         _ => stored.or_else(|| model.inherited_property(PropertyScope::Source, id, name)),
     }
@@ -125,17 +125,6 @@ fn of_cache_entry(cx: &Context, entry: &Value, name: &Value) -> Option<Value> {
     }
 }
 
-fn of_file_set(cx: &Context, id: TargetId, set: &Value, name: &Value) -> Option<Value> {
-    let set = cx.model[id].file_sets.get(set)?;
-    match name.keyword() {
-        "TYPE" => Some(set.kind.clone()),
-        "SCOPE" => Some(Value::constant(set.visibility.name())),
-        "SOURCES" => set.properties.get(name).filter(|_| set.visibility.for_self()).cloned(),
-        "INTERFACE_SOURCES" => set.properties.get("SOURCES").filter(|_| set.visibility.for_users()).cloned(),
-        _ => set.properties.get(name).cloned(),
-    }
-}
-
 fn read(cx: &mut Context, owner: &Owner, name: &Value) -> Option<Value> {
     match owner.with_extension(cx, name).as_ref().unwrap_or(owner) {
         Owner::Global => global(cx, name),
@@ -143,7 +132,7 @@ fn read(cx: &mut Context, owner: &Owner, name: &Value) -> Option<Value> {
         Owner::Directory(id) => of_directory(cx, *id, name),
         Owner::Target(id) => cx.model.target_property(*id, name),
         Owner::Source(id, file) => of_source(cx, *id, file, name),
-        Owner::FileSet(id, set) => of_file_set(cx, *id, set, name),
+        Owner::FileSet(id, set) => cx.model[*id].file_sets.get(set)?.property(name),
         Owner::Test(id, test) => of_test(cx, *id, test, name),
         Owner::Cache(entry) => of_cache_entry(cx, entry, name),
         Owner::Install(file) => cx.model.installed_files.get(file)?.get(name).cloned(),
@@ -211,7 +200,14 @@ impl GetProperty {
             (PropertyScope::Target, Some(name)) => {
                 return of_target(cx, property_owner::target_or_error(cx, name)?, name, &self.property);
             }
-            (PropertyScope::Source, Some(name)) => places.sources(cx, std::slice::from_ref(name))?.swap_remove(0),
+            (PropertyScope::Source, Some(name)) => {
+                let owner = places.sources(cx, std::slice::from_ref(name))?.swap_remove(0);
+                // Asking this makes the file known to the directory.
+                if self.property == "GENERATED" {
+                    owner.properties_mut(cx);
+                }
+                owner
+            }
             (PropertyScope::FileSet, Some(name)) => property_owner::file_set_or_error(cx, name, self.target.as_ref())?,
             (PropertyScope::Test, Some(name)) => match places.resolve(cx)?[0] {
                 directory if cx.model[directory].tests.contains_key(name) => Owner::Test(directory, name.clone()),
@@ -275,6 +271,9 @@ impl Command for GetDirectoryProperty {
         let value = match (&self.definition, self.property.first()) {
             (Some(name), _) if id == cx.directory_id => cx.get(name).cloned(),
             (Some(name), _) => cx.model.variable(id, name).cloned(),
+            (None, Some(name)) if name.is_empty() => {
+                return Err(Error::usage("given empty string for the property name to get"));
+            }
             (None, Some(name)) => read(cx, &Owner::Directory(id), name),
             (None, None) => return Err(Error::wrong_count()),
         };
@@ -330,7 +329,8 @@ impl Command for GetSourceFileProperty {
             target_directories: self.target_directory.map(|name| vec![name]),
         };
         let owner = places.sources(cx, &[self.file])?.swap_remove(0);
-        let value = read(cx, &owner, property);
+        let value = read(cx, &owner, property)
+            .filter(|value| property != "GENERATED" || value == "1" || owner.is_known_source(cx));
         cx.set(self.variable, or_not_found(value));
         Ok(())
     }

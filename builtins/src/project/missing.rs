@@ -13,9 +13,6 @@ pub const MISSING: &[Builtin] = missing![
     "cmake_instrumentation",
     "discover_tests",
     "include_external_msproject",
-    "install_files",
-    "install_programs",
-    "install_targets",
     "qt_wrap_cpp",
     "qt_wrap_ui"
 ];

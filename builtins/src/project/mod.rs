@@ -6,12 +6,14 @@ mod directory_usage;
 mod export;
 mod file_sets;
 mod fltk;
+mod generated;
 mod get_property;
 mod header_checks;
 mod initial_properties;
 mod install;
 mod link_libraries;
 mod missing;
+mod package_info;
 mod property_owner;
 mod set_property;
 mod source_lists;
@@ -21,6 +23,7 @@ mod tests;
 
 pub use custom_commands::add_custom_rule;
 pub use directories::{complete_targets, configure_root};
+pub use export::note_package;
 use interpreter::Builtin;
 pub use missing::MISSING;
 pub use targets::{add_imported_target, add_target};
@@ -59,6 +62,9 @@ pub const COMMANDS: &[Builtin] = &[
     Builtin::function("add_test", tests::HELP, tests::add_test).project_only(),
     Builtin::of::<tests::BuildCommand>("build_command").project_only(),
     Builtin::function("install", install::HELP, install::run).project_only(),
+    Builtin::of::<install::legacy::InstallFiles>("install_files").project_only(),
+    Builtin::of::<install::legacy::InstallPrograms>("install_programs").project_only(),
+    Builtin::of::<install::legacy::InstallTargets>("install_targets").project_only(),
     Builtin::function("export", export::HELP, export::run).project_only(),
     Builtin::of::<set_property::DefineProperty>("define_property").project_only(),
     Builtin::of::<set_property::SetProperty>("set_property"),

@@ -113,6 +113,18 @@ impl Owner {
             .map(|name| Owner::Source(*id, name))
     }
 
+    /// Whether a source file has properties, or was named when a target was created.
+    pub fn is_known_source(&self, cx: &Context) -> bool {
+        let Owner::Source(id, name) = self else { return false };
+        let lists = |target: &model::Target| {
+            let first = target.properties.entries("SOURCES").next();
+            first.is_some_and(|(files, origin)| {
+                origin.top() == target.origin.top() && files.contains_str(path::name(name))
+            })
+        };
+        cx.model[*id].source(name).is_some() || cx.model[*id].targets.iter().any(|&target| lists(&cx.model[target]))
+    }
+
     /// The stored properties. The owner has been checked to exist.
     pub fn properties_mut<'a>(&self, cx: &'a mut Context) -> Option<&'a mut Properties> {
         let model = &mut cx.model;
@@ -136,7 +148,8 @@ pub fn target_or_error(cx: &Context, name: &Value) -> Result<TargetId> {
 
 pub fn file_set_or_error(cx: &Context, name: &Value, target: Option<&Value>) -> Result<Owner> {
     let target = target.ok_or_else(|| Error::usage("required TARGET option is missing"))?;
-    let id = target_or_error(cx, target)?;
+    let missing = || Error::usage(format!("given non-existent TARGET {target}"));
+    let id = cx.model.find_target(cx.directory_id, target).ok_or_else(missing)?;
     if !cx.model[id].file_sets.contains_key(name) {
         return Err(Error::usage(format!(
             "could not find FILE_SET {name} for TARGET {target}.  Perhaps it has not yet been created."

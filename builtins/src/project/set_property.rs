@@ -11,11 +11,21 @@ const READ_ONLY: [&str; 7] = [
     "MANUALLY_ADDED_DEPENDENCIES",
     "HEADER_SETS",
     "INTERFACE_HEADER_SETS",
+    "SOURCE_SETS",
+    "INTERFACE_SOURCE_SETS",
+];
+/// Setting these had no effect before CMP0160 made it an error.
+const READ_ONLY_BY_POLICY: [&str; 9] = [
+    "ALIAS_GLOBAL",
+    "ALIASED_TARGET",
+    "BINARY_DIR",
+    "SOURCE_DIR",
+    "IMPORTED",
+    "LOCATION",
+    "LOCATION_CONFIG",
     "CXX_MODULE_SETS",
     "INTERFACE_CXX_MODULE_SETS",
 ];
-/// Setting these had no effect before CMP0160 made it an error.
-const READ_ONLY_BY_POLICY: [&str; 5] = ["ALIAS_GLOBAL", "ALIASED_TARGET", "BINARY_DIR", "SOURCE_DIR", "IMPORTED"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Change {
@@ -32,15 +42,16 @@ fn change(cx: &mut Context, owner: &Owner, name: &Value, value: Option<&Value>, 
         Owner::Target(id) if !check_target_property(cx, *id, name, value, how)? => return Ok(()),
         Owner::Cache(entry) if change_cache_field(cx, entry, name, value, how)? => return Ok(()),
         Owner::Source(directory, file) if name == "GENERATED" => {
-            let file = path::absolute(file, &cx.model[*directory].binary_dir);
-            if value.is_some_and(|value| !text::is_off(value)) {
-                cx.model.generated.insert(file);
-            }
+            super::generated::set(cx, *directory, file, value.unwrap_or(Value::empty()));
+            return Ok(());
         }
         _ => {}
     }
-    let origin =
-        if matches!(owner, Owner::Target(_) | Owner::Directory(_)) { cx.backtrace() } else { model::Backtrace::NONE };
+    let origin = if matches!(owner, Owner::Target(_) | Owner::Directory(_) | Owner::FileSet(..)) {
+        cx.backtrace()
+    } else {
+        model::Backtrace::NONE
+    };
     match (owner.properties_mut(cx), value, how) {
         (Some(properties), Some(value), Change::Set) => properties.set_traced(name, value.clone(), &origin),
         (Some(properties), Some(value), Change::Append) => properties.append(name, value, &origin),
@@ -59,11 +70,26 @@ fn check_target_property(
     value: Option<&Value>,
     how: Change,
 ) -> Result<bool> {
+    let read_only = |cx: &Context| format!("{name} property is read-only for target(\"{}\")\n", cx.model[id].name);
+    if READ_ONLY.contains(&name.keyword())
+        || READ_ONLY_BY_POLICY.contains(&name.keyword()) && cx.policy_or_warn(160, read_only(cx))
+    {
+        return Err(Error::message(read_only(cx)));
+    }
     let target = &cx.model[id];
     let own = &target.name;
     let problem = match name.keyword() {
-        known if READ_ONLY.contains(&known) || READ_ONLY_BY_POLICY.contains(&known) && cx.policies().is_new(160) => {
-            format!("{name} property is read-only for target(\"{own}\")\n")
+        known if known == "IMPORTED_LIBNAME" || known.starts_with("IMPORTED_LIBNAME_") => {
+            let value = value.unwrap_or(Value::empty());
+            match value.find_byteset(":/\\;") {
+                _ if how != Change::Set => format!("{name} property may not be APPENDed."),
+                _ if !target.imported || target.kind != model::TargetKind::Interface => {
+                    format!("{name} property may be set only on imported INTERFACE library targets.")
+                }
+                _ if value.starts_with(b"-") => format!("{name} property value\n  {value}\nmay not start with '-'."),
+                Some(at) => format!("{name} property value\n  {value}\nmay not contain '{}'.", char::from(value[at])),
+                None => return Ok(true),
+            }
         }
         "EXPORT_NAME" | "SOURCES" if target.imported => {
             format!("{name} property can't be set on imported targets (\"{own}\")\n")
@@ -173,7 +199,13 @@ impl Command for SetProperty {
             return Err(Error::usage("not given a PROPERTY <name> argument."));
         };
         let values: Vec<Value> = self.property.iter().flat_map(|clause| clause.iter().skip(1)).cloned().collect();
+        // A target's list of sources never holds an empty name.
+        let drops_empty = scope == PropertyScope::Target && name == "SOURCES";
         let value = (!values.is_empty()).then(|| list::join_values(&values));
+        let value =
+            value.map(
+                |value| if drops_empty && !text::has_expression(&value) { list::join(value.elements()) } else { value },
+            );
         let how = self
             .how
             .map_or(Change::Set, |keyword| if keyword == "APPEND" { Change::Append } else { Change::AppendText });

@@ -2,6 +2,7 @@
 
 mod bin2c;
 mod files;
+mod lint;
 mod programs;
 mod tar;
 
@@ -90,6 +91,7 @@ static TOOLS: &[Tool] = &[
     tool("cmake_scan_fortran", 4..=MANY, "", "", |cx, words| helped(helpers::fortran::run(&*cx.host, words))),
     tool("cmake_symlink_library", 3..=3, "", "", files::link_versions),
     tool("cmake_symlink_executable", 2..=2, "", "", files::link_versions),
+    tool("__run_co_compile", 0..=MANY, "", "", lint::run),
 ];
 
 /// Runs the tool that the first word names, and returns its exit status.

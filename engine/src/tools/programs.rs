@@ -9,7 +9,7 @@ use model::Diagnostic;
 
 use super::{Outcome, Stop, complain, print};
 
-fn run(cx: &Context, words: &[Value], environment: &Environment, directory: Option<Value>) -> i32 {
+pub fn run(cx: &Context, words: &[Value], environment: &Environment, directory: Option<Value>) -> i32 {
     let process = Process::new(words.to_vec(), environment);
     let process = Process { directory, input: None, output: Redirect::Inherit, error: Redirect::Inherit, ..process };
     let finished = cx.host.run(&process).map_err(|error| why_not_started(&error.to_string()));

@@ -16,10 +16,15 @@ pub const FUNCTIONS: &[Function] = &[
         Ok(value_or_match(scope.generator.variable(scope.directory, "CMAKE_SYSTEM_NAME"), given))
     }),
     ("COMPILE_LANGUAGE", AtLeast(0), |scope, given| {
-        Ok(value_or_match(&compile_language(scope, "$<COMPILE_LANGUAGE:...>")?, given))
+        let misplaced = "$<COMPILE_LANGUAGE:...> may only be used to specify include directories, compile definitions, \
+            compile options, and to evaluate components of the file(GENERATE) command.";
+        Ok(value_or_match(&compile_language(scope).ok_or(misplaced)?, given))
     }),
     ("COMPILE_LANG_AND_ID", AtLeast(2), |scope, given| {
-        language_and_id(scope, &compile_language(scope, "$<COMPILE_LANG_AND_ID:lang,id>")?, given)
+        let misplaced = "$<COMPILE_LANG_AND_ID:lang,id> may only be used with binary targets to specify include directories, \
+            compile definitions, and compile options.  It may not be used with the add_custom_command, add_custom_target, or \
+            file(GENERATE) commands.";
+        language_and_id(scope, &compile_language(scope).filter(|_| scope.head.is_some()).ok_or(misplaced)?, given)
     }),
     ("LINK_LANGUAGE", AtLeast(0), |scope, given| match link_language(scope, "$<LINK_LANGUAGE:...>")? {
         _ if given.is_empty() && matches!(scope.purpose, Purpose::Libraries(_)) => {
@@ -70,30 +75,37 @@ fn configuration(scope: &Scope, given: &[Value]) -> Outcome {
         return Ok(generator.configuration.clone());
     }
     check_words(&given[..1])?;
+    if let Some(name) = given.iter().find(|name| check_words(std::slice::from_ref(name)).is_err()) {
+        let text = cat!(
+            "Warning evaluating generator expression:\n  $<CONFIG:",
+            list::join_with(given, ","),
+            ">\nThe config name of \"",
+            name,
+            "\" is invalid"
+        );
+        generator.report(model::Diagnostic::warning(scope.origin, text));
+    }
     let is_named = |name: &[u8]| given.iter().any(|word| word.eq_ignore_ascii_case(name));
     let Some(imported) = scope.current.map(|id| generator.unit(id)).filter(|unit| unit.imported) else {
         return answer(is_named(&generator.config));
     };
     // An imported target also answers to the configurations that stand in for this one.
-    if generator.model[scope.directory].policies.is_new(199) {
-        let chosen = imported.import().map(|import| import.suffix).filter(|suffix| !suffix.is_empty());
-        return answer(is_named(chosen.as_ref().map_or(&generator.config, |suffix| &suffix[1..])));
+    let chosen = imported.import().map(|import| import.suffix);
+    let is_chosen = chosen.as_ref().and_then(|suffix| suffix.get(1..)).map(is_named);
+    if let Some(is_chosen) = is_chosen.filter(|_| imported.is_on(model::FROM_SPECIFICATION)) {
+        return answer(is_chosen);
     }
-    answer(
-        is_named(&generator.config)
-            || imported.property(cat!("MAP_IMPORTED_CONFIG_", generator.config)).elements().any(|name| is_named(&name)),
-    )
+    let mapped = imported.property(cat!("MAP_IMPORTED_CONFIG_", generator.config));
+    let is_mapped =
+        || chosen.is_some() && !scope.policies().is_new(199) && mapped.elements().any(|name| is_named(&name));
+    answer(is_named(&generator.config) || is_chosen == Some(true) || is_mapped())
 }
 
-fn compile_language(scope: &Scope, what: &str) -> Outcome {
+/// `None` where nothing is being compiled.
+fn compile_language(scope: &Scope) -> Option<Value> {
     scope.mark_varying();
-    if scope.language.is_empty() && scope.chain.is_none() && scope.head.is_none() {
-        return Err(cat!(
-            what,
-            " may only be used to specify include directories, compile definitions, compile options, and to evaluate components of the file(GENERATE) command."
-        ));
-    }
-    Ok(scope.language.into())
+    (!scope.language.is_empty() || scope.chain.is_some() && scope.purpose != Purpose::Sources)
+        .then(|| scope.language.into())
 }
 
 fn link_language(scope: &Scope, what: &str) -> Outcome {
@@ -101,7 +113,9 @@ fn link_language(scope: &Scope, what: &str) -> Outcome {
     let misplaced = || {
         cat!(
             what,
-            " may only be used with binary targets to specify link libraries, link directories, link options and link depends."
+            " may only be used with binary targets to specify link libraries, link directories, link options",
+            if what.contains("_AND_") { "," } else { "" },
+            " and link depends."
         )
     };
     scope.link_language.filter(|_| scope.head.is_some()).map(Value::from).ok_or_else(misplaced)

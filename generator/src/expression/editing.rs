@@ -1,9 +1,10 @@
-//! `$<LIST>`, `$<PATH>` and `$<STRING>`, which are the `list()`, `cmake_path()` and `string()` commands in another form.
+//! `$<LIST>` and `$<PATH>`, which are the `list()` and `cmake_path()` commands in another form.
 
-use model::{ByteSlice, Policies, Value, cat, list};
+use model::{Policies, Value, cat, list};
 
 use super::Arity::AtLeast;
 use super::{Function, Outcome, Scope};
+use crate::session::locked;
 
 /// Runs scripting commands for the generator, which cannot depend on them.
 pub trait Commands: Sync {
@@ -13,9 +14,9 @@ pub trait Commands: Sync {
 
 /// An operation: its name, the least and most parameters, and the command's arguments.
 /// In those, `0`, `1`… are parameters, `n..` is all from one on, and `n;` the same taken as lists.
-type Operation = (&'static str, usize, usize, &'static str);
+pub type Operation = (&'static str, usize, usize, &'static str);
 
-const ANY: usize = usize::MAX;
+pub const ANY: usize = usize::MAX;
 
 const LIST: &[Operation] = &[
     ("LENGTH", 1, 1, "LENGTH value value"),
@@ -72,46 +73,28 @@ const PATH_QUESTIONS: [&str; 10] = [
     "IS_RELATIVE",
 ];
 
-const STRING: &[Operation] = &[
-    ("LENGTH", 1, 1, "LENGTH 0 value"),
-    ("SUBSTRING", 3, 3, "SUBSTRING 0 1 2 value"),
-    ("JOIN", 2, ANY, "JOIN 0 value 1.."),
-    ("ASCII", 1, ANY, "ASCII 0.. value"),
-    ("APPEND", 2, ANY, "APPEND value 1.."),
-    ("PREPEND", 2, ANY, "PREPEND value 1.."),
-    ("TOLOWER", 1, 1, "TOLOWER 0 value"),
-    ("TOUPPER", 1, 1, "TOUPPER 0 value"),
-    ("HEX", 1, 1, "HEX 0 value"),
-    ("MAKE_C_IDENTIFIER", 1, 1, "MAKE_C_IDENTIFIER 0 value"),
-];
-
 pub const FUNCTIONS: &[Function] =
-    &[("LIST", AtLeast(2), of_list), ("PATH", AtLeast(2), of_path), ("STRING", AtLeast(1), of_string)];
+    &[("LIST", AtLeast(2), of_list), ("PATH", AtLeast(2), of_path), ("STRING", AtLeast(1), super::strings::of_string)];
 
-fn edit(scope: &Scope, command: &str, arguments: &[Value], value: &Value) -> Outcome {
+pub fn edit(scope: &Scope, command: &str, arguments: &[Value], value: &Value) -> Outcome {
     scope.generator.commands.edit(&scope.generator.model[scope.directory].policies, command, arguments, value)
 }
 
-fn find(family: &str, table: &[Operation], name: &Value, count: usize) -> Outcome<&'static str> {
+/// The arguments for an operation with `count` parameters. `label` is how errors name it.
+pub fn find(label: &[u8], table: &[Operation], name: &Value, count: usize) -> Outcome<&'static str> {
     let &(_, least, most, arguments) =
         table.iter().find(|(known, ..)| name == known).ok_or_else(|| cat!(name, ": invalid option."))?;
-    if (least..=most).contains(&count) {
-        return Ok(arguments);
-    }
-    let number = ["no parameters", "one parameter", "two parameters", "three parameters"][least];
-    Err(cat!(
-        "$<",
-        family,
-        ":",
-        name,
-        "> expression requires ",
-        if least == most { "exactly " } else { "at least " },
-        number,
-        "."
-    ))
+    let (bound, number) = match () {
+        () if (least..=most).contains(&count) => return Ok(arguments),
+        () if least == most => ("requires exactly", least),
+        () if count < least => ("requires at least", least),
+        () => ("expects at most", most),
+    };
+    let number = ["no parameters", "one parameter", "two parameters", "three parameters", "four parameters"][number];
+    Err(cat!("$<", label, "> expression ", bound, " ", number, "."))
 }
 
-fn arguments(template: &str, given: &[Value], option: Option<&Value>) -> Vec<Value> {
+pub fn arguments(template: &str, given: &[Value], option: Option<&Value>) -> Vec<Value> {
     let mut words = Vec::new();
     for word in template.split(' ') {
         match (word.as_bytes()[0], &word[1..]) {
@@ -130,35 +113,80 @@ fn arguments(template: &str, given: &[Value], option: Option<&Value>) -> Vec<Val
     words
 }
 
-/// `NAME:value` as two words.
-fn pairs(options: &[Value]) -> Vec<Value> {
-    options.iter().flat_map(|option| option.splitn_str(2, ":").map(Value::new)).collect()
+/// The options of `SORT`, each with its values.
+const SORT_OPTIONS: [(&str, &[&str]); 3] = [
+    ("COMPARE", &["STRING", "FILE_BASENAME", "NATURAL"]),
+    ("CASE", &["SENSITIVE", "INSENSITIVE"]),
+    ("ORDER", &["ASCENDING", "DESCENDING"]),
+];
+
+/// Each `NAME:value` as two words.
+fn sort_options(options: &[Value]) -> Outcome<Vec<Value>> {
+    let mut words = Vec::<Value>::new();
+    for option in options {
+        let (name, value) = option.keyword().split_once(':').unwrap_or_default();
+        let problem = match SORT_OPTIONS.iter().find(|(known, _)| *known == name) {
+            None => format!("option \"{option}\" is invalid."),
+            Some(_) if words.iter().any(|word| word == name) => {
+                format!("{name} option has been specified multiple times.")
+            }
+            Some((_, values)) if !values.contains(&value) => {
+                format!("an invalid {name} option has been specified: \"{value}\".")
+            }
+            Some(_) => {
+                words.extend([name.into(), value.into()]);
+                continue;
+            }
+        };
+        return Err(cat!("sub-command SORT, ", problem));
+    }
+    Ok(words)
 }
 
 fn of_list(scope: &Scope, given: &[Value]) -> Outcome {
     let (name, mut given) = (&given[0], given[1..].to_vec());
-    let template = find("LIST", LIST, name, given.len())?;
-    if name == "SORT" {
-        let options = pairs(&given.split_off(1));
-        given.extend(options);
-    } else if let Some(position) = given.iter().skip(2).position(|word| word == "AT").filter(|_| name == "TRANSFORM") {
-        let indices = given.split_off(position + 3);
-        given.extend(indices.iter().flat_map(Value::elements));
+    let template = find(&cat!("LIST:", name), LIST, name, given.len())?;
+    let selector = given.iter().skip(2).position(|word| word == "AT");
+    match (name.keyword(), selector) {
+        ("GET", _) if given[0].is_empty() => return Err("given empty list".into()),
+        ("REMOVE_AT", _) if given[0].is_empty() => return Err(cat!("index: ", given[1], " out of range (0, 0)")),
+        ("FILTER", _) if given[1] != "INCLUDE" && given[1] != "EXCLUDE" => {
+            let advice = "\". It must be either INCLUDE or EXCLUDE.";
+            return Err(cat!("sub-command FILTER does not recognize operator \"", given[1], advice));
+        }
+        ("FILTER", _) if locked(&scope.generator.patterns).get(&given[2]).is_err() => {
+            return Err(cat!("sub-command FILTER, failed to compile regex \"", given[2], "\"."));
+        }
+        ("SORT", _) => {
+            let options = sort_options(&given.split_off(1))?;
+            given.extend(options);
+        }
+        ("TRANSFORM", Some(position)) => {
+            for index in given.split_off(position + 3).iter().flat_map(Value::elements) {
+                model::text::integer(&index)
+                    .ok_or_else(|| cat!("sub-command TRANSFORM, selector AT: '", index, "': unexpected argument."))?;
+                given.push(index);
+            }
+        }
+        _ => {}
     }
-    edit(scope, "list", &arguments(template, &given, None), &given[0])
+    // An unknown action is reported as preformatted text.
+    let indented = |problem: Value| if problem.ends_with(b"invalid action.") { cat!(" ", problem) } else { problem };
+    edit(scope, "list", &arguments(template, &given, None), &given[0]).map_err(indented)
 }
 
 fn of_path(scope: &Scope, given: &[Value]) -> Outcome {
     let (name, given) = (&given[0], &given[1..]);
     let truth = |answer: Value| model::text::digit(model::text::is_on(&answer));
     if let Some(question) = PATH_QUESTIONS.into_iter().find(|question| name == question) {
-        find("PATH", &[(question, 1, 1, "")], name, given.len())?;
+        find(&cat!("PATH:", name), &[(question, 1, 1, "")], name, given.len())?;
         return edit(scope, "cmake_path", &[name.clone(), "value".into(), "value".into()], &given[0]).map(truth);
     }
     let takes_option = PATH.iter().any(|(known, .., template)| name == known && template.contains('?'));
     let option = given.first().filter(|first| takes_option && (*first == "LAST_ONLY" || *first == "NORMALIZE"));
     let mut given = given[usize::from(option.is_some())..].to_vec();
-    let template = find("PATH", PATH, name, given.len())?;
+    let template =
+        find(&list::join_with([&cat!("PATH:", name)].into_iter().chain(option), ","), PATH, name, given.len())?;
     if name == "IS_PREFIX" {
         return edit(scope, "cmake_path", &arguments(template, &given, option), &given[0]).map(truth);
     }
@@ -168,45 +196,4 @@ fn of_path(scope: &Scope, given: &[Value]) -> Outcome {
         edit(scope, "cmake_path", &arguments(template, &given, option), &given[0])
     };
     paths.into_iter().map(each).collect::<Outcome<Vec<_>>>().map(list::join)
-}
-
-fn of_string(scope: &Scope, given: &[Value]) -> Outcome {
-    let (name, given) = (&given[0], &given[1..]);
-    let words: Vec<_> = given.iter().map(Value::keyword).collect();
-    let with = |template: &str| arguments(template, given, None);
-    let arguments = match (name.keyword(), &words[..]) {
-        ("FIND", [_, _]) => with("FIND 0 1 value"),
-        ("FIND", [_, "FROM:BEGIN", _]) => with("FIND 0 2 value"),
-        ("FIND", [_, "FROM:END", _]) => with("FIND 0 2 value REVERSE"),
-        ("MATCH", [_, _]) => with("REGEX MATCH 1 value 0"),
-        ("MATCH", [_, "SEEK:ONCE", _]) => with("REGEX MATCH 2 value 0"),
-        ("MATCH", [_, "SEEK:ALL", _]) => with("REGEX MATCHALL 2 value 0"),
-        ("REPLACE", [_, _, _]) => with("REPLACE 1 2 value 0"),
-        ("REPLACE", ["STRING", _, _, _]) => with("REPLACE 2 3 value 1"),
-        ("REPLACE", ["REGEX", _, _, _]) => with("REGEX REPLACE 2 3 value 1"),
-        ("STRIP", ["SPACES", _]) => with("STRIP 1 value"),
-        ("QUOTE", ["REGEX", _]) => with("REGEX QUOTE value 1"),
-        ("HASH", [_, algorithm]) if algorithm.starts_with("ALGORITHM:") => {
-            [&pairs(&given[1..])[1..], &with("value 0")].concat()
-        }
-        ("TIMESTAMP", _) => {
-            let (zone, format): (Vec<_>, Vec<_>) = given.iter().cloned().partition(|word| word == "UTC");
-            [with("TIMESTAMP value"), format, zone].concat()
-        }
-        ("RANDOM", _) => [with("RANDOM"), pairs(given), with("value")].concat(),
-        ("UUID", _) => {
-            let (case, options): (Vec<_>, Vec<_>) = given.iter().cloned().partition(|word| word.starts_with(b"CASE:"));
-            [
-                with("UUID value"),
-                pairs(&options),
-                case.iter().filter(|case| *case == "CASE:UPPER").map(|_| "UPPER".into()).collect(),
-            ]
-            .concat()
-        }
-        ("FIND" | "MATCH" | "REPLACE" | "STRIP" | "QUOTE" | "HASH", _) => {
-            return Err(cat!("$<STRING:", name, "> expression has invalid parameters."));
-        }
-        _ => with(find("STRING", STRING, name, given.len())?),
-    };
-    edit(scope, "string", &arguments, given.first().unwrap_or(Value::empty()))
 }

@@ -76,9 +76,16 @@ pub const FUNCTIONS: &[Function] = &[
     ("VERSION_GREATER_EQUAL", Exactly(2), |_, given| versions(given, Ordering::is_ge)),
     ("VERSION_GREATER", Exactly(2), |_, given| versions(given, Ordering::is_gt)),
     ("IN_LIST", Exactly(2), |scope, given| {
-        let keeps_empty = scope.generator.model[scope.directory].policies.is_new(85);
+        let has_empty = || given[1].is_empty() || given[1].has_element("");
+        if given[0].is_empty() && scope.policies().is_unset(85) && has_empty() {
+            scope.generator.policy_warning(
+                scope.origin,
+                85,
+                cat!("Search Item:\n  \"\"\nList:\n  \"", given[1], "\"\n"),
+            );
+        }
         answer(if given[0].is_empty() {
-            keeps_empty && (given[1].is_empty() || given[1].has_element(""))
+            scope.policies().is_new(85) && has_empty()
         } else {
             given[1].has_element(&given[0])
         })
@@ -100,7 +107,7 @@ pub const FUNCTIONS: &[Function] = &[
         answer(parts(&given[0]) == parts(&given[1]))
     }),
     ("SHELL_PATH", Exactly(1), |_, given| match given[0].elements().find(|path| !path::is_absolute(path)) {
-        None if !given[0].is_empty() => Ok(list::join_with(given[0].elements(), ":")),
+        None if given[0].elements().next().is_some() => Ok(list::join_with(given[0].elements(), ":")),
         relative => Err(cat!("\"", relative.unwrap_or_default(), "\" is not an absolute path.")),
     }),
 ];

@@ -4,6 +4,8 @@ mod build;
 mod editing;
 mod logic;
 mod properties;
+mod sources;
+mod strings;
 pub mod syntax;
 mod targets;
 
@@ -26,6 +28,7 @@ pub enum Purpose {
     Libraries(Use),
     HostLink,
     DeviceLink,
+
     /// Text for the install script, where `$<INSTALL_PREFIX>` is known.
     Install,
 }
@@ -46,16 +49,19 @@ pub struct Effects {
     pub dependencies: RefCell<Vec<TargetId>>,
     /// The same in the configuration that runs the command, when that is not the one of its outputs.
     pub tools: RefCell<Vec<TargetId>>,
+    /// An error has been reported.
+    pub failed: Cell<bool>,
 }
 
 impl Effects {
     pub fn is_none(&self) -> bool {
-        !self.varies.get() && self.dependencies.borrow().is_empty()
+        !self.varies.get() && !self.failed.get() && self.dependencies.borrow().is_empty()
     }
 
     pub fn pass_to(&self, outer: Option<&Effects>) {
         if let Some(outer) = outer {
             outer.varies.set(outer.varies.get() || self.varies.get());
+            outer.failed.set(outer.failed.get() || self.failed.get());
             outer.dependencies.borrow_mut().extend(self.dependencies.borrow().iter());
         }
     }
@@ -119,7 +125,7 @@ impl<'a> Scope<'a> {
     }
 
     pub fn evaluate_bytes(&self, text: &[u8]) -> Value {
-        self.try_evaluate(text).unwrap_or_default()
+        self.try_evaluate(text).inspect_err(|_| self.mark_failed()).unwrap_or_default()
     }
 
     fn try_evaluate(&self, text: &[u8]) -> Outcome {
@@ -167,7 +173,7 @@ impl<'a> Scope<'a> {
         if let Some(outcome) = logic::short_circuit(self, name.keyword(), call) {
             return outcome;
         }
-        let known = [logic::FUNCTIONS, build::FUNCTIONS, targets::FUNCTIONS, editing::FUNCTIONS]
+        let known = [logic::FUNCTIONS, build::FUNCTIONS, targets::FUNCTIONS, editing::FUNCTIONS, sources::FUNCTIONS]
             .into_iter()
             .flatten()
             .find(|(known, ..)| name == known);
@@ -192,6 +198,16 @@ impl<'a> Scope<'a> {
         if let Some(effects) = self.effects {
             effects.varies.set(true);
         }
+    }
+
+    pub fn mark_failed(&self) {
+        if let Some(effects) = self.effects {
+            effects.failed.set(true);
+        }
+    }
+
+    fn policies(&self) -> &'a model::Policies {
+        &self.generator.model[self.directory].policies
     }
 
     pub fn depend_on(&self, target: TargetId) {

@@ -34,11 +34,24 @@ pub fn target_property(scope: &Scope, given: &[Value]) -> Outcome {
                 Value::EMPTY
             });
         }
+        "LINKER_LANGUAGE"
+            if target.kind == model::TargetKind::Static
+                && matches!(scope.purpose, Purpose::Libraries(_) | Purpose::Sources) =>
+        {
+            return Err(
+                "LINKER_LANGUAGE target property can not be used while evaluating link libraries for a static library"
+                    .into(),
+            );
+        }
         "LINKER_LANGUAGE" if !target.imported => return Ok(target.link_language().into()),
         _ => {}
     }
     let Some(purpose) = transitive_use(scope, &target, name) else {
-        let agreed = (!matches!(scope.purpose, Purpose::Libraries(_))).then(|| compatible(&target, name)).flatten();
+        let decides_links = matches!(scope.purpose, Purpose::Libraries(_));
+        if decides_links && target.properties.get(name).is_none() {
+            crate::session::locked(&target.memo().implied).push(name.clone());
+        }
+        let agreed = (!decides_links).then(|| target.compatible_property(name)).flatten();
         return Ok(agreed.or_else(|| scope.generator.model.target_property(target.id, name)).unwrap_or_default());
     };
     let evaluating = || std::iter::successors(scope.chain, |link| link.outer);
@@ -53,7 +66,7 @@ pub fn target_property(scope: &Scope, given: &[Value]) -> Outcome {
     Ok(list::join(gather(scope, &target, name.keyword(), purpose).iter().map(|entry| &entry.value)))
 }
 
-fn is_property_name(name: &[u8]) -> bool {
+pub fn is_property_name(name: &[u8]) -> bool {
     !name.is_empty() && name.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
@@ -116,30 +129,4 @@ fn gather(scope: &Scope, target: &Unit, name: &str, purpose: Use) -> Vec<Traced>
         }
     }
     found
-}
-
-/// A property that the linked targets list under one of the `COMPATIBLE_INTERFACE_*` properties.
-fn compatible(target: &Unit, name: &Value) -> Option<Value> {
-    if target.imported || !target.kind.has_artifact() || !target.generator.has_compatible_properties {
-        return None;
-    }
-    let listed = |kind: &str| {
-        target
-            .closure(Use::Compile)
-            .iter()
-            .any(|&id| target.other(id).property(cat!("COMPATIBLE_INTERFACE_", kind)).has_element(name))
-    };
-    let number = |value: &Value| text::leading_number(value).map(|(number, _)| number);
-    let extreme = |is_max: bool| {
-        move |left: &Value, right: &Value| {
-            Some(if (number(left)? < number(right)?) == is_max { right.clone() } else { left.clone() })
-        }
-    };
-    match () {
-        () if listed("BOOL") => Some(text::digit(target.agreed_truth(name).unwrap_or(false))),
-        () if listed("STRING") => target.agreed_property(name, |left, right| (left == right).then(|| left.clone())),
-        () if listed("NUMBER_MIN") => target.agreed_property(name, extreme(false)),
-        () if listed("NUMBER_MAX") => target.agreed_property(name, extreme(true)),
-        () => None,
-    }
 }

@@ -19,10 +19,13 @@ pub const FUNCTIONS: &[Function] = &[
         answer(head.policies.is_new(policy.0))
     }),
     ("TARGET_OBJECTS", AtLeast(1), objects),
-    ("TARGET_INTERMEDIATE_DIR", Exactly(1), |scope, given| Ok(named(scope, &given[0])?.private_dir())),
+    ("TARGET_INTERMEDIATE_DIR", Exactly(1), |scope, given| match scope.find_target(&given[0]) {
+        _ if !is_target_name(&given[0]) => Err("Target name not supported.".into()),
+        target => Ok(target.ok_or_else(|| cat!("Target \"", given[0], "\" not found."))?.private_dir()),
+    }),
     // Only platforms with DLLs have any.
-    ("TARGET_RUNTIME_DLLS", Exactly(1), |scope, given| named(scope, &given[0]).map(|_| Value::EMPTY)),
-    ("TARGET_RUNTIME_DLL_DIRS", Exactly(1), |scope, given| named(scope, &given[0]).map(|_| Value::EMPTY)),
+    ("TARGET_RUNTIME_DLLS", Exactly(1), runtime_dlls),
+    ("TARGET_RUNTIME_DLL_DIRS", Exactly(1), runtime_dlls),
     ("GENEX_EVAL", EndingInText(1), |scope, given| again(scope, &given[0])),
     ("TARGET_GENEX_EVAL", EndingInText(2), |scope, given| {
         let missing = || cat!("$<TARGET_GENEX_EVAL:tgt, ...> target \"", given[0], "\" not found.");
@@ -62,6 +65,14 @@ fn again(scope: &Scope, text: &Value) -> Outcome {
     Scope { chain: Some(&Chain { target, property: text, outer: scope.chain }), ..*scope }.try_evaluate(text)
 }
 
+fn runtime_dlls(scope: &Scope, given: &[Value]) -> Outcome {
+    let refuse = |reason: &str| cat!("Objects of target \"", given[0], "\" referenced but ", reason, ".");
+    match scope.find_target(&given[0]).ok_or_else(|| refuse("no such target exists"))?.kind.is_linked() {
+        true => Ok(Value::EMPTY),
+        false => Err(refuse("is not one of the allowed target types (EXECUTABLE, SHARED, MODULE)")),
+    }
+}
+
 fn objects(scope: &Scope, given: &[Value]) -> Outcome {
     let refuse = |reason: &str| cat!("Objects of target \"", given[0], "\" referenced but ", reason, ".");
     let target = scope.find_target(&given[0]).ok_or_else(|| refuse("no such target exists"))?;
@@ -99,7 +110,14 @@ pub fn of_file(scope: &Scope, name: &str, parameters: &dyn Fn(Arity) -> Outcome<
         ["", "LINKER_", "LINKER_LIBRARY_", "SONAME_", "IMPORT_", "LINKER_IMPORT_", "SONAME_IMPORT_", "PDB_"];
     const PARTS: [&str; 6] = ["", "_NAME", "_DIR", "_BASE_NAME", "_PREFIX", "_SUFFIX"];
     if let Some(part) = name.strip_prefix("TARGET_BUNDLE_") {
-        return Some(Err(cat!("TARGET_BUNDLE_", part, " is allowed only for Bundle targets.")));
+        return Some(parameters(Exactly(1)).and_then(|given| {
+            let problem = if named(scope, &given[0])?.imported {
+                " not allowed for IMPORTED"
+            } else {
+                " is allowed only for Bundle"
+            };
+            Err(cat!("TARGET_BUNDLE_", part, problem, " targets."))
+        }));
     }
     let (file, part) = name
         .strip_prefix("TARGET_")?
@@ -111,36 +129,58 @@ pub fn of_file(scope: &Scope, name: &str, parameters: &dyn Fn(Arity) -> Outcome<
     )
 }
 
+/// Why a target has no such file.
+fn refusal(target: &Unit, file: &str, part: &str) -> Option<Value> {
+    let (is_program, is_shared) = (target.kind == TargetKind::Executable, target.kind == TargetKind::Shared);
+    let problem = match file {
+        "PDB_" if target.imported => "not allowed for IMPORTED targets",
+        "PDB_" => "is not supported by the target linker",
+        "LINKER_" | "LINKER_IMPORT_" if is_program && !target.is_on("ENABLE_EXPORTS") => {
+            "is allowed only for libraries and executables with ENABLE_EXPORTS"
+        }
+        "LINKER_LIBRARY_" if is_program => "is allowed only for libraries with ENABLE_EXPORTS",
+        "SONAME_" | "SONAME_IMPORT_" if !is_shared => "is allowed only for SHARED libraries",
+        _ => return None,
+    };
+    Some(cat!("TARGET_", file, "FILE", if matches!(part, "_NAME" | "_DIR") { "" } else { part }, " ", problem, "."))
+}
+
 fn file_part(scope: &Scope, file: &str, part: &str, given: &[Value]) -> Outcome {
     let target = named(scope, &given[0])?;
     if !target.kind.has_artifact() && target.kind != TargetKind::Unknown {
         return Err(cat!("Target \"", given[0], "\" is not an executable or library."));
     }
-    let is_linkable = target.kind != TargetKind::Executable || target.is_on("ENABLE_EXPORTS");
-    match file {
-        "PDB_" => {
-            return Err(cat!(
-                "TARGET_PDB_FILE",
-                if part == "_BASE_NAME" { part } else { "" },
-                " is not supported by the target linker."
-            ));
+    match &given[1..] {
+        [option] if option != "POSTFIX:INCLUDE" && option != "POSTFIX:EXCLUDE" => {
+            return Err("Wrong second parameter: \"POSTFIX:INCLUDE\" or \"POSTFIX:EXCLUDE\" is expected".into());
         }
-        "LINKER_" if !is_linkable => {
-            let part = if matches!(part, "_NAME" | "_DIR") { "" } else { part };
-            return Err(cat!(
-                "TARGET_LINKER_FILE",
-                part,
-                " is allowed only for libraries and executables with ENABLE_EXPORTS."
-            ));
-        }
-        "SONAME_" if target.kind != TargetKind::Shared => {
-            return Err("TARGET_SONAME_FILE is allowed only for SHARED libraries.".into());
-        }
-        _ if file.contains("IMPORT") => return Ok(Value::EMPTY),
+        [_, _, ..] => return Err("Unexpected parameters, require one or two parameters.".into()),
         _ => {}
     }
-    if part.is_empty() || matches!(part, "_NAME" | "_DIR") && !target.policies.is_new(112) {
+    if matches!(scope.purpose, Purpose::Libraries(_)) && scope.head == Some(target.id) {
+        return Err(
+            "Expressions which require the linker language may not be used while evaluating link libraries".into()
+        );
+    }
+    match (refusal(&target, file, part), part) {
+        (Some(problem), _) => return Err(problem),
+        _ if file.contains("IMPORT") => return Ok(Value::EMPTY),
+        (_, "_PREFIX" | "_SUFFIX") => return Ok(target.affix(&part[1..])),
+        (_, "_BASE_NAME") => {
+            let has_postfix = given.get(1).is_none_or(|option| option == "POSTFIX:INCLUDE");
+            return Ok(cat!(target.output_name(), if has_postfix { target.postfix() } else { Value::EMPTY }));
+        }
+        _ => {}
+    }
+    if part.is_empty() || !target.policies.is_new(112) {
         scope.depend_on(target.id);
+    }
+    if !part.is_empty() && target.policies.is_unset(112) && scope.generator.wants_warning(scope.directory, 112) {
+        scope.generator.policy_warning(
+            scope.origin,
+            112,
+            cat!("Dependency being added to target:\n  \"", target.name, "\"\n"),
+        );
     }
     let artifact = target.artifact();
     let name = match file {
@@ -151,10 +191,6 @@ fn file_part(scope: &Scope, file: &str, part: &str, given: &[Value]) -> Outcome 
     Ok(match part {
         "" => artifact.path_of(name),
         "_NAME" => name.clone(),
-        "_DIR" => artifact.directory.clone(),
-        "_PREFIX" => artifact.prefix.clone(),
-        "_SUFFIX" => artifact.suffix.clone(),
-        _ if given[1..].iter().any(|option| option == "POSTFIX:EXCLUDE") => artifact.base.clone(),
-        _ => cat!(artifact.base, artifact.postfix),
+        _ => artifact.directory.clone(),
     })
 }

@@ -23,10 +23,6 @@ impl Unit<'_> {
         self.is_on("CUDA_SEPARABLE_COMPILATION") && self.optimizes_whole_program("CUDA")
     }
 
-    fn directory_error(&self, text: impl Into<Value>) {
-        self.generator.error(&self.generator.directory_origin(self.directory), text);
-    }
-
     /// Adds what a GPU language's compiler needs to compile, or to link for the host.
     pub fn add_gpu_flags(&self, line: &mut Line, language: &str, links: bool) {
         match language {

@@ -189,10 +189,17 @@ impl<'a> Unit<'a> {
     /// Reports names that must be targets and are not.
     pub fn check_items(&self) {
         let scope = self.library_scope(Use::Link);
-        let only_targets = self.is_on("LINK_LIBRARIES_ONLY_TARGETS");
+        let is_own_name = |name: Value| {
+            name == self.name
+                || self.policies.is_new(108) && self.generator.model.find_target(self.directory, &name) == Some(self.id)
+        };
+        if self.property("LINK_LIBRARIES").elements().any(is_own_name) {
+            self.error(format!("Target \"{}\" links to itself.", self.name));
+        }
         let interfaces =
             self.closure(Use::Link).iter().map(|&id| (self.other(id), self.other(id).interface_items(scope), true));
         for (owner, items, is_interface) in [(*self, self.own_items_in(scope), false)].into_iter().chain(interfaces) {
+            let only_targets = owner.is_on("LINK_LIBRARIES_ONLY_TARGETS");
             for Item { name, origin, .. } in items.iter().filter(|item| item.target.is_none()) {
                 let is_namespaced = model::ByteSlice::contains_str(name.bytes(), "::")
                     && !name.starts_with(b"-")

@@ -42,6 +42,7 @@ impl<'a> Unit<'a> {
                 |language: &&Value| text::integer(self.setting("CMAKE_{}_LINKER_PREFERENCE", language.keyword()));
             let preferred = own.iter().chain(all.iter().filter(propagates)).rev().max_by_key(preference);
             let linker = self.properties.non_empty("LINKER_LANGUAGE").or(preferred).cloned().unwrap_or_default();
+            let linker = if self.properties.get("HAS_CXX").is_some() { "CXX".into() } else { linker };
             all.extend(own.iter().cloned());
             Languages { linker, all: all.into_iter().collect() }
         })

@@ -52,9 +52,12 @@ impl<'a> Unit<'a> {
             let (language, starts_static) = (self.link_language(), self.is_on("LINK_SEARCH_START_STATIC"));
             let mut builder = Builder { head: *self, language, result: Libraries::default(), paths: Default::default(), starts_static, is_static: starts_static, open_feature: None };
             for directory in self.distinct(Requirement::LinkDirectories, language) {
+                if !path::is_absolute(&directory.value) {
+                    self.policy_problem(81, format!("Found relative path while evaluating link directories of \"{}\":\n  \"{}\"\n", self.name, directory.value));
+                }
                 builder.paths[..2].iter_mut().for_each(|search| search.add(&directory.value, None));
             }
-            let is_object = |entry: &Entry| matches!(entry, Entry::Library(item) if item.target.is_none() && item.name.ends_with(b".o") && item.name.contains_str(if self.generator.is_one_of_many { ".dir/" } else { ".dir/./" }));
+            let is_object = |entry: &Entry| matches!(entry, Entry::Library(item) if item.target.is_none() && item.name.ends_with(b".o") && (item.name.contains_str("/./") || self.generator.is_one_of_many && item.name.contains_str(".dir/")));
             let (objects, libraries): (Vec<_>, Vec<_>) = self.link_order().into_iter().partition(is_object);
             let mut seen = FxHashSet::default();
             objects.iter().filter(|entry| matches!(entry, Entry::Library(item) if seen.insert(item.name.clone()))).chain(&libraries).for_each(|entry| builder.add_entry(entry));
@@ -79,7 +82,7 @@ impl Builder<'_> {
                 }
             }
             Entry::Group { feature, members } => {
-                let words = self.feature_words("GROUP", feature);
+                let words = self.head.feature_words("GROUP", feature);
                 self.use_feature(None);
                 self.head.add_link_options(&mut self.result.line, words.first().cloned(), self.language);
                 members.iter().for_each(|member| self.add_item(member));
@@ -89,24 +92,9 @@ impl Builder<'_> {
         }
     }
 
-    fn feature_words(&self, kind: &str, feature: &Value) -> Vec<Value> {
-        let names = [
-            cat!("CMAKE_", self.language, "_LINK_", kind, "_USING_", feature),
-            cat!("CMAKE_LINK_", kind, "_USING_", feature),
-        ];
-        let name = names.iter().find(|name| self.head.find_variable(cat!(name, "_SUPPORTED")).is_some());
-        if !name.is_some_and(|name| text::is_on(self.head.variable(cat!(name, "_SUPPORTED")))) {
-            self.head.error(format!(
-                "Feature '{feature}', specified through generator-expression '$<LINK_{kind}>' to link target '{}', is not supported for the '{}' link language.",
-                self.head.name, self.language
-            ));
-        }
-        name.map(|name| self.head.variable(name).all_elements().collect()).unwrap_or_default()
-    }
-
     /// Closes and opens the words around a run of libraries, and returns the pattern for each of them.
     fn use_feature(&mut self, feature: Option<&Value>) -> Option<Value> {
-        let words = feature.map(|feature| self.feature_words("LIBRARY", feature)).unwrap_or_default();
+        let words = feature.map(|feature| self.head.feature_words("LIBRARY", feature)).unwrap_or_default();
         if self.open_feature.as_ref().map(|(open, _)| open) != feature {
             let closing = self.open_feature.take().into_iter().flat_map(|(_, closing)| closing);
             let opening = words.first().filter(|_| words.len() == 3).cloned();
@@ -117,16 +105,16 @@ impl Builder<'_> {
     }
 
     fn add_item(&mut self, item: &Item) {
-        let overridden = self.head.target.properties.non_empty(cat!("LINK_LIBRARY_OVERRIDE_", item.name));
         let unit = item.target.map(|id| self.head.other(id));
+        if let Some(notice) = unit.and_then(|unit| unit.target.properties.non_empty("DEPRECATION")) {
+            let text = format!(
+                "The library that is being linked to, {}, is marked as being deprecated by the owner.  The message provided by the developer is: \n{notice}\n",
+                item.name
+            );
+            self.head.generator.report(model::Diagnostic::in_category(model::Category::Author, &item.origin, text));
+        }
         let has_file = unit.is_none_or(|unit| !matches!(unit.kind, TargetKind::Interface | TargetKind::Object));
-        let applies = |feature: &&Value| {
-            *feature != "DEFAULT"
-                && has_file
-                && (*feature != "WHOLE_ARCHIVE" || unit.is_none_or(|unit| unit.kind != TargetKind::Shared))
-        };
-        let pattern =
-            if has_file { self.use_feature(overridden.or(item.feature.as_ref()).filter(applies)) } else { None };
+        let pattern = if has_file { self.use_feature(item.feature.as_ref()) } else { None };
         let before = pattern.as_ref().map(|_| std::mem::take(&mut self.result.line));
         match unit {
             Some(unit) => self.add_target(&unit),
@@ -136,10 +124,7 @@ impl Builder<'_> {
             let word = std::mem::replace(&mut self.result.line, before).fill(&Default::default());
             let (form, bare) =
                 (if word.starts_with(b"-l") { "NAME{" } else { "PATH{" }, word.strip_prefix(b"-l").unwrap_or(&word));
-            let chosen = pattern
-                .split_once_str(form)
-                .and_then(|(_, rest)| rest.split_once_str("}"))
-                .map_or(&pattern[..], |(chosen, _)| chosen);
+            let chosen = super::features::alternative(&pattern, form);
             let text: Value =
                 chosen.replace("<LINK_ITEM>", &word).replace("<LIBRARY>", bare).replace("<LIB_ITEM>", bare).into();
             if text.starts_with(b"LINKER:") {

@@ -1,6 +1,7 @@
 //! Linking: which libraries a target needs, their order, where they are found, and the step that links them.
 
 mod directories;
+mod features;
 mod items;
 mod languages;
 mod libraries;

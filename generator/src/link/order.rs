@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use model::{TargetId, TargetKind, Value, text};
+use model::{TargetId, TargetKind, Value, cat, list, text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Item;
@@ -49,6 +49,10 @@ struct Graph<'a> {
     positions: FxHashMap<Key, usize>,
     /// For a plain library, whose needs nobody states: the plain libraries that came after it in every list.
     always_followed_by: BTreeMap<usize, BTreeSet<usize>>,
+    /// The feature of each library that has one, and of each group member's group.
+    features: FxHashMap<Key, Value>,
+    group_features: FxHashMap<Key, Value>,
+    imposes_features: bool,
 }
 
 impl Graph<'_> {
@@ -60,9 +64,92 @@ impl Graph<'_> {
         })
     }
 
+    /// Decides an item's features. It has a position only if it has been named before.
+    fn note_features(&mut self, item: &Item) {
+        if item.feature.is_none() && item.group.is_none() && self.features.is_empty() && !self.imposes_features {
+            return;
+        }
+        let (head, key) = (self.head, key_of(item));
+        let imposed = head.imposed_feature(&item.name);
+        let mut feature = head.applicable_feature(item, imposed.or(item.feature.clone()));
+        if self.positions.contains_key(&key) {
+            feature = head.settle_features(&item.name, self.features.remove(&key), feature);
+        }
+        self.features.extend(feature.map(|feature| (key.clone(), feature)));
+        let Some((feature, _)) = &item.group else { return };
+        if let Some(kind @ (TargetKind::Interface | TargetKind::Object)) = item.target.map(|id| head.other(id).kind) {
+            head.warn_of_unapplied(
+                "GROUP",
+                feature,
+                &format!("{} '{}'", kind.name().replace("_LIBRARY", " library"), item.name),
+            );
+        }
+        let earlier = self.group_features.entry(key).or_insert_with(|| feature.clone());
+        if earlier != feature {
+            let problem = format!(
+                ", specified with the group feature '{feature}', has already occurred with the feature '{earlier}', which is not allowed."
+            );
+            head.refuse_item(&item.name, &problem);
+        }
+    }
+
+    fn apply_features(&mut self) {
+        for entry in &mut self.entries {
+            let items = match entry {
+                Entry::Library(item) | Entry::Loaded(item) => std::slice::from_mut(item),
+                Entry::Group { members, .. } => members,
+            };
+            items.iter_mut().for_each(|item| item.feature = self.features.get(&key_of(item)).cloned());
+        }
+    }
+
+    /// A group is linked once, so two cannot need each other.
+    fn check_groups(&self, cycles: &[Vec<usize>]) {
+        let label = |&position: &usize| match &self.entries[position] {
+            Entry::Group { feature, members } => Some(cat!(
+                "group \"",
+                feature,
+                ":{",
+                list::join_with(members.iter().map(|member| &member.name), ","),
+                "}\""
+            )),
+            _ => None,
+        };
+        for cycle in cycles.iter().filter(|cycle| cycle.iter().filter_map(label).count() > 1) {
+            let mut text = cat!(
+                "The inter-target dependency graph, for the target \"",
+                self.head.name,
+                "\", contains the following strongly connected component (cycle):\n"
+            );
+            for (member, name) in cycle.iter().filter_map(|member| Some((member, label(member)?))) {
+                text.push(cat!("  ", name, "\n"));
+                let needs = self.needs[*member].iter().filter(|need| cycle.contains(need) && *need != member);
+                needs.filter_map(label).for_each(|need| text.push(cat!("    depends on ", need, "\n")));
+            }
+            self.head.error(text);
+        }
+    }
+
+    /// Prints a sequence for `CMAKE_LINK_DEPENDS_DEBUG_MODE`.
+    fn show(&self, title: &str, sequence: &[usize]) {
+        if !text::is_on(self.head.variable("CMAKE_LINK_DEPENDS_DEBUG_MODE")) {
+            return;
+        }
+        let line = |item: &Item| cat!(if item.target.is_some() { "  target [" } else { "  item [" }, item.name, "]\n");
+        let lines = sequence.iter().map(|&position| match &self.entries[position] {
+            Entry::Library(item) | Entry::Loaded(item) => line(item),
+            Entry::Group { members, .. } => {
+                cat!("  start group\n", list::join_with(members.iter().map(line), ""), "  end group\n")
+            }
+        });
+        let text = cat!("target [", self.head.name, "] ", title, ":\n", list::join_with(lines, ""), "\n");
+        self.head.generator.host.print(interpreter::host::Stream::Error, &text);
+    }
+
     fn add_list(&mut self, items: &[Item]) -> Vec<usize> {
         let (mut list, mut plain) = (Vec::new(), Vec::new());
         for run in items.chunk_by(|left, right| left.group.is_some() && left.group == right.group) {
+            run.iter().for_each(|item| self.note_features(item));
             let item = &run[0];
             let position = match &item.group {
                 _ if item.target == Some(self.head.id) => continue,
@@ -76,8 +163,7 @@ impl Graph<'_> {
                 }
                 None => self.add(key_of(item), || Entry::Library(item.clone())),
             };
-            if let Entry::Library(known) = &mut self.entries[position] {
-                known.feature = known.feature.take().or_else(|| item.feature.clone());
+            if matches!(self.entries[position], Entry::Library(_)) {
                 plain.extend((item.target.is_none() && !is_flag(&item.name)).then_some(position));
             }
             list.push(position);
@@ -151,6 +237,9 @@ impl Graph<'_> {
     fn sequence(&self, named: &[usize]) -> Vec<usize> {
         let groups = components(&self.needs);
         let group_of = membership(&groups);
+        if !self.group_features.is_empty() {
+            self.check_groups(&groups);
+        }
         let leads_to = |group: usize| {
             groups[group]
                 .iter()
@@ -212,19 +301,31 @@ impl Unit<'_> {
             needs: Vec::new(),
             positions: FxHashMap::default(),
             always_followed_by: BTreeMap::new(),
+            features: FxHashMap::default(),
+            group_features: FxHashMap::default(),
+            imposes_features: self.properties.iter().any(|(name, _)| name.starts_with(b"LINK_LIBRARY_OVERRIDE")),
         };
         let named =
             graph.add_list(&[&self.own_items_in(scope)[..], &self.runtime_items(&self.languages().all)].concat());
         graph.complete();
+        graph.apply_features();
         let mut sequence = graph.sequence(&named);
+        graph.show("link dependency ordering", &sequence);
         let processing = self.setting("CMAKE_{}_LINK_LIBRARIES_PROCESSING", self.link_language());
+        self.check_link_settings(processing);
         let follows_linker = self.policies.is_new(156);
         let keeps_none = follows_linker && processing.has_element("DEDUPLICATION=ALL");
         let kind_of = |position: usize| match &graph.entries[position] {
             Entry::Library(item) | Entry::Loaded(item) => item.target.map(|id| self.other(id).kind),
             Entry::Group { .. } => None,
         };
-        let is_whole = |position: usize| matches!(&graph.entries[position], Entry::Library(item) if item.feature.as_ref().is_some_and(|feature| feature == "WHOLE_ARCHIVE"));
+        let wants_one = |position: usize| {
+            let feature =
+                if let Entry::Library(item) = &graph.entries[position] { item.feature.as_ref() } else { None };
+            let wish = feature.and_then(|feature| self.feature_attribute(feature, "DEDUPLICATION"));
+            wish.filter(|wish| wish != "DEFAULT").map(|wish| wish == "YES")
+        };
+        let keeps_all = follows_linker && processing.has_element("DEDUPLICATION=NONE");
         let mut seen = FxHashSet::default();
         if keeps_none && self.policies.is_new(179) {
             sequence.retain(|&position| kind_of(position) != Some(TargetKind::Static) || seen.insert(position));
@@ -233,9 +334,33 @@ impl Unit<'_> {
         // A linker remembers a shared library, so only its last mention is needed.
         sequence.reverse();
         sequence.retain(|&position| {
-            !(keeps_none || kind_of(position) == Some(TargetKind::Shared) || is_whole(position))
-                || seen.insert(position)
+            let is_remembered = keeps_none || !keeps_all && kind_of(position) == Some(TargetKind::Shared);
+            !wants_one(position).unwrap_or(is_remembered) || seen.insert(position)
         });
-        sequence.into_iter().rev().map(|position| graph.entries[position].clone()).collect()
+        sequence.reverse();
+        graph.show("link line", &sequence);
+        sequence.into_iter().map(|position| graph.entries[position].clone()).collect()
+    }
+
+    fn check_link_settings(&self, processing: &Value) {
+        let strategy = self.property("LINK_LIBRARIES_STRATEGY");
+        if !["", "REORDER_MINIMALLY", "REORDER_FREELY"].contains(&strategy.keyword()) {
+            self.error(format!("LINK_LIBRARIES_STRATEGY value '{strategy}' is not recognized."));
+        }
+        let is_valid = |name: &str, value: &str| {
+            matches!(
+                (name, value),
+                ("ORDER", "FORWARD" | "REVERSE") | ("DEDUPLICATION" | "UNICITY", "ALL" | "NONE" | "SHARED")
+            )
+        };
+        if self.policies.is_new(156) {
+            let variable = cat!("CMAKE_", self.link_language(), "_LINK_LIBRARIES_PROCESSING");
+            super::features::erroneous_options(&variable, processing, is_valid)
+                .into_iter()
+                .for_each(|text| self.error(text));
+        } else if self.policies.is_unset(156) && self.generator.wants_warning(self.directory, 156) {
+            let detail = "Since the policy is not set, legacy libraries de-duplication strategy will be applied.";
+            self.generator.policy_warning(&self.origin, 156, detail);
+        }
     }
 }

@@ -74,7 +74,13 @@ impl<'a> Unit<'a> {
         let (token, here) = (self.variable("CMAKE_SHARED_LIBRARY_RPATH_ORIGIN_TOKEN"), &self.artifact().directory);
         let place = |directory: &Value| match path::within(directory, self.generator.top()) {
             Some(_) if self.is_on("BUILD_RPATH_USE_ORIGIN") && !token.is_empty() => {
-                path::tidy(&path::join(token, path::relative(here, directory)))
+                let way = path::relative(here, directory);
+                cat!(
+                    token,
+                    if way.is_empty() { "" } else { "/" },
+                    way,
+                    if path::name(&way) == b".." { "/" } else { "" }
+                )
             }
             _ => self.on_target_system(directory),
         };

@@ -24,7 +24,10 @@ impl Unit<'_> {
                 Some(rest) => {
                     let at_commas =
                         || rest.split(|&byte| byte == b',').filter(|word| !word.is_empty()).map(Value::new).collect();
-                    let words = rest.strip_prefix(b"SHELL:").map_or_else(at_commas, shell::split);
+                    let words: Vec<Value> = rest.strip_prefix(b"SHELL:").map_or_else(at_commas, shell::split);
+                    if words.iter().any(|word| word.starts_with(b"SHELL:")) {
+                        self.error(format!("'SHELL:' prefix is not supported as part of '{tool}:' arguments."));
+                    }
                     line.words(self.wrap(words, &format!("CMAKE_{language}_{tool}_WRAPPER_FLAG")))
                 }
                 None => line.words(crate::compile::option_words(&option)),
@@ -91,8 +94,18 @@ impl Unit<'_> {
                     .map(|name| self.setting(name, language)),
             );
         }
-        texts.extend(of_language.into_iter().filter(|_| self.policies.is_new(210)));
         texts.into_iter().for_each(|text| self.add_link_text(&mut line, text, language));
+        if self.policies.is_new(210) {
+            self.add_link_options(&mut line, of_language.into_iter().flat_map(|text| shell::split(text)), language);
+        } else if !is_program
+            && !of_language[0].is_empty()
+            && self.policies.is_unset(210)
+            && self.generator.wants_warning(self.directory, 210)
+        {
+            self.policy_warning(210, format!(
+                "For compatibility with older versions of CMake, CMAKE_{language}_LINK_FLAGS will be ignored for all non-EXECUTABLE targets which use these flags."
+            ));
+        }
         line.text(self.property("LINK_FLAGS")).text(self.config_property("LINK_FLAGS").unwrap_or(Value::empty()));
         let mut options: Vec<_> =
             self.distinct(Requirement::LinkOptions, language).into_iter().map(|option| option.value).collect();
@@ -105,6 +118,15 @@ impl Unit<'_> {
             }
         }
         let strictness = self.property("LINK_WARNING_AS_ERROR");
+        let is_known = |word: &Value| text::is_on(word) || text::is_off(word) || word == "DRIVER" || word == "LINKER";
+        let unknown = list::join_with(strictness.elements().filter(|word| !is_known(word)), ", ");
+        if !unknown.is_empty() {
+            let text = format!(
+                "Erroneous value(s) for 'LINK_WARNING_AS_ERROR' property of target '{}':\n  {unknown}\n",
+                self.name
+            );
+            self.generator.error(&model::Backtrace::NONE, text);
+        }
         for (part, variable) in [
             ("DRIVER", "CMAKE_{}_COMPILE_OPTIONS_WARNING_AS_ERROR"),
             ("LINKER", "CMAKE_{}_LINK_OPTIONS_WARNING_AS_ERROR"),
@@ -115,6 +137,7 @@ impl Unit<'_> {
                     .filter(|_| text::is_on(strictness) || strictness.has_element(part)),
             );
         }
+        options.extend(self.use_check_options(language));
         let optimizes = self.optimizes_whole_program(language);
         options.extend(self.setting("CMAKE_{}_LINK_OPTIONS_IPO", language).elements().filter(|_| optimizes));
         if let Some(depfile) = depfile {
@@ -130,7 +153,11 @@ impl Unit<'_> {
         let chosen = if chosen.is_empty() { "DEFAULT".into() } else { chosen };
         let options = self.find_variable(cat!("CMAKE_", language, "_USING_LINKER_", chosen));
         if options.is_none() && chosen != "DEFAULT" {
-            self.error(format!("LINKER_TYPE '{chosen}' is unknown or not supported by this toolchain."));
+            // Names in capitals are kept for the linkers that CMake knows.
+            self.directory_error(match chosen.iter().any(u8::is_ascii_lowercase) {
+                true => format!("LINKER_TYPE '{chosen}' is unknown. Did you forget to define the 'CMAKE_{language}_USING_LINKER_{chosen}' variable?"),
+                false => format!("LINKER_TYPE '{chosen}' is unknown or not supported by this toolchain."),
+            });
         }
         options.into_iter().flat_map(Value::elements).collect()
     }
@@ -198,7 +225,7 @@ impl Unit<'_> {
         if !before.is_empty() {
             before.then(Line::of("cd").word(generator.top()));
         }
-        recipe.command = before.then(&recipe.command).clone();
+        recipe.command = before.then(&recipe.command).then(&self.use_check(language, &file)).clone();
         let mut links = Step { inputs: vec![file], ..Step::default() };
         let mut link_commands = Line::default();
         for (link, real) in artifact.links() {

@@ -81,6 +81,7 @@ impl Unit<'_> {
         };
         // The compiler looks for an `include` line's file beside what it compiles, which is no longer the source.
         let later = Parts {
+            linters: None,
             definitions: Line::default(),
             includes: Line::default()
                 .flag(self.variable("CMAKE_INCLUDE_FLAG_Fortran"), directory)

@@ -58,6 +58,7 @@ impl<'a> Unit<'a> {
             definitions: self.definition_flags(&gather(Requirement::CompileDefinitions).elements().collect(), "CXX"),
             includes: self.source_include_flags(&gather(Requirement::IncludeDirectories), "CXX"),
             flags: self.compile_flags("CXX"),
+            linters: None,
         };
         let scan = self.cxx_module_recipes(Value::empty(), &parts).1.map(Arc::new).unwrap_or_default();
         parts.flags.line(&Line::of(self.variable("CMAKE_CXX_MODULE_BMI_ONLY_FLAG")));

@@ -19,7 +19,7 @@ pub struct Rewriter<'a> {
 }
 
 /// Splits at the semicolons that are outside expressions.
-fn elements(text: &[u8]) -> Vec<Value> {
+pub fn elements(text: &[u8]) -> Vec<Value> {
     let mut elements = vec![Value::EMPTY];
     for node in syntax::parse(text).unwrap_or_else(|| vec![Node::Text(text)]) {
         let (text, separates) = match node {

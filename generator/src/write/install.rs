@@ -2,7 +2,7 @@
 
 use model::install::{ExportFile, InstallRule, Item, Namelink, Options};
 use model::text::quoted;
-use model::{DirectoryId, OrderedMap, TargetKind, Value, cat, list, path, put, text};
+use model::{Backtrace, ByteSlice, Diagnostic, DirectoryId, TargetKind, Value, cat, list, path, put, text};
 
 use super::tests::is_one_of;
 use crate::expression::{Purpose, Scope};
@@ -23,6 +23,14 @@ if(COMPONENT AND NOT CMAKE_INSTALL_COMPONENT)
   set(CMAKE_INSTALL_COMPONENT "${COMPONENT}")
   message(STATUS "Install component: \"${COMPONENT}\"")
 endif()
+"#;
+
+const ABSOLUTE: &str = r#"  if(CMAKE_WARN_ON_ABSOLUTE_INSTALL_DESTINATION)
+    message(WARNING "ABSOLUTE path INSTALL DESTINATION : ${CMAKE_ABSOLUTE_DESTINATION_FILES}")
+  endif()
+  if(CMAKE_ERROR_ON_ABSOLUTE_INSTALL_DESTINATION)
+    message(FATAL_ERROR "ABSOLUTE path INSTALL DESTINATION forbidden (by caller): ${CMAKE_ABSOLUTE_DESTINATION_FILES}")
+  endif()
 "#;
 
 const MANIFEST: &str = r#"set(_manifest install_manifest)
@@ -49,10 +57,14 @@ struct Writer<'a> {
 
 impl<'a> Generator<'a> {
     pub fn write_install_script(&'a self, id: DirectoryId, all: &[&'a Generator<'a>]) {
+        let directory = &self.model[id];
         if text::is_on(self.top_variable("CMAKE_SKIP_INSTALL_RULES")) {
+            if directory.install_rules.iter().any(|rule| !matches!(rule.item, Item::Subdirectory(_))) {
+                let text = "CMAKE_SKIP_INSTALL_RULES was enabled even though installation rules have been specified";
+                self.report(Diagnostic::warning(&self.directory_origin(DirectoryId::ROOT), text));
+            }
             return;
         }
-        let directory = &self.model[id];
         let mut out = cat!("# Installs what ", directory.source_dir, " declares. Written by rmake.\n").to_vec();
         let variable = |name: &str| self.model.variable(id, name);
         let prefix = variable("CMAKE_STAGING_PREFIX").or(variable("CMAKE_INSTALL_PREFIX"));
@@ -60,6 +72,9 @@ impl<'a> Generator<'a> {
             "CMAKE_INSTALL_SO_NO_EXE",
             "CMAKE_CROSSCOMPILING",
             "CMAKE_OBJDUMP",
+            "CMAKE_GET_RUNTIME_DEPENDENCIES_PLATFORM",
+            "CMAKE_GET_RUNTIME_DEPENDENCIES_TOOL",
+            "CMAKE_GET_RUNTIME_DEPENDENCIES_COMMAND",
             "CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS",
         ];
         for (name, value) in
@@ -78,8 +93,15 @@ impl<'a> Generator<'a> {
                 one.write_rule(out, id, rule)
             }));
         }
-        if id == DirectoryId::ROOT {
-            put!(out, "\n", MANIFEST);
+        for target in directory.targets.iter().map(|&target| &self.model[target]) {
+            let scripts = ["PRE_INSTALL_SCRIPT", "POST_INSTALL_SCRIPT"]
+                .into_iter()
+                .filter_map(|name| target.properties.non_empty(name));
+            scripts.for_each(|script| put!(out, "include(", quoted(script), ")\n"));
+        }
+        match id {
+            DirectoryId::ROOT => put!(out, "\n", MANIFEST),
+            _ => put!(out, "\nif(CMAKE_INSTALL_LOCAL_ONLY)\n", MANIFEST, "endif()\n"),
         }
         self.add_file(path::join(&directory.binary_dir, "cmake_install.cmake"), out);
     }
@@ -90,7 +112,7 @@ impl<'a> Generator<'a> {
         directory: DirectoryId,
         InstallRule { item, options, origin }: &'a InstallRule,
     ) {
-        let scope = Scope { purpose: Purpose::Install, ..Scope::new(self, directory, origin) };
+        let scope = Scope { purpose: Purpose::Install, ..Scope::new(self, directory, &Backtrace::NONE) };
         let destination = scope.evaluate(&options.destination);
         let destination =
             if path::is_absolute(&destination) { destination } else { cat!("${CMAKE_INSTALL_PREFIX}/", destination) };
@@ -108,13 +130,14 @@ impl<'a> Generator<'a> {
                 let filters: Vec<_> = filters.iter().map(|word| quoted(word)).collect();
                 writer.install("DIRECTORY", &[], &writer.paths(directories), &filters);
             }
-            Item::Target { target, namelink } => writer.install_target(self.unit(*target), *namelink),
+            Item::Target { target, namelink } => writer.install_target(self.unit(*target), *namelink, origin),
             Item::ImportedRuntime { target } => writer.install_imported(self.unit(*target)),
             Item::FileSet { target, name } => writer.install_file_set(self.unit(*target), name),
             Item::Code { text, evaluated } => {
                 put!(writer.out, "  ", if *evaluated { scope.evaluate(text) } else { text.clone() }, "\n")
             }
             Item::Export(export) => writer.install_export(export),
+            Item::RuntimeDependencies { set, filters } => writer.install_dependencies(set, filters),
             Item::Subdirectory(child) if self.model[*child].properties.is_on("EXCLUDE_FROM_ALL") => {}
             Item::Subdirectory(child) => {
                 conditions.push("NOT CMAKE_INSTALL_LOCAL_ONLY".into());
@@ -141,6 +164,19 @@ impl<'a> Generator<'a> {
     }
 }
 
+/// The run path of an installed file as script text. Before CMP0095 the script expanded the variables in it.
+fn spelled_rpath(unit: &Unit, origin: &Backtrace) -> Value {
+    let rpath = unit.install_rpath();
+    if unit.policies.is_unset(95) && rpath.contains_str("${") {
+        let detail = format!(
+            "RPATH entries for target '{}' will not be escaped in the intermediary cmake_install.cmake script.",
+            unit.name
+        );
+        unit.generator.policy_warning(origin, 95, detail);
+    }
+    if unit.policies.is_new(95) { quoted(&rpath) } else { cat!("\"", rpath, "\"") }
+}
+
 impl Writer<'_> {
     fn paths(&self, names: &[Value]) -> Vec<Value> {
         let base = &self.scope.generator.model[self.scope.directory].source_dir;
@@ -164,7 +200,7 @@ impl Writer<'_> {
         }
         if path::is_absolute(destination) {
             let places = list::join(files.iter().map(|file| path::join(destination, path::name(file))));
-            put!(self.out, "  list(APPEND CMAKE_ABSOLUTE_DESTINATION_FILES \"", places, "\")\n");
+            put!(self.out, "  list(APPEND CMAKE_ABSOLUTE_DESTINATION_FILES \"", places, "\")\n", ABSOLUTE);
         }
         put!(
             self.out,
@@ -187,7 +223,7 @@ impl Writer<'_> {
         put!(self.out, ")\n");
     }
 
-    fn install_target(&mut self, unit: Unit, namelink: Namelink) {
+    fn install_target(&mut self, unit: Unit, namelink: Namelink, origin: &Backtrace) {
         if unit.kind == TargetKind::Object {
             for (object, name) in unit.installed_objects() {
                 self.install_in(
@@ -216,7 +252,7 @@ impl Writer<'_> {
         let file = self.installed(&artifact.real_name);
         let if_regular = cat!("  if(EXISTS ", file, " AND NOT IS_SYMLINK ", file, ")\n");
         let [old, new] = if unit.changes_rpath() {
-            [unit.build_rpath(), unit.install_rpath()].map(|rpath| quoted(&rpath))
+            [quoted(&unit.build_rpath()), spelled_rpath(&unit, origin)]
         } else {
             Default::default()
         };
@@ -228,7 +264,17 @@ impl Writer<'_> {
         if old != new {
             let option =
                 if unit.is_on("INSTALL_REMOVE_ENVIRONMENT_RPATH") { " INSTALL_REMOVE_ENVIRONMENT_RPATH" } else { "" };
-            put!(self.out, "    file(RPATH_CHANGE FILE ", file, " OLD_RPATH ", old, " NEW_RPATH ", new, option, ")\n");
+            put!(
+                self.out,
+                "    file(RPATH_CHANGE\n      FILE ",
+                file,
+                "\n      OLD_RPATH ",
+                old,
+                "\n      NEW_RPATH ",
+                new,
+                option,
+                ")\n"
+            );
         }
         if !text::is_off(unit.variable("CMAKE_STRIP")) {
             put!(
@@ -257,23 +303,65 @@ impl Writer<'_> {
         }
     }
 
+    fn install_dependencies(&mut self, set: &Value, filters: &[(&str, Vec<Value>)]) {
+        let generator = self.scope.generator;
+        let members: Vec<_> =
+            generator.model.runtime_sets.get(set).into_iter().flatten().map(|&id| generator.unit(id)).collect();
+        let files_of = |kind: TargetKind| {
+            members.iter().filter(|unit| unit.kind == kind).map(|unit| unit.artifact().path()).collect()
+        };
+        let built = generator.units().filter(|unit| unit.kind == TargetKind::Shared && !unit.imported);
+        let mut arguments: Vec<(&str, Vec<Value>)> = vec![
+            ("EXECUTABLES", files_of(TargetKind::Executable)),
+            ("LIBRARIES", files_of(TargetKind::Shared)),
+            ("MODULES", files_of(TargetKind::Module)),
+            (
+                "POST_EXCLUDE_FILES_STRICT",
+                built.chain(members.iter().copied()).map(|unit| unit.artifact().path()).collect(),
+            ),
+        ];
+        let evaluated = |values: &[Value]| {
+            values.iter().map(|value| self.scope.evaluate(value)).filter(|value| !value.is_empty()).collect()
+        };
+        arguments.extend(filters.iter().map(|(keyword, values)| (*keyword, evaluated(values))));
+        put!(self.out, "  file(GET_RUNTIME_DEPENDENCIES RESOLVED_DEPENDENCIES_VAR _dependencies");
+        for (keyword, values) in arguments.iter().filter(|(_, values)| !values.is_empty()) {
+            put!(self.out, "\n    ", keyword, " ", list::join_with(values.iter().map(|value| quoted(value)), " "));
+        }
+        put!(self.out, ")\n  foreach(_dependency IN LISTS _dependencies)\n");
+        self.install("SHARED_LIBRARY", &[], &["${_dependency}".into()], &["FOLLOW_SYMLINK_CHAIN".into()]);
+        put!(self.out, "  endforeach()\n");
+    }
+
     fn install_export(&mut self, export: &ExportFile) {
         let generator = self.scope.generator;
-        let [main, configured] = generator.write_install_export(self.scope, export, &self.options.destination);
+        let [Some(main), configured] = generator.write_install_export(self.scope, export, &self.options.destination)
+        else {
+            return;
+        };
         // Files for other configurations describe the targets of the export that is being replaced.
         let (installed, others) =
-            (self.installed(&export.file), self.installed(&cat!(path::stem(&export.file), "-*.cmake")));
-        main.iter()
-            .for_each(|main| put!(self.out, "  file(DIFFERENT _differs FILES ", installed, " ", quoted(main), ")\n"));
+            (self.installed(&export.file), self.installed(&super::export::configured_name(export, b"*")));
         put!(
             self.out,
-            "  file(GLOB _others ",
-            others,
-            ")\n  if(_differs AND _others AND EXISTS ",
+            "  file(DIFFERENT _differs FILES ",
             installed,
-            ")\n    file(REMOVE ${_others})\n  endif()\n"
+            " ",
+            quoted(&main),
+            ")\n  file(GLOB _others ",
+            others,
+            ")\n"
         );
-        self.install("FILE", &[], main.as_slice(), &[]);
+        put!(self.out, "  if(_differs AND _others AND EXISTS ", installed, ")\n    list(JOIN _others \", \" _names)\n");
+        let unquoted = &installed[1..installed.len() - 1];
+        put!(
+            self.out,
+            "    message(STATUS \"Old export file \\\"",
+            unquoted,
+            "\\\" will be replaced.  Removing files [${_names}].\")\n"
+        );
+        put!(self.out, "    file(REMOVE ${_others})\n  endif()\n");
+        self.install("FILE", &[], &[main], &[]);
         put!(
             self.out,
             "  if(",
@@ -282,45 +370,5 @@ impl Writer<'_> {
         );
         self.install("FILE", &[], configured.as_slice(), &[]);
         put!(self.out, "  endif()\n");
-    }
-}
-
-impl<'a> Unit<'a> {
-    /// Each object with its path below the install destination.
-    pub fn installed_objects(&self) -> Vec<(&'a Value, Value)> {
-        let (private, configuration) = (self.private_dir(), &self.generator.configuration);
-        let folder = cat!("objects", if configuration.is_empty() { "" } else { "-" }, configuration, "/", self.name);
-        let folder = if self.is_on("INSTALL_OBJECT_ONLY_USE_DESTINATION") { Value::EMPTY } else { folder };
-        self.own_objects()
-            .map(|object| (object, path::join(&folder, path::within(object, &private).unwrap_or(object))))
-            .collect()
-    }
-
-    /// The full paths that one of a file set's properties lists.
-    pub fn file_set_paths(&self, name: &Value, property: &str) -> Vec<Value> {
-        let list = self
-            .file_sets
-            .get(name)
-            .map(|set| self.scope().evaluate(set.properties.value(property)))
-            .unwrap_or_default();
-        list.elements().map(|name| path::absolute(&name, &self.home().source_dir)).collect()
-    }
-
-    /// A file set's files, by their directory below the base directory.
-    pub fn file_set_layout(&self, name: &Value) -> OrderedMap<Value, Vec<Value>> {
-        let (bases, mut layout) = (self.file_set_paths(name, "BASE_DIRS"), OrderedMap::<Value, Vec<Value>>::default());
-        for file in self.file_set_paths(name, "SOURCES") {
-            match bases.iter().find_map(|base| path::within(&file, base)) {
-                Some(rest) => layout.entry(path::parent(rest).into()).or_default().push(file),
-                None => self.error(cat!(
-                    "File:\n  ",
-                    file,
-                    "\nmust be in one of the file set's base directories:\n  ",
-                    list::join_with(&bases, "\n  ")
-                )),
-            }
-        }
-        layout.sort_keys();
-        layout
     }
 }

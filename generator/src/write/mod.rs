@@ -2,7 +2,9 @@
 
 pub mod compile_commands;
 pub mod export;
+mod export_android;
 mod export_rewrite;
+mod export_specification;
 pub mod install;
 pub mod make;
 pub mod ninja;

@@ -117,6 +117,7 @@ fn carry_out(cx: &mut Context, mut request: Request) -> Result {
     if request.explains || (is_news && events::logs_changes(cx)) {
         event::record(cx, &request);
     }
+    crate::project::note_package(cx, &request.name, first_target);
     cx.state::<Unwinding>().0 = request.options.unwind_include && !found;
     outcome
 }

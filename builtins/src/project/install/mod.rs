@@ -1,11 +1,12 @@
 //! `install()`: rules that run when the project is installed.
 
 mod files;
+pub mod legacy;
 mod targets;
 
 use interpreter::prelude::*;
 use model::Category;
-use model::install::{ExportFile, InstallRule, Item, Options};
+use model::install::{ExportFile, ExportFormat, InstallRule, Item, Options};
 
 pub const HELP: &str = "Adds rules that install targets, files, directories or exports, or that run code.";
 
@@ -50,10 +51,10 @@ pub fn run(cx: &mut Context, arguments: &[Value]) -> Result {
         "FILES" | "PROGRAMS" => files::install_files(cx, mode, rest),
         "DIRECTORY" => files::install_directories(cx, rest),
         "SCRIPT" | "CODE" => install_code(cx, Code::parse(arguments)?),
-        "EXPORT" => install_export(cx, rest),
-        "EXPORT_ANDROID_MK" | "PACKAGE_INFO" | "RUNTIME_DEPENDENCY_SET" | "SBOM" => {
-            Err(Error::unimplemented(format!("install({mode})")))
-        }
+        "EXPORT" | "EXPORT_ANDROID_MK" => install_export(cx, mode.keyword(), rest),
+        "PACKAGE_INFO" => install_specification(cx, super::package_info::Request::parse(arguments)?),
+        "RUNTIME_DEPENDENCY_SET" => targets::install_runtime_set(cx, rest),
+        "SBOM" => Err(Error::unimplemented("install(SBOM)")),
         _ => Err(Error::usage(format!("called with unknown mode {mode}"))),
     }
 }
@@ -90,8 +91,19 @@ struct Common {
     export_link_interface_libraries: bool,
     #[keyword("CXX_MODULES_DIRECTORY")]
     _modules_directory: Value,
-    #[keyword("RUNTIME_DEPENDENCIES", "RUNTIME_DEPENDENCY_SET", "EXPORT_PACKAGE_DEPENDENCIES")]
-    unsupported: Option<&'static str>,
+    export_package_dependencies: bool,
+    runtime_dependencies: bool,
+    runtime_dependency_set: Option<Value>,
+    #[keyword(
+        "DIRECTORIES",
+        "PRE_INCLUDE_REGEXES",
+        "PRE_EXCLUDE_REGEXES",
+        "POST_INCLUDE_REGEXES",
+        "POST_EXCLUDE_REGEXES",
+        "POST_INCLUDE_FILES",
+        "POST_EXCLUDE_FILES"
+    )]
+    dependency_filters: Vec<(&'static str, Vec<Value>)>,
     #[unparsed]
     unknown: Vec<Value>,
 }
@@ -100,9 +112,7 @@ impl Common {
     fn read(mode: &str, words: &[Value]) -> Result<Common> {
         let mut common = Common::parse(words)?;
         common.destination.take_if(|destination| destination.is_empty());
-        if let Some(keyword) = common.unsupported {
-            return Err(Error::unimplemented(format!("install({mode} ... {keyword})")));
-        }
+
         if let Some(word) = common.unknown.first() {
             return Err(Error::usage(format!("{mode} given unknown argument \"{word}\".")));
         }
@@ -111,10 +121,15 @@ impl Common {
     }
 
     fn options(&self, cx: &mut Context, destination: &Value) -> Options {
-        let destination = if cx.policies().is_new(177) && !text::has_expression(destination) {
-            normalized(destination)
-        } else {
-            path::tidy(destination)
+        let (tidy, has_expression) = (path::tidy(destination), text::has_expression(destination));
+        let destination = match () {
+            () if has_expression && cx.policies().is_new(177) => {
+                cat!("$<PATH:CMAKE_PATH,NORMALIZE,$<1:", destination, ">>")
+            }
+            () if !has_expression && normalized(destination) != tidy && cx.policy_or_warn(177, "") => {
+                normalized(destination)
+            }
+            () => tidy,
         };
         if path::is_absolute(&destination) {
             let text = cat!("INSTALL command given absolute DESTINATION path:\n  ", destination, "\n");
@@ -178,6 +193,16 @@ fn install_code(cx: &mut Context, code: Code) -> Result {
     let component = if code.all_components { Value::EMPTY } else { component(cx, code.component.as_ref()) };
     // Before CMP0087 the text was not searched for generator expressions.
     let evaluated = cx.policies().is_new(87);
+    if cx.policies().is_unset(87)
+        && code.pieces.iter().flat_map(|(_, values)| values).any(|text| text::has_expression(text))
+    {
+        let file = model::Location { file: cx.source_path(b"CMakeLists.txt"), ..Default::default() };
+        cx.report(model::Diagnostic::in_category(
+            Category::Policy,
+            &model::Backtrace::NONE.then(file),
+            model::Policy(87).warning(),
+        ));
+    }
     for (keyword, values) in code.pieces {
         let item = match (keyword, values.into_iter().next()) {
             ("CODE", Some(text)) => Item::Code { text, evaluated },
@@ -199,24 +224,51 @@ fn install_code(cx: &mut Context, code: Code) -> Result {
     Ok(())
 }
 
-fn install_export(cx: &mut Context, words: &[Value]) -> Result {
-    let common = Common::read("EXPORT", words)?;
+fn flatten(groups: impl IntoIterator<Item = (&'static str, Vec<Value>)>) -> Vec<Value> {
+    groups.into_iter().flat_map(|(keyword, values)| [Value::constant(keyword)].into_iter().chain(values)).collect()
+}
+
+fn install_specification(cx: &mut Context, mut request: super::package_info::Request) -> Result {
+    let common = Common::read("PACKAGE_INFO", &flatten(std::mem::take(&mut request.for_install)))?;
+    let (export, directory) = request.describe(cx)?;
+    let usual = || cat!(directory_for(cx, "LIB").unwrap_or_default(), "/cps/", directory);
+    let options = common.options(cx, &common.destination.clone().unwrap_or_else(usual));
+    cx.model.export_sets.entry(export.set.clone()).or_default();
+    add_rule(cx, Item::Export(export), options);
+    Ok(())
+}
+
+fn install_export(cx: &mut Context, mode: &str, words: &[Value]) -> Result {
+    let (common, is_script) = (Common::read(mode, words)?, mode == "EXPORT");
+    if common.export_package_dependencies && !super::export::may_export_dependencies(cx, words) {
+        return Err(Error::usage(format!("{mode} given unknown argument \"EXPORT_PACKAGE_DEPENDENCIES\".")));
+    }
     let set = match &common.subjects[..] {
         [set] => set.clone(),
         [] => return Err(Error::usage("EXPORT given no export name.")),
-        [_, extra, ..] => return Err(Error::usage(format!("EXPORT given unknown argument \"{extra}\"."))),
+        [_, extra, ..] => return Err(Error::usage(format!("{mode} given unknown argument \"{extra}\"."))),
     };
-    let destination = common.destination.as_ref().ok_or_else(|| Error::usage("EXPORT given no DESTINATION!"))?;
-    let file = common.file.clone().filter(|file| !file.is_empty()).unwrap_or_else(|| cat!(set, ".cmake"));
+    let destination =
+        common.destination.as_ref().ok_or_else(|| Error::usage(format!("{mode} given no DESTINATION!")))?;
+    let file = common
+        .file
+        .clone()
+        .filter(|file| !file.is_empty())
+        .unwrap_or_else(|| if is_script { cat!(set, ".cmake") } else { "Android.mk".into() });
     let flaw = match () {
         () if file.find_byteset(":/\\").is_some() => {
             "The FILE argument may not contain a path.  Specify the path in the DESTINATION argument."
         }
-        () if path::extension(&file) != b".cmake" => "The FILE argument must specify a name ending in \".cmake\".",
+        () if !is_script && path::extension(&file) != b".mk" => {
+            "The FILE argument must specify a name ending in \".mk\"."
+        }
+        () if is_script && path::extension(&file) != b".cmake" => {
+            "The FILE argument must specify a name ending in \".cmake\"."
+        }
         () => "",
     };
     if !flaw.is_empty() {
-        return Err(Error::usage(format!("EXPORT given invalid export file name \"{file}\".  {flaw}")));
+        return Err(Error::usage(format!("{mode} given invalid export file name \"{file}\".  {flaw}")));
     }
     cx.model.export_sets.entry(set.clone()).or_default();
     let options = common.options(cx, destination);
@@ -225,6 +277,8 @@ fn install_export(cx: &mut Context, words: &[Value]) -> Result {
         file,
         namespace: common.namespace,
         old_link_interface: common.export_link_interface_libraries,
+        finds_dependencies: common.export_package_dependencies,
+        format: if is_script { ExportFormat::Script } else { ExportFormat::AndroidMk },
     };
     add_rule(cx, Item::Export(export), options);
     Ok(())

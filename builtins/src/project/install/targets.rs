@@ -36,6 +36,15 @@ struct Request {
     include_destinations: Vec<Value>,
 }
 
+fn refuse_namelink(part: &Common) -> Result {
+    let Some(option) = part.namelink.or(part.namelink_component.as_ref().map(|_| "NAMELINK_COMPONENT")) else {
+        return Ok(());
+    };
+    Err(Error::usage(format!(
+        "TARGETS given {option} option not in LIBRARY or ARCHIVE group.  The {option} option may be specified only following LIBRARY or ARCHIVE."
+    )))
+}
+
 impl Request {
     fn parse(mode: &str, words: &[Value]) -> Result<Request> {
         let mut sections = Sections::parse(words)?;
@@ -51,25 +60,23 @@ impl Request {
         }
         let parts = sections.parts.iter().map(|(keyword, words)| {
             let part = Common::read(mode, words)?;
-            let stray = part.subjects.get(usize::from(*keyword == "FILE_SET")).map(Value::keyword).or(part.export.as_ref().map(|_| "EXPORT"));
+            let stray = part
+                .subjects
+                .get(usize::from(*keyword == "FILE_SET"))
+                .map(Value::keyword)
+                .or(part.export.as_ref().map(|_| "EXPORT"));
             if let Some(word) = stray {
                 return Err(Error::usage(format!("{mode} given unknown argument \"{word}\".")));
             }
-            let namelink = part.namelink.or(part.namelink_component.as_ref().map(|_| "NAMELINK_COMPONENT"));
-            if let Some(option) = namelink.filter(|_| !matches!(*keyword, "LIBRARY" | "ARCHIVE")) {
-                return Err(Error::usage(format!(
-                    "TARGETS given {option} option not in LIBRARY or ARCHIVE group.  The {option} option may be specified only \
-                     following LIBRARY or ARCHIVE."
-                )));
+            if !matches!(*keyword, "LIBRARY" | "ARCHIVE") {
+                refuse_namelink(&part)?;
             }
             Ok((*keyword, part))
         });
         let include_destinations = sections.includes.iter().flat_map(|words| words.iter().skip(1)).cloned().collect();
-        Ok(Request {
-            general: Common::read(mode, &sections.general)?,
-            parts: parts.collect::<Result<_>>()?,
-            include_destinations,
-        })
+        let general = Common::read(mode, &sections.general)?;
+        refuse_namelink(&general)?;
+        Ok(Request { general, parts: parts.collect::<Result<_>>()?, include_destinations })
     }
 
     /// A part's options, filled up with the general ones.
@@ -89,6 +96,27 @@ impl Request {
         }
     }
 
+    /// The runtime dependency set that the targets join.
+    fn runtime_set(&self, cx: &Context, mode: &str) -> Result<Option<Value>> {
+        let problem = match (&self.general.runtime_dependency_set, self.general.runtime_dependencies) {
+            (set, false) => return Ok(set.clone()),
+            (Some(_), true) => "cannot have both RUNTIME_DEPENDENCIES and RUNTIME_DEPENDENCY_SET",
+            _ if cx.is_on("CMAKE_CROSSCOMPILING") => "RUNTIME_DEPENDENCIES is not supported when cross-compiling",
+            // No argument can have this name, since it is a list.
+            _ => return Ok(Some(cat!(cx.directory_id.index(), ";", cx.directory().install_rules.len()))),
+        };
+        Err(Error::usage(format!("{mode} {problem}.")))
+    }
+
+    fn install_dependencies(&self, cx: &mut Context, set: Value) {
+        let (part, parts) =
+            (self.part("LIBRARY"), [&self.general].into_iter().chain(self.parts.iter().map(|(_, part)| part)));
+        let filters = parts.flat_map(|part| part.dependency_filters.clone()).collect();
+        let options =
+            part.options(cx, &part.destination.clone().or_else(|| directory_for(cx, "LIB")).unwrap_or_default());
+        add_rule(cx, Item::RuntimeDependencies { set, filters }, options);
+    }
+
     fn part(&self, keyword: &str) -> Common {
         self.merged(self.parts.iter().find(|(name, _)| *name == keyword).map(|(_, part)| part))
     }
@@ -103,7 +131,11 @@ pub fn install(cx: &mut Context, words: &[Value], imported: bool) -> Result {
         .iter()
         .map(|name| installable(cx, mode, name, imported))
         .collect::<Result<Vec<_>>>()?;
+    let runtime_set = request.runtime_set(cx, mode)?;
     for target in targets {
+        if let Some(set) = runtime_set.clone().filter(|_| cx.model[target].kind.is_linked()) {
+            cx.model.runtime_sets.entry(set).or_default().push(target);
+        }
         let main = install_main_file(cx, &request, target)?;
         if imported {
             continue;
@@ -114,6 +146,15 @@ pub fn install(cx: &mut Context, words: &[Value], imported: bool) -> Result {
         let file_sets = install_file_sets(cx, &request, target);
         if let Some(set) = request.general.export.clone().filter(|set| !set.is_empty()) {
             let namelink_only = main.as_ref().is_some_and(|(part, _)| part.namelink == Some("NAMELINK_ONLY"));
+            let is_left_out = |(name, set): (&Value, &model::FileSet)| {
+                set.visibility.for_users() && file_sets.iter().all(|(installed, _)| installed != name)
+            };
+            if !namelink_only && cx.model[target].file_sets.iter().any(is_left_out) {
+                let name = &cx.model[target].name;
+                return Err(Error::usage(format!(
+                    "TARGETS target {name} is exported but not all of its interface file sets are installed"
+                )));
+            }
             let (destination, include_destinations) =
                 (main.map(|(_, destination)| destination), request.include_destinations.clone());
             cx.model.export_sets.entry(set).or_default().push(ExportedTarget {
@@ -123,6 +164,21 @@ pub fn install(cx: &mut Context, words: &[Value], imported: bool) -> Result {
                 file_sets,
                 namelink_only,
             });
+        }
+    }
+    if let Some(set) = runtime_set.filter(|_| request.general.runtime_dependencies) {
+        request.install_dependencies(cx, set);
+    }
+    Ok(())
+}
+
+pub fn install_runtime_set(cx: &mut Context, words: &[Value]) -> Result {
+    let request = Request::parse("RUNTIME_DEPENDENCY_SET", words)?;
+    match &request.general.subjects[..] {
+        [set] => request.install_dependencies(cx, set.clone()),
+        [] => return Err(Error::usage("RUNTIME_DEPENDENCY_SET not given a runtime dependency set.")),
+        [_, extra, ..] => {
+            return Err(Error::usage(format!("RUNTIME_DEPENDENCY_SET given unknown argument \"{extra}\".")));
         }
     }
     Ok(())

@@ -1,13 +1,12 @@
 //! `string(JSON)`.
 
-mod document;
 mod reader;
 
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use document::Json;
 use interpreter::prelude::*;
+use model::json::Json;
 
 /// Scripts query the same few texts again and again.
 const REMEMBERED: usize = 4;

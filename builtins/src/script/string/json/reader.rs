@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use model::{ByteSlice, Value, cat};
 
-use super::document::Json;
+use model::json::Json;
 
 const DEEPEST: usize = 1000;
 

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use model::{Value, put};
+use crate::{Value, put};
 
 /// An array of simple values stays on one line while it is shorter than this.
 const MARGIN: usize = 74;

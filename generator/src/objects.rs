@@ -1,0 +1,118 @@
+//! Where a target's object files go, in the build tree and when they are installed.
+
+use model::{Backtrace, ByteSlice, Value, cat, path, text};
+use sha3::Digest;
+
+use crate::expression::Scope;
+use crate::session::Generator;
+use crate::unit::Unit;
+
+/// The first digits of the hash from which the `SHORT` strategies make names.
+fn short_hash(text: &[u8], bytes: usize) -> String {
+    sha3::Sha3_512::digest(text).iter().take(bytes).map(|byte| format!("{byte:02x}")).collect()
+}
+
+impl Generator<'_> {
+    pub fn has_short_paths(&self) -> bool {
+        self.model.cache_entry("CMAKE_INTERMEDIATE_DIR_STRATEGY").is_some_and(|entry| entry.value == "SHORT")
+    }
+}
+
+impl<'a> Unit<'a> {
+    /// The target's private directory, if names are to be short.
+    pub fn short_private_dir(&self) -> Option<Value> {
+        let top = self.generator.has_short_paths().then(|| self.generator.top())?;
+        let place = path::relative(top, &self.home().binary_dir);
+        let place = if place.is_empty() { ".".into() } else { place };
+        Some(cat!(top, "/.o/", short_hash(&self.name, 2), short_hash(&place, 2)))
+    }
+
+    /// The full path of the object for a source.
+    pub fn object_of(&self, source: &Value, language: &str) -> Value {
+        cat!(self.private_dir(), "/", self.object_name(source, language, self.generator.has_short_paths()))
+    }
+
+    fn object_name(&self, source: &Value, language: &str, is_short: bool) -> Value {
+        if is_short {
+            return cat!(short_hash(&self.nearest_name(source), 4), self.object_extension(language));
+        }
+        if let Some(name) = self.chosen_name(source, "OBJECT_NAME") {
+            return cat!(name, self.object_extension(language));
+        }
+        let mut name = self.nearest_name(source).trim_start_with(|letter| letter == '/').replace("../", "__/");
+        name.iter_mut().filter(|byte| matches!(byte, b':' | b' ')).for_each(|byte| *byte = b'_');
+        if self.device_output_extension(language).is_some()
+            || text::is_on(self.setting("CMAKE_{}_OUTPUT_EXTENSION_REPLACE", language))
+            || self.source_properties(source).is_on("KEEP_EXTENSION")
+        {
+            name.truncate(name.len() - path::extension(&name).len());
+        }
+        cat!(name, self.object_extension(language))
+    }
+
+    fn object_extension(&self, language: &str) -> &[u8] {
+        let usual = self.setting("CMAKE_{}_OUTPUT_EXTENSION", language);
+        self.device_output_extension(language).map_or(if usual.is_empty() { b".o" } else { usual }, str::as_bytes)
+    }
+
+    /// The source's path from the source or the binary directory, whichever is nearer.
+    fn nearest_name(&self, file: &Value) -> Value {
+        if let Some(rest) = file.contains_str("/Unity/").then(|| path::within(file, &self.private_dir())).flatten() {
+            return rest.into();
+        }
+        let (home, root) = (self.home(), self.generator.model.root());
+        let trees = [(&home.source_dir, &root.source_dir), (&home.binary_dir, &root.binary_dir)];
+        let [from_source, from_binary] = trees.map(|(base, top)| {
+            let holds = |directory: &[u8], path: &[u8]| path::within(path, directory).is_some();
+            let stays_inside = holds(base, file) || holds(top, base) && holds(top, file);
+            if stays_inside { path::relative(base, file) } else { file.clone() }
+        });
+        let quality = |name: &Value| (!path::is_absolute(name), !path::is_absolute(name) && !name.starts_with(b"."));
+        let is_binary_nearer = match quality(&from_binary).cmp(&quality(&from_source)) {
+            std::cmp::Ordering::Equal => from_binary.len() < from_source.len(),
+            order => order.is_gt(),
+        };
+        if is_binary_nearer { from_binary } else { from_source }
+    }
+
+    /// The name that a source's property gives its object, which must stay inside the directory for objects.
+    fn chosen_name(&self, source: &Value, property: &str) -> Option<Value> {
+        let given = self.source_properties(source).non_empty(property)?;
+        let name = Scope::new(self.generator, self.directory, &Backtrace::NONE).evaluate(given);
+        let problem = match () {
+            () if property == "OBJECT_NAME" && given.contains_str("$<CONFIG") => {
+                format!("contains a context-sensitive condition which is not supported ({given}).")
+            }
+            () if path::is_absolute(&name) => format!("resolves to an absolute path which is not supported:\n  {name}"),
+            () if name.split_str("/").any(|part| part == b"." || part == b"..") => {
+                format!("contains an invalid component ({name}).")
+            }
+            () => return Some(name).filter(|name| !name.is_empty()),
+        };
+        self.directory_error(format!("The \"{property}\" property for\n  {source}\n{problem}"));
+        None
+    }
+
+    /// Each object with its path below the install destination.
+    pub fn installed_objects(&self) -> Vec<(&'a Value, Value)> {
+        let configuration = &self.generator.configuration;
+        let folder = cat!("objects", if configuration.is_empty() { "" } else { "-" }, configuration, "/", self.name);
+        let is_bare = text::is_on(&self.evaluated("INSTALL_OBJECT_ONLY_USE_DESTINATION"));
+        let strategy = self.property("INSTALL_OBJECT_NAME_STRATEGY");
+        if !["", "FULL", "SHORT"].contains(&strategy.keyword()) {
+            self.directory_error(format!(
+                "Property INSTALL_OBJECT_NAME_STRATEGY of target \"{}\" set to the unsupported strategy {strategy}",
+                self.name
+            ));
+        }
+        let objects = self.sources().compiled.iter().filter(|compiled| !compiled.is_header).map(|compiled| {
+            let (source, language) = (&compiled.source, compiled.language.keyword());
+            let name = match self.chosen_name(source, "INSTALL_OBJECT_NAME").filter(|_| strategy != "SHORT") {
+                Some(name) => cat!(name, self.object_extension(language)),
+                None => self.object_name(source, language, strategy == "SHORT"),
+            };
+            (&compiled.object, if is_bare { name } else { path::join(&folder, name) })
+        });
+        objects.collect()
+    }
+}
