@@ -53,6 +53,7 @@ impl Configure {
             return cx.exit_code.unwrap_or(1);
         }
         let start = finish_stage(&cx, "Configuring", start);
+        builtins::project::add_qt_steps(&mut cx);
         for diagnostic in generator::generate(&cx.model, &*cx.host, &builtins::ExpressionCommands::new(&cx)) {
             cx.report(diagnostic);
         }

@@ -5,10 +5,7 @@ use model::{ByteSlice, Diagnostic, Value, cat, path};
 use crate::session::Generator;
 use crate::unit::Unit;
 
-/// Properties that change the build in ways that rmake does not have. `{}` stands for each language of the target.
-const UNIMPLEMENTED: &[&str] = &["AUTOMOC", "AUTOUIC", "AUTORCC", "CXX_MODULE_STD"];
-
-/// Variables that do the same when they are true, each with the one value that is not a request.
+/// Variables that change the build in ways that rmake does not have, each with the one value that is not a request.
 const UNIMPLEMENTED_SETTINGS: [(&str, &str); 2] =
     [("CMAKE_NINJA_OUTPUT_PATH_PREFIX", ""), ("CMAKE_TEST_BUILD_DEPENDS", "")];
 
@@ -20,18 +17,6 @@ impl Unit<'_> {
         self.check_header_reuse();
         self.check_compatibility();
         self.check_sources();
-        let languages = self.own_languages();
-        for pattern in UNIMPLEMENTED.iter().filter(|_| self.kind.compiles()) {
-            let mut names = languages.iter().map(|language| pattern.replace("{}", language.keyword()));
-            // Qt's generators do nothing in a project without Qt.
-            let needs_qt = pattern.starts_with("AUTO")
-                && !["Qt5::Core", "Qt6::Core"]
-                    .iter()
-                    .any(|name| self.generator.model.find_target(self.directory, name.as_bytes()).is_some());
-            if let Some(name) = names.find(|name| !model::text::is_off(&self.evaluated(name)) && !needs_qt) {
-                self.unimplemented(&format!("the property {name}"));
-            }
-        }
         self.check_modules();
     }
 

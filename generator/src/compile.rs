@@ -171,11 +171,14 @@ impl Unit<'_> {
         line
     }
 
-    fn settings(&self, language: &str) -> Settings {
+    pub fn definitions(&self, language: &str) -> BTreeSet<Value> {
         let definitions =
             self.distinct(Requirement::CompileDefinitions, language).into_iter().map(|definition| definition.value);
-        let definitions = definitions.chain(self.export_macro().iter().flat_map(Value::elements)).collect();
-        let definitions = self.definition_flags(&definitions, language);
+        definitions.chain(self.export_macro().iter().flat_map(Value::elements)).collect()
+    }
+
+    fn settings(&self, language: &str) -> Settings {
+        let definitions = self.definition_flags(&self.definitions(language), language);
         Settings {
             flags: self.compile_flags(language),
             definitions,

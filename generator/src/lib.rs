@@ -23,6 +23,7 @@ mod multi_config;
 mod objects;
 mod plan;
 mod probe;
+pub mod qt;
 mod run;
 mod scanning;
 mod session;

@@ -36,6 +36,7 @@ impl Unit<'_> {
             self.utility_steps(order, waits, &mut steps);
             return steps;
         }
+        self.write_qt_settings();
         // Compiling needs a library's generated headers, but not the library.
         let is_library = |unit: &Unit| unit.kind.compiles() && unit.kind != TargetKind::Executable;
         let mut ready: Vec<_> = needed()

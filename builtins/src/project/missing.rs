@@ -8,11 +8,5 @@ macro_rules! missing {
     };
 }
 
-pub const MISSING: &[Builtin] = missing![
-    "cmake_file_api",
-    "cmake_instrumentation",
-    "discover_tests",
-    "include_external_msproject",
-    "qt_wrap_cpp",
-    "qt_wrap_ui"
-];
+pub const MISSING: &[Builtin] =
+    missing!["cmake_file_api", "cmake_instrumentation", "discover_tests", "include_external_msproject",];

@@ -15,6 +15,7 @@ mod link_libraries;
 mod missing;
 mod package_info;
 mod property_owner;
+mod qt;
 mod set_property;
 mod source_lists;
 mod target_usage;
@@ -26,6 +27,7 @@ pub use directories::{complete_targets, configure_root};
 pub use export::note_package;
 use interpreter::Builtin;
 pub use missing::MISSING;
+pub use qt::add_qt_steps;
 pub use targets::{add_imported_target, add_target};
 
 pub const COMMANDS: &[Builtin] = &[
@@ -58,6 +60,8 @@ pub const COMMANDS: &[Builtin] = &[
     Builtin::of::<source_lists::AuxSourceDirectory>("aux_source_directory").project_only(),
     Builtin::of::<source_lists::CreateTestSourcelist>("create_test_sourcelist").project_only(),
     Builtin::of::<source_lists::SourceGroup>("source_group").project_only(),
+    Builtin::of::<qt::QtWrapCpp>("qt_wrap_cpp").project_only(),
+    Builtin::of::<qt::QtWrapUi>("qt_wrap_ui").project_only(),
     Builtin::of::<tests::EnableTesting>("enable_testing").project_only(),
     Builtin::function("add_test", tests::HELP, tests::add_test).project_only(),
     Builtin::of::<tests::BuildCommand>("build_command").project_only(),

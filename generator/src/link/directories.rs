@@ -53,7 +53,7 @@ impl SearchPath {
 
 impl Generator<'_> {
     /// The libraries in a directory.
-    fn listing(&self, directory: &Value) -> Arc<FxHashSet<Value>> {
+    pub fn listing(&self, directory: &Value) -> Arc<FxHashSet<Value>> {
         let known = locked(&self.listings).get(directory).cloned();
         known.unwrap_or_else(|| {
             let names = self.host.list(directory).unwrap_or_default().into_iter().map(|entry| entry.name);

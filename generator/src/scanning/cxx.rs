@@ -1,9 +1,10 @@
 //! Which C++ sources are scanned for modules, and the steps that scan and compile them.
 
-use model::{OrderedMap, Value, cat, path, text};
+use model::{ByteSlice, OrderedMap, Value, cat, path, text};
 
 use crate::BuildTool;
 use crate::compile::Parts;
+use crate::expression::Scope;
 use crate::graph::{Line, Piece, Recipe};
 use crate::helpers::Settings;
 use crate::helpers::collate::MAP_SUFFIX;
@@ -63,6 +64,25 @@ impl<'a> Unit<'a> {
         let error = |text: String| self.generator.error(&self.generator.directory_origin(self.directory), text);
         let (name, compiled) = (&self.name, &self.sources().compiled);
         let files = self.generator.has_module_sets.then(|| &self.modules().files).filter(|files| !files.is_empty());
+        if let Some(wanted) = self.properties.non_empty("CXX_MODULE_STD").filter(|_| self.kind.compiles()) {
+            // Every user of the target must come to the same answer.
+            if wanted.contains_str("$<CONFIG") {
+                return error(format!(
+                    "The \"CXX_MODULE_STD\" property on the target \"{name}\" contains a context-sensitive condition that is not supported."
+                ));
+            }
+            let is_on =
+                text::is_on(&Scope::new(self.generator, self.directory, &model::Backtrace::NONE).evaluate(wanted));
+            let applies = is_on && self.standard("CXX").is_some_and(|level| rank("CXX", &level) >= rank("CXX", b"23"));
+            if applies && self.find_variable("CMAKE_EXPERIMENTAL_CXX_IMPORT_STD").is_some() {
+                return self.unimplemented("the experimental `import std`");
+            } else if applies {
+                return error(format!(
+                    "The \"CXX_MODULE_STD\" property on target \"{name}\" requires toolchain support, but it was not provided.  \
+                     Reason:\n  Toolchain does not support discovering module metadata"
+                ));
+            }
+        }
         if files.is_some() && self.find_variable("CMAKE_CXX_COMPILER_LOADED").is_none() {
             return error(format!(
                 "The target named \"{name}\" has C++ sources that use modules, but the \"CXX\" language has not been enabled."

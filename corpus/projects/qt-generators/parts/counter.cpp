@@ -1,0 +1,3 @@
+#include "counter.h"
+
+#include "moc_counter.cpp"

@@ -1,0 +1,7 @@
+#pragma once
+#include <QObject>
+
+class Counter : public QObject
+{
+  Q_OBJECT
+};

@@ -1,0 +1,5 @@
+// moc would reject this class, which has no QObject base.
+class Untouched
+{
+  Q_OBJECT
+};
