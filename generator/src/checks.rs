@@ -6,8 +6,7 @@ use crate::session::Generator;
 use crate::unit::Unit;
 
 /// Variables that change the build in ways that rmake does not have, each with the one value that is not a request.
-const UNIMPLEMENTED_SETTINGS: [(&str, &str); 2] =
-    [("CMAKE_NINJA_OUTPUT_PATH_PREFIX", ""), ("CMAKE_TEST_BUILD_DEPENDS", "")];
+const UNIMPLEMENTED_SETTINGS: [(&str, &str); 1] = [("CMAKE_NINJA_OUTPUT_PATH_PREFIX", "")];
 
 impl Unit<'_> {
     /// Reports what is wrong with the target as it was declared.
@@ -36,10 +35,12 @@ impl Unit<'_> {
             ));
         }
         let mut chosen = rustc_hash::FxHashSet::default();
-        if let Some(compiled) = sources.compiled.iter().find(|compiled| !chosen.insert(&compiled.object)) {
+        
+        if let Some(compiled) = sources.compiled.iter().find(|compiled|  !chosen.insert(&compiled.object)) {
             self.directory_error(cat!("multiple rules generate ", self.generator.short(&compiled.object)));
         }
-        let definitions = sources
+        self.check_install_names();
+let definitions = sources
             .files
             .iter()
             .filter(|file| self.kind == model::TargetKind::Object && path::extension(file) == b".def");

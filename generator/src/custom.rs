@@ -163,7 +163,7 @@ impl<'a> Generator<'a> {
         self.rules.get().filter(|rules| !rules.attached.is_empty())?.attached.get(&(directory, file.clone())).copied()
     }
 
-    fn dependency_path(&self, directory: DirectoryId, name: &[u8], is_generated: &dyn Fn(&Value) -> bool) -> Value {
+    pub fn dependency_path(&self, directory: DirectoryId, name: &[u8], is_generated: &dyn Fn(&Value) -> bool) -> Value {
         let [in_source, in_binary] = [&self.model[directory].source_dir, &self.model[directory].binary_dir]
             .map(|base| path::absolute(name, base));
         if in_source != in_binary
@@ -178,7 +178,8 @@ impl<'a> Generator<'a> {
 
     /// The target that a `DEPENDS` entry means: its name, or the full path of its file.
     fn target_named(&'a self, directory: DirectoryId, name: &[u8]) -> Option<Unit<'a>> {
-        let unit = self.unit(self.model.find_target(directory, path::name(name))?);
+        let stripped = path::name(name).strip_suffix(b".exe").filter(|_| !self.model[directory].policies.is_new(212));
+        let unit = self.unit(stripped.into_iter().chain([path::name(name)]).find_map(|name| self.model.find_target(directory, name))?);
         (!path::is_absolute(name)
             || unit.kind.has_artifact() && unit.artifact().directory == path::normalize(path::parent(name)))
         .then_some(unit)
@@ -249,14 +250,21 @@ impl<'a> Generator<'a> {
                 .map(|place| self.command_word(&self.command_scope(directory, command), place));
             all.text("cd").word(path::absolute(&place.unwrap_or_default(), home));
         }
-        let output = outputs.first().map(|output| model::shell::word(output)).unwrap_or_default();
-        let launcher = self
-            .inherited(directory, "RULE_LAUNCH_CUSTOM")
-            .map(|launcher| launcher.replace("<OUTPUT>", output))
-            .unwrap_or_default();
+        let launcher = self.inherited(directory, "RULE_LAUNCH_CUSTOM").map(|launcher| {
+            let word = |text: Option<&Value>| text.map(|text| model::shell::word(text)).unwrap_or_default();
+            let places = [
+                ("<OUTPUT>", word(outputs.first().map(|output| self.short(output)).as_ref())),
+                ("<TARGET_NAME>", word(command.target.map(|id| &self.model[id].name))),
+                ("<TARGET_SUPPORT_DIR>", "TARGET_SUPPORT_DIR".into()),
+                ("<CMAKE_CURRENT_BINARY_DIR>", word(Some(home))),
+                ("<CMAKE_BINARY_DIR>", word(Some(self.top()))),
+            ];
+            let launcher = self.command_scope(directory, command).evaluate(launcher).to_vec();
+            places.iter().fold(launcher, |launcher, (place, text)| launcher.replace(place, text))
+        });
         for words in lines {
             let mut line = Line::default();
-            line.text(&launcher);
+            line.text(launcher.as_deref().unwrap_or_default());
             for (position, word) in words.iter().enumerate() {
                 match () {
                     () if OPERATORS.contains(&word.keyword()) => line.text(word),
@@ -315,6 +323,11 @@ impl<'a> Generator<'a> {
             command.depfile.as_ref().map(|depfile| scope.evaluate(depfile)).filter(|depfile| !depfile.is_empty())
         {
             let is_transformed = command.policies.is_new(116) || self.build_tool == BuildTool::Make;
+            if !is_transformed && command.policies.is_unset(116) && (directory != DirectoryId::ROOT || self.wants_warning(directory, 116)) {
+                self.policy_warning(&command.origin, 116, "");
+            }
+            // Ninja deletes a depfile that it has read into its log.
+            recipe.keeps_depfile = !is_transformed && step.outputs.contains(&self.short(&path::absolute(&given, self.top())));
             let depfile = if is_transformed { cat!(private("d"), ".d") } else { given.clone() };
             if is_transformed {
                 let paths = [

@@ -10,8 +10,7 @@ use crate::unit::Unit;
 /// The properties of each compiled member of a file set: its own, with those of the set.
 pub type Members = FxHashMap<Value, Properties>;
 
-/// Settings that follow a member's own.
-const LISTS: [&str; 3] = ["COMPILE_DEFINITIONS", "COMPILE_OPTIONS", "INCLUDE_DIRECTORIES"];
+
 /// Settings that replace a member's own.
 const SWITCHES: [&str; 5] = [
     "SKIP_LINTING",
@@ -100,9 +99,10 @@ impl<'a> Unit<'a> {
                 {
                     let mut properties =
                         self.home().source(&file).map(|source| source.properties.clone()).unwrap_or_default();
-                    for name in LISTS {
+                    for name in ["COMPILE_DEFINITIONS", "COMPILE_OPTIONS"] {
                         properties.append(name, set.properties.value(cat!(prefix, name)), &Backtrace::NONE);
                     }
+                    properties.prepend("INCLUDE_DIRECTORIES", set.properties.value(cat!(prefix, "INCLUDE_DIRECTORIES")), &Backtrace::NONE);
                     for name in SWITCHES {
                         set.properties.get(name).into_iter().for_each(|value| properties.set(name, value));
                     }
@@ -117,16 +117,9 @@ impl<'a> Unit<'a> {
         let mut owners = FxHashMap::default();
         for (name, set) in &self.file_sets {
             for file in self.file_set_layout(name).into_values().flatten().filter(|_| set.kind != "HEADERS") {
-                let Some(earlier) = owners.insert(file.clone(), name).filter(|earlier| *earlier != name) else {
-                    continue;
-                };
-                self.policy_problem(
-                    211,
-                    format!(
-                        "In target \"{}\" the file\n  {file}\nalready belongs to file set \"{earlier}\".",
-                        self.name
-                    ),
-                );
+                if owners.insert(file.clone(), name).is_some_and(|earlier| earlier != name) {
+                    self.policy_problem(211, format!("In target \"{}\" the file\n  {file}\nalready belongs to file set \"{name}\".", self.name));
+                }
             }
         }
     }

@@ -43,10 +43,11 @@ pub use link::LOOKUP_MARK;
 use md5::Digest;
 use model::Value;
 pub use multi_config::configuration_manifest;
-pub use probe::probe_steps;
+pub use probe::{evaluate_early, probe_steps};
 pub use run::generate;
 pub use sources::{SOURCE_EXTENSIONS, known_extensions};
 pub use standard::{known_features, standard_for_feature};
+pub use write::install::PARALLEL_INSTALL;
 
 /// The digits that stand for a text in a file's name: its MD5, as in the names that CMake makes.
 pub fn digest(text: &[u8]) -> Value {

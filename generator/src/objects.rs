@@ -93,6 +93,12 @@ impl<'a> Unit<'a> {
         None
     }
 
+    pub fn check_install_names(&self) {
+        for compiled in self.sources().compiled.iter().filter(|_| self.kind == model::TargetKind::Object) {
+            self.chosen_name(&compiled.source, "INSTALL_OBJECT_NAME");
+        }
+    }
+
     /// Each object with its path below the install destination.
     pub fn installed_objects(&self) -> Vec<(&'a Value, Value)> {
         let configuration = &self.generator.configuration;

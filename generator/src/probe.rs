@@ -25,3 +25,8 @@ pub fn probe_steps(
     unit.link_steps(objects, Vec::new(), &mut steps);
     if generator.has_failed() { Err(generator.take_diagnostics()) } else { Ok(steps) }
 }
+
+/// Evaluates a target's text while configuring still goes on. An error gives nothing, and is met again when generating.
+pub fn evaluate_early(model: &Model, host: &dyn Host, commands: &dyn Commands, target: TargetId, text: &model::Value) -> model::Value {
+    Generator::new(model, host, commands).unit(target).scope().evaluate(text)
+}

@@ -155,7 +155,8 @@ impl<'a> Unit<'a> {
         let tried = model::list::join_with(extensions, " ");
         let tried = if tried.is_empty() { tried } else { cat!("\nTried extensions ", tried) };
         let hint = "\nHint: the FILE_SET keyword may only appear after a visibility specifier or another FILE_SET within the target_sources() command.";
-        generator.error(
+        let name = home.source_name(name).unwrap_or(name);
+generator.error(
             origin,
             cat!("Cannot find source file:\n  ", name, tried, if name == "FILE_SET" { hint } else { "" }),
         );

@@ -48,9 +48,18 @@ impl<'a> Generator<'a> {
                 steps.extend(made.insert(name.clone()).then(|| Step::alias(name, vec![output.clone()])));
             }
         }
+        if self.installs() && self.model.properties.is_on("INSTALL_PARALLEL") {
+            let parts = self.installed_directories().map(|directory| self.in_directory(directory, "install/local"));
+            steps.push(Step::alias(self.in_directory(DirectoryId::ROOT, "install/parallel"), parts.collect()));
+        }
+        steps.extend(self.test_preparations());
         let codegen = self.qualified("codegen".into(), ":");
         if self.model.root().policies.is_new(171) && made.insert(codegen.clone()) {
-            let rules = units.iter().flat_map(|unit| &unit.tracing().rules).filter(|&&rule| self.rule(rule).codegen);
+            let is_in_all = |unit: &&Unit| {
+                let mut above = self.model.ancestry(unit.directory);
+                !unit.is_excluded_from_all().unwrap_or_else(|| above.any(|id| self.model[id].properties.is_on("EXCLUDE_FROM_ALL")))
+            };
+            let rules = units.iter().filter(is_in_all).flat_map(|unit| &unit.tracing().rules).filter(|&&rule| self.rule(rule).codegen);
             let files = rules.flat_map(|&rule| self.rule_outputs(rule)).map(|file| self.short(&file));
             steps.push(Step::alias(codegen, files.collect()));
         }
@@ -190,11 +199,8 @@ impl<'a> Generator<'a> {
             let recipe = Recipe {
                 command,
                 description: Line::of(description),
-                pool: Some("console".into()),
-                may_keep_outputs: true,
-                ..Recipe::default()
-            };
-            let inputs = waits.then(|| self.in_directory(directory, "all")).into_iter().collect();
+                pool: (name != "install/local" || !self.model.properties.is_on("INSTALL_PARALLEL")).then(|| "console".into()),
+                may_keep_outputs: true, ..Recipe::default() }; let inputs = waits.then(|| self.in_directory(directory, "all")).into_iter().collect();
             steps.push(Step {
                 outputs: vec![stamp.clone()],
                 inputs,

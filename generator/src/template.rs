@@ -9,8 +9,8 @@ use crate::unit::Unit;
 /// The text of each placeholder that belongs to one rule.
 pub type Placeholders<'a> = [(&'a str, &'a Line)];
 
-/// Variables that hold the path of a program, rather than flags.
-const PROGRAMS: [&str; 6] = ["_AR", "_RANLIB", "_LINKER", "_COMPILER", "_COMMAND", "_NM"];
+/// Variables that hold one word, such as the path of a program, rather than flags.
+const PROGRAMS: [&str; 8] = ["_DIR", "_PREFIX", "_AR", "_RANLIB", "_LINKER", "_COMPILER", "_COMMAND", "_NM"];
 
 impl Unit<'_> {
     /// Each element of a rule variable is a command.

@@ -15,7 +15,7 @@ pub enum Requirement {
     CompileFeatures,
     PrecompileHeaders,
     Sources,
-    AutouicOptions,
+    AutouicOptions, AutomocMacroNames,
     LinkOptions,
     LinkDirectories,
     LinkDepends,
@@ -31,14 +31,14 @@ const INTERFACE_PROPERTIES: [(Requirement, &str); Requirement::COUNT] = [
     (CompileFeatures, "INTERFACE_COMPILE_FEATURES"),
     (PrecompileHeaders, "INTERFACE_PRECOMPILE_HEADERS"),
     (Sources, "INTERFACE_SOURCES"),
-    (AutouicOptions, "INTERFACE_AUTOUIC_OPTIONS"),
+    (AutouicOptions, "INTERFACE_AUTOUIC_OPTIONS"), (AutomocMacroNames, "INTERFACE_AUTOMOC_MACRO_NAMES"),
     (LinkOptions, "INTERFACE_LINK_OPTIONS"),
     (LinkDirectories, "INTERFACE_LINK_DIRECTORIES"),
     (LinkDepends, "INTERFACE_LINK_DEPENDS"),
 ];
 
 impl Requirement {
-    pub const COUNT: usize = 11;
+    pub const COUNT: usize = 12;
 
     pub fn all() -> impl Iterator<Item = Requirement> {
         INTERFACE_PROPERTIES.iter().map(|&(requirement, _)| requirement)

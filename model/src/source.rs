@@ -26,6 +26,11 @@ impl Directory {
         self.source_position(name).map(|position| &self.sources[position])
     }
 
+    /// The most exact name under which the file is known here.
+    pub fn source_name(&self, name: &[u8]) -> Option<&Value> {
+        Some(self.sources.get_index(self.source_position(name)?)?.0)
+    }
+
     /// Whether this directory has marked the file, given by its full path, as generated.
     pub fn marks_generated(&self, file: &[u8]) -> bool {
         self.generated.contains(file)

@@ -9,6 +9,8 @@ pub struct Test {
     pub old_style: bool,
     pub configurations: Vec<Value>,
     pub expands_lists: bool,
+    /// Targets and files that must be built before it runs.
+    pub build_depends: Vec<Value>,
     pub properties: Properties,
     pub policies: Policies,
     pub origin: Backtrace,

@@ -9,19 +9,18 @@ use super::targets::{add_target, check_name};
 #[derive(Arguments)]
 #[arguments(unknown = "Wrong syntax. Unknown type of argument.")]
 pub struct AddCustomCommand {
-    #[keyword("OUTPUT", "OUTPUTS")]
     output: Vec<Value>,
+    outputs: Option<Vec<Value>>,
     target: Option<Value>,
     #[keyword("PRE_BUILD", "PRE_LINK", "POST_BUILD")]
-    event: Option<&'static str>,
+    events: Vec<&'static str>,
     /// `ARGS` continues the command before it.
     #[keyword("COMMAND", "ARGS")]
     lines: Vec<(&'static str, Vec<Value>)>,
     depends: Vec<Value>,
     byproducts: Vec<Value>,
     /// Compilers report headers to Ninja, so these are not needed.
-    #[keyword("IMPLICIT_DEPENDS")]
-    _implicit_depends: Vec<Value>,
+    implicit_depends: Vec<Value>,
     // CMake takes the last of several values for each of these.
     main_dependency: Vec<Value>,
     working_directory: Vec<Value>,
@@ -42,12 +41,65 @@ pub struct AddCustomCommand {
     stray: Vec<Value>,
 }
 
+impl AddCustomCommand {
+    /// What CMP0175 refuses, each with the words that follow it in a warning.
+    fn flaws(&self) -> Vec<(String, &'static str)> {
+        let of_target = [
+            ("DEPENDS", !self.depends.is_empty()),
+            ("DEPENDS_EXPLICIT_ONLY", self.depends_explicit_only),
+            ("DEPFILE", !self.depfile.is_empty()),
+            ("IMPLICIT_DEPENDS", !self.implicit_depends.is_empty()),
+            ("JOB_POOL", !self.job_pool.is_empty()),
+            ("MAIN_DEPENDENCY", !self.main_dependency.is_empty()),
+        ];
+        let event = |name: &'static str| (name, self.events.contains(&name));
+        let of_output = [
+            ("OUTPUTS", self.outputs.is_some()),
+            event("POST_BUILD"),
+            event("PRE_BUILD"),
+            event("PRE_LINK"),
+            ("SOURCE", self.source.is_some()),
+        ];
+        let is_attached = self.target.is_some();
+        let (form, keywords) = if is_attached { ("TARGET", &of_target[..]) } else { ("OUTPUT", &of_output[..]) };
+        let unsupported =
+            list::join_with(keywords.iter().filter(|(_, is_given)| *is_given).map(|(keyword, _)| keyword), ", ");
+        let assumption = match self.events.last() {
+            Some(&"PRE_BUILD") => "  Assuming PRE_BUILD to preserve backward compatibility.",
+            Some(&"PRE_LINK") => "  Assuming PRE_LINK to preserve backward compatibility.",
+            _ => "  Assuming POST_BUILD to preserve backward compatibility.",
+        };
+        let flaws = [
+            (is_attached && self.events.len() != 1)
+                .then(|| ("Exactly one of PRE_BUILD, PRE_LINK, or POST_BUILD must be given.".into(), assumption)),
+            (is_attached && self.lines.is_empty()).then(|| ("At least one COMMAND must be given.".into(), "")),
+            (!unsupported.is_empty()).then(|| {
+                (
+                    format!(
+                        "The following keywords are not supported when using add_custom_command({form}): {unsupported}"
+                    ),
+                    ".",
+                )
+            }),
+        ];
+        flaws.into_iter().flatten().collect()
+    }
+}
+
 impl Command for AddCustomCommand {
     fn run(mut self, cx: &mut Context) -> Result {
+        let flaws = self.flaws();
+        self.output.extend(self.outputs.take().unwrap_or_default());
         let problem = match () {
-            () if self.source.is_some() && self.source != self.target => {
+            () if self.source.as_ref().is_some_and(|source| !source.is_empty()) && self.source != self.target => {
                 return Err(Error::message("The SOURCE signatures of add_custom_command are no longer supported."));
             }
+            () if self.codegen && self.output.is_empty() => "CODEGEN requires at least 1 OUTPUT.",
+            () if self.codegen && self.append => "CODEGEN may not be used with APPEND.",
+            () if self.codegen && !self.implicit_depends.is_empty() => {
+                "CODEGEN is not compatible with IMPLICIT_DEPENDS."
+            }
+            () if self.codegen && !cx.policies().is_new(171) => "CODEGEN option requires policy CMP0171 be set to NEW!",
             () if self.output.is_empty() && self.target.is_none() => {
                 "Wrong syntax. A TARGET or OUTPUT must be specified."
             }
@@ -61,6 +113,13 @@ impl Command for AddCustomCommand {
         };
         if !problem.is_empty() {
             return Err(Error::usage(problem));
+        }
+        for (flaw, consequence) in flaws {
+            if cx.policies().is_new(175) {
+                return Err(Error::message(flaw));
+            } else if cx.policies().is_unset(175) {
+                cx.warn_about(model::Category::Policy, cat!(flaw, consequence, "\n", model::Policy(175).warning()));
+            }
         }
         let mut lines: Vec<Vec<Value>> = Vec::new();
         for (keyword, words) in self.lines.drain(..).chain([("ARGS", self.stray)]) {
@@ -92,8 +151,8 @@ impl Command for AddCustomCommand {
         };
         check_programs(&command)?;
         match self.target {
-            Some(name) => attach(cx, &name, self.event, command),
-            None if self.append => append(cx, command),
+            Some(name) => attach(cx, &name, self.events.last().copied(), command),
+            None if self.append => append(cx, command, !self.implicit_depends.is_empty()),
             None => {
                 add_custom_rule(cx, command);
                 Ok(())
@@ -103,12 +162,24 @@ impl Command for AddCustomCommand {
 }
 
 fn full_outputs(cx: &Context, names: &[Value], keyword: &str) -> Result<Vec<Value>> {
+    let root = cx.model.root();
+    let is_protected = |file: &[u8]| {
+        cx.is_on("CMAKE_DISABLE_SOURCE_CHANGES")
+            && path::within(file, &root.source_dir).is_some()
+            && path::within(file, &root.binary_dir).is_none()
+    };
     let complete = |name: &Value| {
         if text::has_expression(name) {
             return Ok(name.clone());
         }
         match name.iter().find(|byte| b"<>".contains(byte)) {
             Some(&byte) => Err(Error::message(cat!(keyword, " containing a \"", [byte], "\" is not allowed."))),
+            None if is_protected(&cx.binary_path(name)) => Err(Error::message(cat!(
+                keyword,
+                " path\n  ",
+                cx.binary_path(name),
+                "\nin a source directory as an output of custom command."
+            ))),
             None => Ok(cx.binary_path(name)),
         }
     };
@@ -138,7 +209,7 @@ pub fn add_custom_rule(cx: &mut Context, command: CustomCommand) {
     directory.custom_commands.push(command);
 }
 
-fn append(cx: &mut Context, addition: CustomCommand) -> Result {
+fn append(cx: &mut Context, addition: CustomCommand, scans_depends: bool) -> Result {
     let (directory, output) = (cx.directory_mut(), &addition.outputs[0]);
     let Some(&position) = directory.custom_outputs.get(output) else {
         return Err(Error::message(cat!(
@@ -147,6 +218,10 @@ fn append(cx: &mut Context, addition: CustomCommand) -> Result {
             "\nwhich is not already a custom command output."
         )));
     };
+    if scans_depends && directory.custom_commands[position].codegen {
+        cx.report(model::Diagnostic::bare_error("Cannot append IMPLICIT_DEPENDS to existing CODEGEN custom command."));
+        return Err(Error::REPORTED);
+    }
     directory.custom_commands[position].lines.extend(addition.lines);
     directory.custom_commands[position].depends.extend(addition.depends);
     Ok(())
@@ -167,37 +242,6 @@ fn attach(cx: &mut Context, name: &Value, event: Option<&str>, mut command: Cust
     };
     if !problem.is_empty() {
         return Err(Error::message(problem));
-    }
-    let given = [
-        ("DEPENDS", !command.depends.is_empty()),
-        ("DEPFILE", command.depfile.is_some()),
-        ("JOB_POOL", command.job_pool.is_some()),
-        ("MAIN_DEPENDENCY", command.main_dependency.is_some()),
-    ];
-    let unsupported = list::join_with(given.iter().filter(|(_, is_given)| *is_given).map(|(keyword, _)| keyword), ", ");
-    let complaint =
-        format!("The following keywords are not supported when using add_custom_command(TARGET): {unsupported}");
-    let flaws = [
-        (
-            event.is_none(),
-            "Exactly one of PRE_BUILD, PRE_LINK, or POST_BUILD must be given.",
-            "Assuming POST_BUILD to preserve backward compatibility.",
-        ),
-        (!unsupported.is_empty(), &complaint, ""),
-    ];
-    for (_, flaw, consequence) in flaws.into_iter().filter(|(found, ..)| *found) {
-        if cx.policies().is_new(175) {
-            return Err(Error::message(flaw));
-        } else if cx.policies().is_unset(175) {
-            let text = cat!(
-                flaw,
-                if consequence.is_empty() { "." } else { "  " },
-                consequence,
-                "\n",
-                model::Policy(175).warning()
-            );
-            cx.warn_about(model::Category::Policy, text);
-        }
     }
     (command.depends, command.main_dependency, command.target) = (Vec::new(), None, Some(id));
     mark_generated(cx, &command);

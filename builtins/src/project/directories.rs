@@ -80,6 +80,17 @@ fn choose_strategies(cx: &mut Context) -> Result {
     Ok(())
 }
 
+/// Where a directory's evaluation stands: at the current command, at the one that led here, or at its end.
+pub fn position_in(cx: &mut Context, id: DirectoryId) -> Backtrace {
+    if id == cx.directory_id {
+        return cx.backtrace();
+    }
+    let directory = &cx.model[id];
+    let is_open = |rule: &&InstallRule| matches!(rule.item, Item::Subdirectory(child) if !cx.model[child].finished);
+    let file = model::Location { file: path::join(&directory.source_dir, "CMakeLists.txt"), ..Default::default() };
+    directory.install_rules.iter().rfind(is_open).map_or_else(|| Backtrace::NONE.then(file), |rule| rule.origin.clone())
+}
+
 fn check_reserved_names(cx: &mut Context) {
     let [packages, packages_source] =
         ["CPackConfig.cmake", "CPackSourceConfig.cmake"].map(|file| cx.host.exists(&cx.binary_path(file.as_bytes())));

@@ -1,7 +1,7 @@
 //! The `GENERATED` source property, which two policies have turned from a directory's setting into a global fact.
 
 use interpreter::prelude::*;
-use model::{Backtrace, Category, DirectoryId, Policy};
+use model::{Backtrace, Category, Diagnostic, DirectoryId, Policy};
 
 pub fn is_generated(cx: &Context, id: DirectoryId, name: &[u8]) -> bool {
     let (directory, is_global) = (&cx.model[id], cx.policies().is_new(163));
@@ -27,7 +27,10 @@ pub fn set(cx: &mut Context, id: DirectoryId, name: &[u8], value: &Value) {
         )),
     };
     match complaint {
-        Some(text) if strict.is_some() => cx.warn_about(Category::Author, text),
+        Some(text) if strict.is_some() => {
+            let origin = super::directories::position_in(cx, id);
+            cx.report(Diagnostic::in_category(Category::Author, &origin, text));
+        }
         Some(text) => _ = cx.policy_or_warn(118, text),
         None => {}
     }

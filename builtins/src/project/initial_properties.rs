@@ -12,16 +12,17 @@ const COMPILED: Applies = |target| !target.imported && target.kind.compiles();
 const LINKED: Applies = |target| !target.imported && target.kind.is_linked();
 const EXECUTABLE: Applies = |target| target.kind == TargetKind::Executable;
 const LIBRARY: Applies = |target| COMPILED(target) && !EXECUTABLE(target);
-const NOT_INTERFACE: Applies = |target| target.kind != TargetKind::Interface;
+const SHARED: Applies = |target| target.kind == TargetKind::Shared;
 
 const LANGUAGES: [&str; 8] = ["C", "CXX", "CUDA", "HIP", "Fortran", "OBJC", "OBJCXX", "ASM"];
 
 /// `<LANG>` stands for each language and `<CONFIG>` for the build type.
 const PROPERTIES: &[(Applies, &str)] = &[
     (ANY, "FOLDER EXPORT_FIND_PACKAGE_NAME"),
-    (NOT_INTERFACE, "NO_SYSTEM_FROM_IMPORTED"),
+    (COMPILED, "NO_SYSTEM_FROM_IMPORTED UNITY_BUILD_MODE HIP_RUNTIME_LIBRARY WIN32_EXECUTABLE MACOSX_BUNDLE"),
     (ANY, "MAP_IMPORTED_CONFIG_<CONFIG>"),
-    (BUILT, "LINK_LIBRARIES_ONLY_TARGETS VERIFY_INTERFACE_HEADER_SETS VERIFY_PRIVATE_HEADER_SETS"),
+    (ANY, "VERIFY_INTERFACE_HEADER_SETS VERIFY_PRIVATE_HEADER_SETS"),
+    (|target| BUILT(target) && target.kind != TargetKind::Utility, "LINK_LIBRARIES_ONLY_TARGETS"),
     (COMPILED, "POSITION_INDEPENDENT_CODE VISIBILITY_INLINES_HIDDEN COMPILE_WARNING_AS_ERROR EXPORT_COMPILE_COMMANDS"),
     (COMPILED, "<LANG>_STANDARD <LANG>_STANDARD_REQUIRED <LANG>_EXTENSIONS <LANG>_VISIBILITY_PRESET"),
     (COMPILED, "<LANG>_COMPILER_LAUNCHER <LANG>_LINKER_LAUNCHER CXX_SCAN_FOR_MODULES CXX_MODULE_STD SKIP_LINTING"),
@@ -46,7 +47,18 @@ const PROPERTIES: &[(Applies, &str)] = &[
     (LINKED, "LINKER_TYPE LINK_WARNING_AS_ERROR"),
     (LIBRARY, "<CONFIG>_POSTFIX"),
     (EXECUTABLE, "CROSSCOMPILING_EMULATOR TEST_LAUNCHER"),
-    (|target| BUILT(target) && EXECUTABLE(target), "ENABLE_EXPORTS WIN32_EXECUTABLE MACOSX_BUNDLE"),
+    (|target| BUILT(target) && EXECUTABLE(target), "ENABLE_EXPORTS"),
+    // These act on other platforms, and scripts can read them here.
+    (BUILT, "DOTNET_SDK"),
+    (|target| target.kind != TargetKind::Interface, "DOTNET_TARGET_FRAMEWORK DOTNET_TARGET_FRAMEWORK_VERSION"),
+    (SHARED, "DLL_NAME_WITH_SOVERSION"),
+    (|target| SHARED(target) || EXECUTABLE(target), "AIX_EXPORT_ALL_SYMBOLS WINDOWS_EXPORT_ALL_SYMBOLS"),
+    (EXECUTABLE, "VS_DEBUGGER_COMMAND VS_DEBUGGER_COMMAND_ARGUMENTS VS_DEBUGGER_ENVIRONMENT"),
+    (EXECUTABLE, "VS_DEBUGGER_WORKING_DIRECTORY ANDROID_GUI"),
+    (
+        COMPILED,
+        "BUILD_WITH_INSTALL_NAME_DIR FRAMEWORK GNUtoMS COMPILE_PDB_OUTPUT_DIRECTORY MSVC_DEBUG_INFORMATION_FORMAT",
+    ),
 ];
 
 /// What a compiled target has when the variable is not set.

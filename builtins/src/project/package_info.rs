@@ -38,7 +38,7 @@ pub fn invalid_arguments(mode: &str, missing: &[Value], empty: &[&str]) -> Optio
     lines.extend(empty.map(|keyword| format!("  {keyword}: empty string not allowed\n")));
     lines.sort();
     let plural = if lines.len() > 1 { "s" } else { "" };
-    (!lines.is_empty()).then(|| format!("{mode} given invalid argument{plural}:\n{}", lines.concat()))
+    (!lines.is_empty()).then(|| format!("{mode} given invalid argument{plural}:\n{}", lines.concat().trim_end()))
 }
 
 impl Request {

@@ -211,6 +211,9 @@ pub fn add_imported_target(cx: &mut Context, name: &Value, kind: TargetKind, glo
     let mut target = Target { imported: true, global, ..new_target(cx, name, kind) };
     target.properties.set("SYSTEM", "ON");
     initialize(cx, &mut target);
+    if matches!(kind, TargetKind::Shared | TargetKind::Module) {
+        target.properties.set("POSITION_INDEPENDENT_CODE", "True");
+    }
     Ok(cx.model.add_target(target))
 }
 

@@ -28,8 +28,7 @@ struct NamedTest {
     working_directory: Option<Value>,
     command_expand_lists: bool,
     /// Only `CMAKE_TEST_BUILD_DEPENDS` gives these an effect.
-    #[keyword("BUILD_DEPENDS")]
-    _build_depends: Vec<Value>,
+    build_depends: Vec<Value>,
 }
 
 pub fn add_test(cx: &mut Context, arguments: &[Value]) -> Result {
@@ -49,6 +48,7 @@ pub fn add_test(cx: &mut Context, arguments: &[Value]) -> Result {
             if let Some(directory) = named.working_directory.filter(|directory| !directory.is_empty()) {
                 test.properties.set("WORKING_DIRECTORY", directory);
             }
+            test.build_depends = named.build_depends;
             (test.configurations, test.expands_lists) = (named.configurations, named.command_expand_lists);
             named.name
         }

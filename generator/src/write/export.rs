@@ -147,7 +147,7 @@ impl<'a> Generator<'a> {
     ) -> [Option<Value>; 2] {
         let (exporter, destination) =
             (self.exporter(file, scope.directory, &[], true), path::normalize(&scope.evaluate(destination)));
-        let folder = cat!(self.model[scope.directory].binary_dir, "/CMakeFiles/Export/", crate::digest(&destination));
+        let folder = cat!(self.model[scope.directory].binary_dir, "/CMakeFiles/Export/", crate::digest(if destination.is_empty() { b"." } else { &destination }));
         if self.members(file).is_empty() {
             self.report(model::Diagnostic::bare_error(format!(
                 "INSTALL(EXPORT) given unknown export \"{}\"",
@@ -574,7 +574,10 @@ impl<'a> Exporter<'a> {
                 _ => {}
             }
             let loaded = unit.private_shared_items(unit.link_scope()).into_iter().filter_map(|item| item.target);
+            // The importing project can do without the libraries that are only loaded.
+            let needed = self.foreign.borrow().len();
             properties.push(("LINK_DEPENDENT_LIBRARIES", list::join(loaded.filter_map(|id| self.reference(unit, id)))));
+            self.foreign.borrow_mut().truncate(needed);
             let renamed = |name: Value| self.find(unit, &name).and_then(|id| self.reference(unit, id)).unwrap_or(name);
             properties.push(("LINK_INTERFACE_LIBRARIES", list::join(old_link_interface(unit).elements().map(renamed))));
             properties.push(("LINK_INTERFACE_MULTIPLICITY", unit.property("LINK_INTERFACE_MULTIPLICITY").clone()));

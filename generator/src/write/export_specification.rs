@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use model::install::PackageInfo;
 use model::json::Json;
-use model::{ByteSlice, Category, Diagnostic, TargetId, TargetKind, Value, cat, path, text};
+use model::{ByteSlice, Category, Diagnostic, OrderedSet, TargetId, TargetKind, Value, cat, path, text};
 
 use super::export::{Exporter, export_name};
 use super::export_rewrite::{PREFIX, elements, prefixed};
@@ -199,15 +199,18 @@ impl Writer<'_, '_> {
             plain("INTERFACE_COMPILE_FEATURES").into_iter().filter_map(standard).collect::<BTreeSet<_>>(),
         );
         LISTS.into_iter().for_each(|(property, key)| component.list(key, plain(property)));
-        let is_offered = |name: &Value| {
-            unit.file_sets.get(name).is_some_and(|set| set.kind == "HEADERS" && set.visibility.for_users())
-        };
-        let headers =
-            exporter.placements(unit).flat_map(|member| &member.file_sets).filter(|(name, _)| is_offered(name));
-        let mut includes: model::OrderedSet<_> = plain("INTERFACE_INCLUDE_DIRECTORIES").into_iter().collect();
-        includes.extend(headers.map(|(_, destination)| prefixed(&unit.scope().evaluate(destination))));
+        let mut includes: OrderedSet<_> = plain("INTERFACE_INCLUDE_DIRECTORIES").into_iter().collect();
+        includes.extend(self.header_destinations(unit, false));
         component.list("includes", includes);
         component
+    }
+
+    /// Where header sets are installed: the places that can differ between configurations, or the others.
+    fn header_destinations(&self, unit: &Unit, varying: bool) -> OrderedSet<Value> {
+        let is_offered = |name: &Value| unit.file_sets.get(name).is_some_and(|set| set.kind == "HEADERS" && set.visibility.for_users());
+        let sets = self.exporter.placements(unit).flat_map(|member| &member.file_sets);
+        let sets = sets.filter(|(name, destination)| is_offered(name) && text::has_expression(destination) == varying);
+        sets.map(|(_, destination)| prefixed(&unit.scope().evaluate(destination))).collect()
     }
 
     fn add_links(&mut self, unit: &Unit, libraries: &Value, component: &mut Object) {
@@ -242,7 +245,8 @@ impl Writer<'_, '_> {
     /// What differs from one configuration to the next.
     fn files(&mut self, unit: &Unit) -> Object {
         let mut files = Object::default();
-        if unit.kind.has_artifact() {
+        files.list("includes", self.header_destinations(unit, true));
+if unit.kind.has_artifact() {
             files.text("location", self.exporter.location(unit));
             let loaded = unit.private_shared_items(unit.link_scope()).into_iter().filter_map(|item| item.target);
             files.list("dyld_requires", loaded.filter_map(|id| self.requirement(unit, id)).collect::<Vec<_>>());

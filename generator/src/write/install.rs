@@ -10,6 +10,9 @@ use crate::multi_config::{installed_by_default, script_for_each};
 use crate::session::Generator;
 use crate::unit::Unit;
 
+/// Lists the directories that can be installed at the same time, with a zero byte between two.
+pub const PARALLEL_INSTALL: &str = "CMakeFiles/parallel-install";
+
 /// Defaults that a caller overrides with `-D`, and the names that older callers use.
 const PROLOGUE: &str = r#"string(REGEX REPLACE "/$" "" CMAKE_INSTALL_PREFIX "${CMAKE_INSTALL_PREFIX}")
 if(NOT DEFINED CMAKE_INSTALL_CONFIG_NAME)
@@ -56,6 +59,12 @@ struct Writer<'a> {
 }
 
 impl<'a> Generator<'a> {
+    /// The directories whose rules an installation of the whole project runs.
+    pub fn installed_directories(&self) -> impl Iterator<Item = DirectoryId> {
+        let is_excluded = |id: DirectoryId| id != DirectoryId::ROOT && self.model[id].properties.is_on("EXCLUDE_FROM_ALL");
+        self.model.directory_ids().filter(move |&id| !self.model.ancestry(id).any(is_excluded))
+    }
+
     pub fn write_install_script(&'a self, id: DirectoryId, all: &[&'a Generator<'a>]) {
         let directory = &self.model[id];
         if text::is_on(self.top_variable("CMAKE_SKIP_INSTALL_RULES")) {
@@ -100,7 +109,12 @@ impl<'a> Generator<'a> {
             scripts.for_each(|script| put!(out, "include(", quoted(script), ")\n"));
         }
         match id {
-            DirectoryId::ROOT => put!(out, "\n", MANIFEST),
+            DirectoryId::ROOT => {
+                let separate = self.installed_directories().filter(|_| self.model.properties.is_on("INSTALL_PARALLEL"));
+                let names = list::join_with(separate.map(|id| &self.model[id].binary_dir), "\0");
+                self.add_file(path::join(self.top(), PARALLEL_INSTALL), names.to_vec());
+                put!(out, "\n", MANIFEST);
+            }
             _ => put!(out, "\nif(CMAKE_INSTALL_LOCAL_ONLY)\n", MANIFEST, "endif()\n"),
         }
         self.add_file(path::join(&directory.binary_dir, "cmake_install.cmake"), out);
@@ -228,9 +242,7 @@ impl Writer<'_> {
             for (object, name) in unit.installed_objects() {
                 self.install_in(
                     &path::join(&self.destination, path::parent(&name)),
-                    "FILE",
-                    &[],
-                    std::slice::from_ref(object),
+                    "FILE", &["RENAME".into(), quoted(path::name(&name))], std::slice::from_ref(object),
                     &[],
                 );
             }

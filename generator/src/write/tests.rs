@@ -3,7 +3,8 @@
 use model::text::quoted;
 use model::{DirectoryId, TargetKind, Test, Value, cat, list, path, put, text};
 
-use crate::expression::Scope;
+use crate::expression::{Effects, Scope};
+use crate::graph::Step;
 use crate::session::Generator;
 
 /// A condition that holds when `variable` names one of these configurations, in any letter case.
@@ -59,12 +60,41 @@ impl<'a> Generator<'a> {
         self.add_file(path::join(&directory.binary_dir, "CTestTestfile.cmake"), out);
     }
 
+    /// The `test_prep/<name>` targets, which build what a test needs.
+    pub fn test_preparations(&'a self) -> Vec<Step> {
+        if !text::is_on(self.top_variable("CMAKE_TEST_BUILD_DEPENDS")) {
+            return Vec::new();
+        }
+        let mut needs = model::OrderedMap::<Value, model::OrderedSet<Value>>::default();
+        for id in self.model.directory_ids() {
+            let is_name = |name: &Value| name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_.+-".contains(byte));
+            for (name, test) in self.model[id].tests.iter().filter(|(name, test)| is_name(name) && !test.old_style) {
+                let (effects, files) = (Effects::default(), needs.entry(self.qualified(cat!("test_prep/", name), ":")).or_default());
+                let scope = Scope { effects: Some(&effects), ..Scope::new(self, id, &test.origin) };
+                let words: Vec<_> = test.command.iter().map(|word| scope.evaluate(word)).collect();
+                let mut targets: Vec<_> = self.model.find_target(id, &words[0]).into_iter().collect();
+                for need in test.build_depends.iter().flat_map(|need| scope.evaluate(need).elements().collect::<Vec<_>>()) {
+                    match self.model.find_target(id, &need) {
+                        Some(target) => targets.push(target),
+                        None => _ = files.insert(self.short(&self.dependency_path(id, &need, &|file| self.is_generated(file)))),
+                    }
+                }
+                let units = targets.into_iter().chain(effects.dependencies.take()).map(|target| self.unit(target));
+                files.extend(units.filter(|unit| unit.is_in_build()).map(|unit| unit.final_output()));
+            }
+        }
+        needs.shift_remove(&self.qualified("test_prep/all".into(), ":"));
+        let all = Step::alias(self.qualified("test_prep/all".into(), ":"), needs.keys().cloned().collect());
+        needs.into_iter().map(|(name, files)| Step::alias(name, files.into_iter().collect())).chain([all]).collect()
+    }
+
     fn write_test(&'a self, out: &mut Vec<u8>, directory: DirectoryId, name: &Value, test: &'a Test) {
         let scope = Scope::new(self, directory, &test.origin);
         // Before CMP0110 a name went unquoted, so one that was quoted by hand loses its quotes.
         let is_quoted_by_hand =
             !test.policies.is_new(110) && name.len() > 1 && name.starts_with(b"\"") && name.ends_with(b"\"");
-        let name = if is_quoted_by_hand { name.clone() } else { quoted(name) };
+        let is_plain = !test.policies.is_new(110) && text::c_identifier(name) == name && !name.is_empty();
+let name = if is_quoted_by_hand || is_plain { name.clone() } else { quoted(name) };
         if !test.configurations.is_empty() {
             put!(*out, "if(", is_one_of("CTEST_CONFIGURATION_TYPE", &test.configurations), ")\n");
         }

@@ -120,7 +120,8 @@ impl Host for RealHost {
     }
 
     fn create_directories(&self, path: &[u8]) -> io::Result<()> {
-        fs::create_dir_all(to_native(path))
+        // A last `.` would hide the name before it from the search for missing parents.
+        fs::create_dir_all(to_native(path).components().collect::<std::path::PathBuf>())
     }
 
     fn remove_file(&self, path: &[u8]) -> io::Result<()> {

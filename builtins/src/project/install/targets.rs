@@ -206,7 +206,11 @@ fn install_main_file(cx: &mut Context, request: &Request, target: TargetId) -> R
         TargetKind::Shared => ("LIBRARY", directory_for(cx, "LIB")),
         TargetKind::Module => ("LIBRARY", directory_for(cx, "LIB").filter(|_| imported)),
         TargetKind::Object => ("OBJECTS", None),
-        _ => return Ok(None),
+        _ => {
+            let component = super::component(cx, request.general.component.as_ref());
+            cx.model.install_components.insert(component);
+            return Ok(None);
+        }
     };
     let part = request.part(keyword);
     let Some(destination) = part.destination.clone().or(default) else {

@@ -11,8 +11,9 @@ use crate::script::forms::require_values;
 #[arguments(unknown = "Unknown argument to GENERATE subcommand.")]
 pub struct Generate {
     output: Option<Value>,
-    input: Option<Value>,
-    content: Option<Value>,
+    /// The first of them counts.
+    #[keyword("INPUT", "CONTENT")]
+    sources: Vec<(&'static str, Vec<Value>)>,
     condition: Option<Value>,
     target: Option<Value>,
     no_source_permissions: bool,
@@ -27,11 +28,16 @@ impl Command for Generate {
     fn run(mut self, cx: &mut Context) -> Result {
         self.missing
             .extend(self.file_permissions.as_ref().is_some_and(Vec::is_empty).then(|| "FILE_PERMISSIONS".into()));
+        self.missing
+            .extend(self.sources.iter().filter(|(_, values)| values.is_empty()).map(|(keyword, _)| (*keyword).into()));
         require_values(&self.missing)?;
+        if self.sources.iter().any(|(_, values)| values.len() > 1) {
+            return Err(Error::usage(Self::WORDING.unknown));
+        }
         let output = self.output.ok_or_else(|| Error::usage("GENERATE requires OUTPUT as first option."))?;
-        let input_is_content = self.content.is_some();
-        let input =
-            self.content.or(self.input).ok_or_else(|| Error::usage("GENERATE requires INPUT or CONTENT option."))?;
+        let (keyword, values) =
+            self.sources.first().ok_or_else(|| Error::usage("GENERATE requires INPUT or CONTENT option."))?;
+        let (input_is_content, input) = (*keyword == "CONTENT", values[0].clone());
         for (keyword, value) in [("CONDITION", &self.condition), ("TARGET", &self.target)] {
             if value.as_ref().is_some_and(|value| value.is_empty()) {
                 return Err(Error::usage(cat!(keyword, " of sub-command GENERATE must not be empty if specified.")));

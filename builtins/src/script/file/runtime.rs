@@ -14,7 +14,7 @@ use super::glob::Glob;
 use crate::script::forms::require_values;
 
 #[derive(Arguments)]
-#[arguments(unknown = "Unrecognized argument: \"{}\"")]
+
 pub struct Dependencies {
     resolved_dependencies_var: Option<Value>,
     unresolved_dependencies_var: Option<Value>,
@@ -34,6 +34,8 @@ pub struct Dependencies {
     post_exclude_files_strict: Vec<Value>,
     #[missing]
     missing: Vec<Value>,
+    #[unparsed]
+    unknown: Vec<Value>,
 }
 
 struct Resolver<'a> {
@@ -60,6 +62,7 @@ impl Command for Dependencies {
                  install(CODE [[\n    file(GET_RUNTIME_DEPENDENCIES\n      # ...\n      )\n    ]])",
             );
         }
+        self.unknown.first().map_or(Ok(()), |word| Err(failed(cat!("Unrecognized argument: \"", word, "\""))))?;
         require_values(&self.missing).map_err(Error::fatal)?;
         if let Some(platform) =
             cx.non_empty("CMAKE_GET_RUNTIME_DEPENDENCIES_PLATFORM").filter(|name| name != "linux+elf")
