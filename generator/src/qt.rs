@@ -103,7 +103,7 @@ pub fn survey(model: &Model, host: &dyn Host, commands: &dyn Commands, targets: 
     let names = root.top_variable("CMAKE_CONFIGURATION_TYPES").elements().filter(|_| model.is_multi_config());
     let several: Vec<_> = names.map(|name| root.for_configuration(&name, None)).collect();
     for generator in several.iter().chain(several.is_empty().then_some(&root)) {
-        generator.index_rules(generator.requests().into_iter().map(|request| request.path).collect());
+        generator.index_rules(generator.requests().into_iter().map(|request| (request.path, None)).collect());
         for (unit, survey) in targets.iter().map(|&id| generator.unit(id)).zip(&mut surveys) {
             let files = &unit.sources().files;
             survey.files.extend(files.iter().cloned());
