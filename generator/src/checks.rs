@@ -35,12 +35,12 @@ impl Unit<'_> {
             ));
         }
         let mut chosen = rustc_hash::FxHashSet::default();
-        
-        if let Some(compiled) = sources.compiled.iter().find(|compiled|  !chosen.insert(&compiled.object)) {
+
+        if let Some(compiled) = sources.compiled.iter().find(|compiled| !chosen.insert(&compiled.object)) {
             self.directory_error(cat!("multiple rules generate ", self.generator.short(&compiled.object)));
         }
         self.check_install_names();
-let definitions = sources
+        let definitions = sources
             .files
             .iter()
             .filter(|file| self.kind == model::TargetKind::Object && path::extension(file) == b".def");

@@ -179,7 +179,9 @@ impl<'a> Generator<'a> {
     /// The target that a `DEPENDS` entry means: its name, or the full path of its file.
     fn target_named(&'a self, directory: DirectoryId, name: &[u8]) -> Option<Unit<'a>> {
         let stripped = path::name(name).strip_suffix(b".exe").filter(|_| !self.model[directory].policies.is_new(212));
-        let unit = self.unit(stripped.into_iter().chain([path::name(name)]).find_map(|name| self.model.find_target(directory, name))?);
+        let unit = self.unit(
+            stripped.into_iter().chain([path::name(name)]).find_map(|name| self.model.find_target(directory, name))?,
+        );
         (!path::is_absolute(name)
             || unit.kind.has_artifact() && unit.artifact().directory == path::normalize(path::parent(name)))
         .then_some(unit)
@@ -323,11 +325,15 @@ impl<'a> Generator<'a> {
             command.depfile.as_ref().map(|depfile| scope.evaluate(depfile)).filter(|depfile| !depfile.is_empty())
         {
             let is_transformed = command.policies.is_new(116) || self.build_tool == BuildTool::Make;
-            if !is_transformed && command.policies.is_unset(116) && (directory != DirectoryId::ROOT || self.wants_warning(directory, 116)) {
+            if !is_transformed
+                && command.policies.is_unset(116)
+                && (directory != DirectoryId::ROOT || self.wants_warning(directory, 116))
+            {
                 self.policy_warning(&command.origin, 116, "");
             }
             // Ninja deletes a depfile that it has read into its log.
-            recipe.keeps_depfile = !is_transformed && step.outputs.contains(&self.short(&path::absolute(&given, self.top())));
+            recipe.keeps_depfile =
+                !is_transformed && step.outputs.contains(&self.short(&path::absolute(&given, self.top())));
             let depfile = if is_transformed { cat!(private("d"), ".d") } else { given.clone() };
             if is_transformed {
                 let paths = [

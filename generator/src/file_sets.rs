@@ -10,7 +10,6 @@ use crate::unit::Unit;
 /// The properties of each compiled member of a file set: its own, with those of the set.
 pub type Members = FxHashMap<Value, Properties>;
 
-
 /// Settings that replace a member's own.
 const SWITCHES: [&str; 5] = [
     "SKIP_LINTING",
@@ -102,7 +101,11 @@ impl<'a> Unit<'a> {
                     for name in ["COMPILE_DEFINITIONS", "COMPILE_OPTIONS"] {
                         properties.append(name, set.properties.value(cat!(prefix, name)), &Backtrace::NONE);
                     }
-                    properties.prepend("INCLUDE_DIRECTORIES", set.properties.value(cat!(prefix, "INCLUDE_DIRECTORIES")), &Backtrace::NONE);
+                    properties.prepend(
+                        "INCLUDE_DIRECTORIES",
+                        set.properties.value(cat!(prefix, "INCLUDE_DIRECTORIES")),
+                        &Backtrace::NONE,
+                    );
                     for name in SWITCHES {
                         set.properties.get(name).into_iter().for_each(|value| properties.set(name, value));
                     }
@@ -118,7 +121,13 @@ impl<'a> Unit<'a> {
         for (name, set) in &self.file_sets {
             for file in self.file_set_layout(name).into_values().flatten().filter(|_| set.kind != "HEADERS") {
                 if owners.insert(file.clone(), name).is_some_and(|earlier| earlier != name) {
-                    self.policy_problem(211, format!("In target \"{}\" the file\n  {file}\nalready belongs to file set \"{name}\".", self.name));
+                    self.policy_problem(
+                        211,
+                        format!(
+                            "In target \"{}\" the file\n  {file}\nalready belongs to file set \"{name}\".",
+                            self.name
+                        ),
+                    );
                 }
             }
         }

@@ -40,8 +40,8 @@ pub struct Recipe {
     pub description: Line,
     /// A Makefile fragment in which the command lists what it read.
     pub depfile: Option<Line>,
-/// The depfile is an output too, so it must stay.
-pub keeps_depfile: bool,
+    /// The depfile is an output too, so it must stay.
+    pub keeps_depfile: bool,
     /// A file that is written before the command runs, and its content.
     pub response: Option<(Value, Line)>,
     /// The command for `compile_commands.json`.

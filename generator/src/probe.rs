@@ -27,6 +27,12 @@ pub fn probe_steps(
 }
 
 /// Evaluates a target's text while configuring still goes on. An error gives nothing, and is met again when generating.
-pub fn evaluate_early(model: &Model, host: &dyn Host, commands: &dyn Commands, target: TargetId, text: &model::Value) -> model::Value {
+pub fn evaluate_early(
+    model: &Model,
+    host: &dyn Host,
+    commands: &dyn Commands,
+    target: TargetId,
+    text: &model::Value,
+) -> model::Value {
     Generator::new(model, host, commands).unit(target).scope().evaluate(text)
 }

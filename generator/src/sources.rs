@@ -156,7 +156,7 @@ impl<'a> Unit<'a> {
         let tried = if tried.is_empty() { tried } else { cat!("\nTried extensions ", tried) };
         let hint = "\nHint: the FILE_SET keyword may only appear after a visibility specifier or another FILE_SET within the target_sources() command.";
         let name = home.source_name(name).unwrap_or(name);
-generator.error(
+        generator.error(
             origin,
             cat!("Cannot find source file:\n  ", name, tried, if name == "FILE_SET" { hint } else { "" }),
         );

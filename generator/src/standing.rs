@@ -57,9 +57,15 @@ impl<'a> Generator<'a> {
         if self.model.root().policies.is_new(171) && made.insert(codegen.clone()) {
             let is_in_all = |unit: &&Unit| {
                 let mut above = self.model.ancestry(unit.directory);
-                !unit.is_excluded_from_all().unwrap_or_else(|| above.any(|id| self.model[id].properties.is_on("EXCLUDE_FROM_ALL")))
+                !unit
+                    .is_excluded_from_all()
+                    .unwrap_or_else(|| above.any(|id| self.model[id].properties.is_on("EXCLUDE_FROM_ALL")))
             };
-            let rules = units.iter().filter(is_in_all).flat_map(|unit| &unit.tracing().rules).filter(|&&rule| self.rule(rule).codegen);
+            let rules = units
+                .iter()
+                .filter(is_in_all)
+                .flat_map(|unit| &unit.tracing().rules)
+                .filter(|&&rule| self.rule(rule).codegen);
             let files = rules.flat_map(|&rule| self.rule_outputs(rule)).map(|file| self.short(&file));
             steps.push(Step::alias(codegen, files.collect()));
         }
@@ -199,8 +205,12 @@ impl<'a> Generator<'a> {
             let recipe = Recipe {
                 command,
                 description: Line::of(description),
-                pool: (name != "install/local" || !self.model.properties.is_on("INSTALL_PARALLEL")).then(|| "console".into()),
-                may_keep_outputs: true, ..Recipe::default() }; let inputs = waits.then(|| self.in_directory(directory, "all")).into_iter().collect();
+                pool: (name != "install/local" || !self.model.properties.is_on("INSTALL_PARALLEL"))
+                    .then(|| "console".into()),
+                may_keep_outputs: true,
+                ..Recipe::default()
+            };
+            let inputs = waits.then(|| self.in_directory(directory, "all")).into_iter().collect();
             steps.push(Step {
                 outputs: vec![stamp.clone()],
                 inputs,

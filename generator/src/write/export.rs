@@ -147,7 +147,11 @@ impl<'a> Generator<'a> {
     ) -> [Option<Value>; 2] {
         let (exporter, destination) =
             (self.exporter(file, scope.directory, &[], true), path::normalize(&scope.evaluate(destination)));
-        let folder = cat!(self.model[scope.directory].binary_dir, "/CMakeFiles/Export/", crate::digest(if destination.is_empty() { b"." } else { &destination }));
+        let folder = cat!(
+            self.model[scope.directory].binary_dir,
+            "/CMakeFiles/Export/",
+            crate::digest(if destination.is_empty() { b"." } else { &destination })
+        );
         if self.members(file).is_empty() {
             self.report(model::Diagnostic::bare_error(format!(
                 "INSTALL(EXPORT) given unknown export \"{}\"",

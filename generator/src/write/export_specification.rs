@@ -207,7 +207,9 @@ impl Writer<'_, '_> {
 
     /// Where header sets are installed: the places that can differ between configurations, or the others.
     fn header_destinations(&self, unit: &Unit, varying: bool) -> OrderedSet<Value> {
-        let is_offered = |name: &Value| unit.file_sets.get(name).is_some_and(|set| set.kind == "HEADERS" && set.visibility.for_users());
+        let is_offered = |name: &Value| {
+            unit.file_sets.get(name).is_some_and(|set| set.kind == "HEADERS" && set.visibility.for_users())
+        };
         let sets = self.exporter.placements(unit).flat_map(|member| &member.file_sets);
         let sets = sets.filter(|(name, destination)| is_offered(name) && text::has_expression(destination) == varying);
         sets.map(|(_, destination)| prefixed(&unit.scope().evaluate(destination))).collect()
@@ -246,7 +248,7 @@ impl Writer<'_, '_> {
     fn files(&mut self, unit: &Unit) -> Object {
         let mut files = Object::default();
         files.list("includes", self.header_destinations(unit, true));
-if unit.kind.has_artifact() {
+        if unit.kind.has_artifact() {
             files.text("location", self.exporter.location(unit));
             let loaded = unit.private_shared_items(unit.link_scope()).into_iter().filter_map(|item| item.target);
             files.list("dyld_requires", loaded.filter_map(|id| self.requirement(unit, id)).collect::<Vec<_>>());

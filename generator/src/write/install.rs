@@ -61,7 +61,8 @@ struct Writer<'a> {
 impl<'a> Generator<'a> {
     /// The directories whose rules an installation of the whole project runs.
     pub fn installed_directories(&self) -> impl Iterator<Item = DirectoryId> {
-        let is_excluded = |id: DirectoryId| id != DirectoryId::ROOT && self.model[id].properties.is_on("EXCLUDE_FROM_ALL");
+        let is_excluded =
+            |id: DirectoryId| id != DirectoryId::ROOT && self.model[id].properties.is_on("EXCLUDE_FROM_ALL");
         self.model.directory_ids().filter(move |&id| !self.model.ancestry(id).any(is_excluded))
     }
 
@@ -242,7 +243,9 @@ impl Writer<'_> {
             for (object, name) in unit.installed_objects() {
                 self.install_in(
                     &path::join(&self.destination, path::parent(&name)),
-                    "FILE", &["RENAME".into(), quoted(path::name(&name))], std::slice::from_ref(object),
+                    "FILE",
+                    &["RENAME".into(), quoted(path::name(&name))],
+                    std::slice::from_ref(object),
                     &[],
                 );
             }

@@ -69,14 +69,20 @@ impl<'a> Generator<'a> {
         for id in self.model.directory_ids() {
             let is_name = |name: &Value| name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_.+-".contains(byte));
             for (name, test) in self.model[id].tests.iter().filter(|(name, test)| is_name(name) && !test.old_style) {
-                let (effects, files) = (Effects::default(), needs.entry(self.qualified(cat!("test_prep/", name), ":")).or_default());
+                let (effects, files) =
+                    (Effects::default(), needs.entry(self.qualified(cat!("test_prep/", name), ":")).or_default());
                 let scope = Scope { effects: Some(&effects), ..Scope::new(self, id, &test.origin) };
                 let words: Vec<_> = test.command.iter().map(|word| scope.evaluate(word)).collect();
                 let mut targets: Vec<_> = self.model.find_target(id, &words[0]).into_iter().collect();
-                for need in test.build_depends.iter().flat_map(|need| scope.evaluate(need).elements().collect::<Vec<_>>()) {
+                for need in
+                    test.build_depends.iter().flat_map(|need| scope.evaluate(need).elements().collect::<Vec<_>>())
+                {
                     match self.model.find_target(id, &need) {
                         Some(target) => targets.push(target),
-                        None => _ = files.insert(self.short(&self.dependency_path(id, &need, &|file| self.is_generated(file)))),
+                        None => {
+                            _ = files
+                                .insert(self.short(&self.dependency_path(id, &need, &|file| self.is_generated(file))))
+                        }
                     }
                 }
                 let units = targets.into_iter().chain(effects.dependencies.take()).map(|target| self.unit(target));
@@ -94,7 +100,7 @@ impl<'a> Generator<'a> {
         let is_quoted_by_hand =
             !test.policies.is_new(110) && name.len() > 1 && name.starts_with(b"\"") && name.ends_with(b"\"");
         let is_plain = !test.policies.is_new(110) && text::c_identifier(name) == name && !name.is_empty();
-let name = if is_quoted_by_hand || is_plain { name.clone() } else { quoted(name) };
+        let name = if is_quoted_by_hand || is_plain { name.clone() } else { quoted(name) };
         if !test.configurations.is_empty() {
             put!(*out, "if(", is_one_of("CTEST_CONFIGURATION_TYPE", &test.configurations), ")\n");
         }
