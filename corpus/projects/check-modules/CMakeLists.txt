@@ -55,6 +55,11 @@ block()
   check_type_size(short SHORT)
 endblock()
 
+block()
+  set(CMAKE_REQUIRED_LIBRARIES m ABSENT_LIBRARY-NOTFOUND)
+  check_function_exists(getuid HAVE_GETUID_BESIDE_A_LOST_LIBRARY)
+endblock()
+
 check_ipo_supported(RESULT ipo)
 check_pie_supported()
 check_language(ASM)

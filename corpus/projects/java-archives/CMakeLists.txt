@@ -12,9 +12,8 @@ add_jar(program SOURCES org/demo/Main.java RESOURCES NAMESPACE org/demo data/tex
   ENTRY_POINT org.demo.Main OUTPUT_NAME hello)
 add_jar(texts data/text.txt MANIFEST manifest.txt)
 export_jars(TARGETS greeting program NAMESPACE demo:: FILE ${PROJECT_BINARY_DIR}/jars.cmake)
-create_javadoc(manual FILES org/demo/Greeting.java WINDOWTITLE "A manual" AUTHOR TRUE VERSION TRUE)
-install_jar(greeting DESTINATION java COMPONENT x)
-install_jar_exports(TARGETS greeting FILE j.cmake DESTINATION lib/c)
+# Archives and pages hold the time of their making, so none is installed.
+add_subdirectory(org EXCLUDE_FROM_ALL)
 find_jar(ABSENT NAMES absent VERSIONS 1.0 PATHS data)
 
 set(report "")

@@ -243,7 +243,7 @@ function(ExternalData_Add_Target target)
   foreach(setting IN LISTS settings)
     string(APPEND text "set(${setting} [====[${${setting}}]====])\n")
   endforeach()
-  set(settings "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}-settings.cmake")
+  set(settings "${CMAKE_CURRENT_BINARY_DIR}/${target}_config.cmake")
   file(CONFIGURE OUTPUT "${settings}" CONTENT "@text@" @ONLY)
 
   _helper_script(helper FetchData)

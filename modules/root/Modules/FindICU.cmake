@@ -40,6 +40,8 @@ foreach(_icu_part IN LISTS ICU_FIND_COMPONENTS)
     list(APPEND ICU_LIBRARY "${${_icu}_LIBRARY}")
   endif()
   set(ICU_${_icu_part}_FOUND ${${_icu}_FOUND})
+  string(TOUPPER ${_icu_part} _icu_capitals)
+  set(${_icu_capitals}_FOUND ${${_icu}_FOUND})
 endforeach()
 
 find_package_handle_standard_args(ICU REQUIRED_VARS ICU_INCLUDE_DIR ICU_LIBRARY VERSION_VAR ICU_VERSION HANDLE_COMPONENTS

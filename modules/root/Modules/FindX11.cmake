@@ -15,7 +15,7 @@ set(_x11_parts
   "Xcursor X11/Xcursor/Xcursor.h Xcursor Xrender Xfixes X11" "Xdamage X11/extensions/Xdamage.h Xdamage Xfixes X11"
   "Xft X11/Xft/Xft.h Xft Xrender X11" "Xi X11/extensions/XInput.h Xi Xext X11"
   "Xinerama X11/extensions/Xinerama.h Xinerama Xext X11" "Xpresent X11/extensions/Xpresent.h Xpresent X11"
-  "Xrandr X11/extensions/Xrandr.h Xrandr Xrender X11" "XRes X11/extensions/XRes.h XRes Xext X11"
+  "Xrandr X11/extensions/Xrandr.h Xrandr Xrender Xext X11" "XRes X11/extensions/XRes.h XRes Xext X11"
   "Xss X11/extensions/scrnsaver.h Xss Xext X11" "Xtst X11/extensions/XTest.h Xtst Xi Xext X11"
   "Xv X11/extensions/Xvlib.h Xv Xext X11" "Xxf86misc X11/extensions/xf86misc.h Xxf86misc X11 Xext"
   "Xxf86vm X11/extensions/xf86vmode.h Xxf86vm X11 Xext" "xkbfile X11/extensions/XKBfile.h xkbfile X11"

@@ -8,13 +8,15 @@ use model::CacheType;
 /// A probe of this code with the caller's requirements.
 pub fn required(cx: &Context, extension: &str, code: impl Into<Value>) -> Probe {
     let mut probe = Probe::of_text(cat!("src.", extension), code);
+    // A list that ends in `-NOTFOUND` is false, and counts as not given.
+    let given = |name: &str| crate::support::found(cx, name).unwrap_or_default();
     probe.definitions = cx.elements("CMAKE_REQUIRED_DEFINITIONS");
-    probe.link_options = cx.elements("CMAKE_REQUIRED_LINK_OPTIONS");
-    probe.link_libraries = Some(cx.elements("CMAKE_REQUIRED_LIBRARIES"));
+    probe.link_options = given("CMAKE_REQUIRED_LINK_OPTIONS").elements().collect();
+    probe.link_libraries = Some(given("CMAKE_REQUIRED_LIBRARIES").elements().collect());
     // The flags are one string. Whatever follows a semicolon never reaches the compiler.
     probe.set("COMPILE_DEFINITIONS", cx.value("CMAKE_REQUIRED_FLAGS").all_elements().next().unwrap_or_default());
-    probe.set("INCLUDE_DIRECTORIES", cx.value("CMAKE_REQUIRED_INCLUDES"));
-    probe.set("LINK_DIRECTORIES", cx.value("CMAKE_REQUIRED_LINK_DIRECTORIES"));
+    probe.set("INCLUDE_DIRECTORIES", given("CMAKE_REQUIRED_INCLUDES"));
+    probe.set("LINK_DIRECTORIES", given("CMAKE_REQUIRED_LINK_DIRECTORIES"));
     probe.set("CMAKE_SKIP_RPATH", cx.value("CMAKE_SKIP_RPATH"));
     probe
 }

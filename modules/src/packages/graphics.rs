@@ -5,7 +5,7 @@ use model::CacheType;
 
 use super::Row;
 use super::package::{Package, Text};
-use super::version::Version::{Macros, Pattern};
+use super::version::Version::{Macros, Pattern, Variable};
 use crate::standard_args::conclude;
 use crate::support::{call, found, import, words};
 
@@ -13,7 +13,8 @@ use crate::support::{call, found, import, words};
 pub const ROWS: &[Row] = &[
     ("DevIL", |p| p.not_advanced().header_as("IL_INCLUDE_DIR", "il.h").under("IL").library_as("IL_LIBRARIES", "IL DEVIL")
         .library_as("ILU_LIBRARIES", "ILU").library_as("ILUT_LIBRARIES", "ILUT")
-        .requires("IL_LIBRARIES ILU_LIBRARIES IL_INCLUDE_DIR").result("IL_FOUND", "TRUE")
+        .requires("IL_LIBRARIES ILU_LIBRARIES IL_INCLUDE_DIR").result("IL_FOUND", "TRUE").finally(devil_toolkit)
+        .version(Variable("_devil_version")).run(devil_version)
         .target_for("DevIL::IL", "IL_LIBRARIES", "${IL_INCLUDE_DIR}").target_for("DevIL::ILU", "ILU_LIBRARIES", "")
         .links("DevIL::IL").target_for("DevIL::ILUT", "ILUT_LIBRARIES", "").links("DevIL::ILU")),
     ("Fontconfig", |p| p.spelled_as_named().pkg_config("fontconfig").header("fontconfig/fontconfig.h").library("fontconfig")
@@ -68,7 +69,7 @@ pub const ROWS: &[Row] = &[
     ("SDL_gfx", |p| p.not_advanced().roots("SDLDIR").header_as("@INCLUDE_DIRS", "SDL_framerate.h").under("SDL SDL12")
         .library_as("@LIBRARIES", "SDL_gfx").requires("@LIBRARIES @INCLUDE_DIRS").version_also("@VERSION_STRING")
         .version(Macros("${@INCLUDE_DIRS}/SDL_gfxPrimitives.h", "SDL_GFXPRIMITIVES_MAJOR SDL_GFXPRIMITIVES_MINOR SDL_GFXPRIMITIVES_MICRO"))
-        .target_for("SDL::SDL_gfx", "@LIBRARIES", "${@INCLUDE_DIRS}")),
+        .interface("SDL::SDL_gfx", "${@INCLUDE_DIRS}", "${@LIBRARIES}")),
     ("SDL_image", |p| sdl_extension(p, "SDL_image.h", "SDL_image").result("SDLIMAGE_FOUND", "TRUE")
         .version(Macros("${@INCLUDE_DIR}/SDL_image.h", "SDL_IMAGE_MAJOR_VERSION SDL_IMAGE_MINOR_VERSION SDL_IMAGE_PATCHLEVEL"))
         .result("SDLIMAGE_INCLUDE_DIR", "${@INCLUDE_DIR}").result("SDLIMAGE_LIBRARY", "${@LIBRARY}")),
@@ -91,6 +92,19 @@ pub const ROWS: &[Row] = &[
 fn sdl_extension(package: Package, header: Text, library: Text) -> Package {
     let package = package.roots("SDLDIR").header(header).under("SDL SDL12 SDL11").library(library);
     package.version_also("@VERSION_STRING").usual_results()
+}
+
+/// The header has the version as `178`.
+fn devil_version(cx: &mut Context) -> Result {
+    let header = cx.host.read(&cat!(cx.value("IL_INCLUDE_DIR"), "/il.h")).unwrap_or_default();
+    let digits = super::version::macro_value(&header, "IL_VERSION").unwrap_or_default();
+    cx.set("_devil_version", list::join_with(digits.chunks(1), "."));
+    Ok(())
+}
+
+fn devil_toolkit(cx: &mut Context) -> Result {
+    cx.set("DevIL_ILUT_FOUND", text::boolean(cx.is_true("ILUT_LIBRARIES")));
+    Ok(())
 }
 
 fn freetype_headers(cx: &mut Context) -> Result {

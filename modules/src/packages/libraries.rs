@@ -14,7 +14,8 @@ pub const ROWS: &[Row] = &[
     ("Backtrace", |p| p.spelled_as_named().header("execinfo.h").run(backtrace_library).requires("${_backtrace_needs}")
         .usual_results().interface("Backtrace::Backtrace", "${@INCLUDE_DIRS}", "${@LIBRARY}")),
     ("ASPELL", |p| p.header("aspell.h").library("aspell aspell-15 libaspell").program_as("@EXECUTABLE", "aspell")
-        .requires("@LIBRARY @INCLUDE_DIR @EXECUTABLE").version(Output("@EXECUTABLE", "--version", "Aspell ([0-9.]+)"))
+        .header_as("@PSPELL_INCLUDE_DIR", "pspell/pspell.h").run(aspell_components).with_components()
+        .requires("${_aspell_needs}").version(Output("@EXECUTABLE", "--version", "Aspell ([0-9.]+)"))
         .target("ASPELL::ASPELL").executable("ASPELL::Executable", "@EXECUTABLE")),
     ("BZip2", |p| p.header("bzlib.h").builds("bz2 bzip2 libbz2 libbzip2", "bz2d bzip2d libbz2d libbzip2d")
         .set("@LIBRARIES", "${@LIBRARY}").requires("@LIBRARIES @INCLUDE_DIR")

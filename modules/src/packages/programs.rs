@@ -21,8 +21,7 @@ pub const ROWS: &[Row] = &[
         .program_as("@JARSIGNER_EXECUTABLE", "jarsigner").set("JAVA_RUNTIME", "${@JAVA_EXECUTABLE}")
         .set("JAVA_ARCHIVE", "${@JAR_EXECUTABLE}").set("JAVA_COMPILE", "${@JAVAC_EXECUTABLE}")
         .version(Output("@JAVA_EXECUTABLE", "-version", "version \"([0-9][0-9._]*)")).version_also("@VERSION_STRING")
-        .version_parts("@VERSION_MAJOR @VERSION_MINOR @VERSION_PATCH @VERSION_TWEAK")
-        .check(java_components).requires("${_java_needs}").with_components()),
+        .check(java_version).check(java_components).requires("${_java_needs}").with_components()),
     ("LATEX", |p| p.run(latex_programs).requires("@COMPILER").with_components()),
     ("Patch", |p| p.spelled_as_named().program("patch").executable("Patch::patch", "@EXECUTABLE")),
     ("Perl", |p| p.program("perl").set("PERL", "${@EXECUTABLE}")
@@ -31,6 +30,18 @@ pub const ROWS: &[Row] = &[
         .program_as("MV", "mv").program_as("RM", "rm").program_as("TAR", "tar gtar").requires("BASH CP GZIP MV RM TAR")),
     ("Wget", |p| p.program("wget").set("WGET", "${@EXECUTABLE}")),
 ];
+
+/// Only an update after an underscore, as in `1.8.0_292`, counts as a fourth component.
+fn java_version(cx: &mut Context) -> Result {
+    let Some(stated) = cx.non_empty("Java_VERSION_STRING") else { return Ok(()) };
+    let (release, update) = stated.split_once_str("_").unwrap_or((&stated, b""));
+    let numbers: Vec<&[u8]> = release.split_str(".").chain([&b""[..]; 2]).take(3).chain([update]).collect();
+    for (part, number) in ["MAJOR", "MINOR", "PATCH", "TWEAK"].iter().zip(&numbers) {
+        cx.set(cat!("Java_VERSION_", part), *number);
+    }
+    cx.set("Java_VERSION", list::join_with(numbers.iter().filter(|number| !number.is_empty()), "."));
+    Ok(())
+}
 
 fn java_components(cx: &mut Context) -> Result {
     let components = cx.elements("Java_FIND_COMPONENTS");

@@ -23,6 +23,20 @@ pub fn probe(cx: &mut Context, package: &str, module: &str, settings: &[(&str, V
     })
 }
 
+pub fn aspell_components(cx: &mut Context) -> Result {
+    if cx.non_empty("ASPELL_FIND_COMPONENTS").is_none() {
+        cx.set("ASPELL_FIND_COMPONENTS", "ASPELL;Executable");
+        cx.set("ASPELL_FIND_REQUIRED_ASPELL", "TRUE");
+    }
+    let mut needs = Vec::new();
+    for (component, entries) in [("ASPELL", "ASPELL_LIBRARY;ASPELL_INCLUDE_DIR"), ("Executable", "ASPELL_EXECUTABLE")] {
+        cx.set(cat!("ASPELL_", component, "_FOUND"), text::boolean(entries.split(';').all(|entry| cx.is_true(entry))));
+        needs.extend(cx.is_true(cat!("ASPELL_FIND_REQUIRED_", component)).then_some(entries));
+    }
+    cx.set("_aspell_needs", list::join(needs));
+    Ok(())
+}
+
 pub fn backtrace_library(cx: &mut Context) -> Result {
     cx.default_cache("Backtrace_HEADER", "execinfo.h", CacheType::String, "The header that declares backtrace()");
     cx.mark_advanced("Backtrace_HEADER");

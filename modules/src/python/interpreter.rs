@@ -21,6 +21,7 @@ impl Interpreter {
     fn describe_through(cx: &mut Context, launch: Vec<Value>, program: &Value) -> Option<Interpreter> {
         let folders = [path::parent(program), path::parent(path::parent(program))];
         let watches = folders.map(|folder| Watch::Entry(path::join(folder, "pyvenv.cfg"))).to_vec();
+        let watches = [watches, vec![Watch::Entry(program.clone())]].concat();
         let words = words![launch, "-c", include_str!("describe.py")];
         let output =
             remembered_answer(cx, Query { words, variables: "PYTHON _PYTHON DEB_PYTHON VIRTUAL_ENV", watches })?;

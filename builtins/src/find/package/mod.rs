@@ -228,7 +228,7 @@ fn run_module(cx: &mut Context, request: &Request) -> Result<bool> {
     let mut bundled = if own.is_none() || asked_by_bundled { services(cx).module(cx, &name) } else { None };
     if let Some(&(_, policy)) = REMOVED_MODULES.iter().find(|(removed, _)| request.name == *removed) {
         if bundled.is_some() && cx.policies().is_unset(policy) {
-            cx.warn_about(Category::Policy, cat!(Policy(policy).warning(), "\n"));
+            cx.warn_about(Category::Policy, Policy(policy).warning());
         }
         bundled = bundled.filter(|_| !cx.policies().is_new(policy));
     }

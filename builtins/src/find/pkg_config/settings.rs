@@ -114,7 +114,7 @@ impl Settings {
         ];
         let mut dropped = Vec::new();
         for (flag, allowed, given, permission, own, further) in kinds {
-            if !switch(allowed, &format!("ALLOW_SYS_{permission}")) {
+            if !ignores && !switch(allowed, &format!("ALLOW_SYS_{permission}")) {
                 let further = paths(&None, &format!("PKGCONF_{further}")).into_iter().filter(|_| as_pkgconf);
                 let folders = paths(given, &format!("SYS_{own}")).into_iter().chain(further);
                 dropped.extend(folders.map(|folder| cat!(flag, path::tidy(&folder))));

@@ -1,4 +1,4 @@
-//! Version requirements, compared as RPM does.
+//! Version requirements, compared much as RPM does.
 
 use std::cmp::Ordering;
 
@@ -25,11 +25,10 @@ pub fn meets(version: &[u8], requirement: &[u8]) -> bool {
     }
 }
 
-/// In ascending order: a tilde marks a release before the one that ends there.
+/// In ascending order. Unlike in RPM, a version that goes on with a tilde is later than one that ends there.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Segment<'a> {
     Tilde,
-    End,
     Letters(&'a [u8]),
     /// The count of digits without leading zeros, and those digits.
     Number(usize, &'a [u8]),
@@ -47,5 +46,5 @@ fn segments(version: &[u8]) -> Vec<Segment<'_>> {
         }
         first => first.is_ascii_alphabetic().then_some(Segment::Letters(run)),
     });
-    segments.chain([Segment::End]).collect()
+    segments.collect()
 }

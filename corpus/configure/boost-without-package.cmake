@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.20)
+# Without BoostConfig.cmake, FindBoost finds each library and those that it needs.
+project(Boosted NONE)
+set(BOOST_ROOT "${PROJECT_BINARY_DIR}/boost")
+file(WRITE "${BOOST_ROOT}/include/boost/version.hpp" "#define BOOST_VERSION 107400\n#define BOOST_LIB_VERSION \"1_74\"\n")
+foreach(file include/boost/config.hpp include/boost/timer.hpp include/boost/chrono.hpp lib/libboost_timer.a
+    lib/libboost_timer.so lib/libboost_chrono-mt.a)
+  file(WRITE "${BOOST_ROOT}/${file}" "")
+endforeach()
+foreach(switch NO_BOOST_CMAKE NO_SYSTEM_PATHS USE_STATIC_LIBS)
+  set(Boost_${switch} ON)
+endforeach()
+set(Boost_COMPILER -gcc)
+find_package(Boost 1.70 COMPONENTS timer)
+get_property(links TARGET Boost::timer PROPERTY INTERFACE_LINK_LIBRARIES)
+message("${Boost_VERSION} ${Boost_LIB_VERSION} ${links}\n${Boost_LIBRARIES}\n${Boost_LIBRARY_DIRS}")
