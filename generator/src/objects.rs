@@ -121,4 +121,10 @@ impl<'a> Unit<'a> {
         });
         objects.collect()
     }
+
+    /// An object's path as projects see it. CMake's has the directory of the configuration, which is `.` here.
+    pub fn published_object(&self, object: &Value) -> Value {
+        let (directory, dot) = (self.private_dir(), if self.generator.is_one_of_many { "" } else { "/." });
+        cat!(directory, dot, object[directory.len()..])
+    }
 }

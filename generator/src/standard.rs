@@ -1,5 +1,6 @@
 //! Language standards: which level a feature needs, and which flag selects a level.
 
+use model::ByteSlice;
 use model::{Value, cat};
 
 use crate::unit::Unit;
@@ -27,11 +28,15 @@ pub fn rank(language: &str, level: &[u8]) -> Option<usize> {
     levels(language).iter().position(|known| known.as_bytes() == level)
 }
 
-/// The value of a `CMAKE_<LANG>_KNOWN_FEATURES` property.
+/// The value of a `CMAKE_<LANG>_KNOWN_FEATURES` or `CMAKE_<LANG><level>_KNOWN_FEATURES` property.
 pub fn known_features(property: &[u8]) -> Option<Value> {
     let language = property.strip_prefix(b"CMAKE_")?.strip_suffix(b"_KNOWN_FEATURES")?;
+    let (language, wanted) = language.split_at(language.iter().take_while(|byte| byte.is_ascii_alphabetic()).count());
     let (language, levels) = LEVELS.iter().find(|(name, _)| name.as_bytes() == language)?;
-    Some(model::list::join(levels.iter().map(|level| toolchain::features_of(language, level))))
+    let chosen = levels.iter().filter(|level| wanted.is_empty() || level.as_bytes() == wanted);
+    let features = model::list::join(chosen.map(|level| toolchain::features_of(language, level)));
+    let (standards, others): (Vec<Value>, Vec<Value>) = features.elements().partition(|name| name.contains_str("_std_"));
+    Some(model::list::join(standards.into_iter().filter(|_| wanted.is_empty()).chain(others)))
 }
 
 /// The language and the level that bring a feature.

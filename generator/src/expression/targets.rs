@@ -94,14 +94,12 @@ fn objects(scope: &Scope, given: &[Value]) -> Outcome {
     if target.imported {
         return Ok(list::join(target.offered_objects()));
     }
-    // CMake's paths have the directory of the configuration, which is `.` here.
-    let (directory, dot) = (target.private_dir(), if scope.generator.is_one_of_many { "" } else { "/." });
     let chosen = target
         .sources()
         .compiled
         .iter()
         .filter(|compiled| !compiled.is_header && (given.len() == 1 || wanted.contains(&compiled.source)));
-    Ok(list::join(chosen.map(|compiled| cat!(directory, dot, compiled.object[directory.len()..]))))
+    Ok(list::join(chosen.map(|compiled| target.published_object(&compiled.object))))
 }
 
 /// `$<TARGET_FILE>` and its relatives: `TARGET_<which file>FILE<which part>`.

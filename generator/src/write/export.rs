@@ -563,7 +563,7 @@ impl<'a> Exporter<'a> {
                     list::join(
                         unit.installed_objects()
                             .into_iter()
-                            .map(|(object, name)| self.place(unit, object.clone(), &name)),
+                            .map(|(object, name)| self.place(unit, unit.published_object(object), &name)),
                     ),
                 ),
                 _ => ("LOCATION", self.location(unit)),
