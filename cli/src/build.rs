@@ -1,54 +1,78 @@
-//! The command lines of `--build` and `--install`.
+//! The command line of `--build`.
 
-use std::sync::Arc;
+use engine::Build;
+use engine::presets::Kind;
+use model::{Value, cat, text};
 
-use engine::{Build, Host, Install, Settings};
-use model::{cat, text};
+use crate::options::{Checked, Row, Taken, Words, describe, flag, put, setting, variadic};
+use crate::presets::{self, Choice};
+use crate::{Outcome, Start, environment, help};
 
-use crate::Outcome;
-use crate::words::Words;
-
-pub fn build(mut words: Words, host: &dyn Host) -> Outcome {
-    let mut build =
-        Build { binary_dir: words.operand().ok_or("--build must be followed by a directory.")?, ..Build::default() };
-    while !words.is_empty() {
-        if let Some(targets) = words.values(&["--target", "-t"])? {
-            build.targets.extend(targets.iter().flat_map(|names| names.elements()));
-        } else if let Some(jobs) = words.optional_value(&["--parallel", "-j"]) {
-            if let Some(jobs) = jobs.as_ref().filter(|jobs| text::integer(jobs).is_none_or(|count| count < 1)) {
-                return Err(cat!("'-j' invalid number '", jobs, "' given."));
-            }
-            build.jobs = Some(jobs.unwrap_or_default());
-        } else if words.flag(&["--clean-first"]) {
-            build.clean_first = true;
-        } else if words.flag(&["--verbose", "-v"]) {
-            build.verbose = true;
-        } else if words.flag(&["--"]) {
-            build.native_options = words.rest();
-        } else if let Some(configuration) = words.value(&["--config"])? {
-            build.configuration = Some(configuration);
-        } else {
-            return Err(words.unknown());
-        }
-    }
-    Ok(build.run(host))
+#[derive(Default)]
+pub struct Request {
+    build: Build,
+    preset: Choice,
 }
 
-pub fn install(mut words: Words, host: &Arc<dyn Host>, settings: Settings) -> Outcome {
-    let binary_dir = words.operand().ok_or("--install must be followed by a directory.")?;
-    let mut install = Install { binary_dir, settings, ..Install::default() };
-    while !words.is_empty() {
-        if let Some(prefix) = words.value(&["--prefix"])? {
-            install.prefix = Some(prefix);
-        } else if let Some(configuration) = words.value(&["--config"])? {
-            install.configuration = Some(configuration);
-        } else if let Some(components) = words.values(&["--component"])? {
-            install.components.extend(components);
-        } else if words.flag(&["--strip"]) {
-            install.strip = true;
-        } else if !words.flag(&["--verbose", "-v"]) && words.value(&["--parallel", "-j"])?.is_none() {
-            return Err(words.unknown());
-        }
+#[rustfmt::skip]
+pub static OPTIONS: &[Row<Request>] = &[
+    variadic("-t --target", "<name>...", "Build these instead of the default target.", targets),
+    variadic("-j --parallel", "[<jobs>]", "Run this many jobs at once.", |request, taken, words| {
+        let name = taken.name;
+        put(&mut request.build.jobs, jobs(name, taken.value(words).unwrap_or_default())?)
+    }),
+    setting("--config", "<name>", "The configuration, in a folder that has several.", |request, name| put(&mut request.build.configuration, name)),
+    flag("--clean-first", "Build the target \"clean\" first.", |request| request.build.clean_first = true),
+    flag("-v --verbose", "Show each command line.", |request| request.build.verbose = true),
+    setting("--preset", "<name>", "Use a build preset.", |request, name| put(&mut request.preset.name, name)),
+    setting("--presets-file", "<file>", presets::FILE_HELP, |request, file| put(&mut request.preset.file, file)),
+    flag("--list-presets", "List the build presets.", |request| request.preset.lists = true),
+    // Only Visual Studio has package references.
+    setting("--resolve-package-references", "", "", |_, mode| match mode.lower().keyword() {
+        "on" | "only" | "off" => Ok(()),
+        _ => Err("Invalid value used with --resolve-package-references".into()),
+    }),
+    variadic("--", "<tool options>", "Pass the rest to Ninja or make.", |request, _, words| put(&mut request.build.native_options, words.rest())),
+];
+
+fn targets(request: &mut Request, taken: Taken, words: &mut Words) -> Checked {
+    let names: Vec<_> = taken.attached.into_iter().chain(words.operands()).collect();
+    request.build.targets.extend(names.iter().flat_map(Value::elements));
+    if names.is_empty() { Err(cat!("Invalid value used with ", taken.name)) } else { Ok(()) }
+}
+
+/// An empty count leaves the choice to the build tool.
+pub fn jobs(source: &str, count: Value) -> Result<Value, Value> {
+    match text::integer(&count) {
+        _ if count.is_empty() => Ok(count),
+        Some(0) => Err("The <jobs> value requires a positive integer argument.\n".into()),
+        Some(number) if number > i32::MAX.into() => Err("The <jobs> value is too large.\n".into()),
+        Some(1..) => Ok(count),
+        _ => Err(cat!("'", source, "' invalid number '", count, "' given.\n")),
     }
-    Ok(install.run(host))
+}
+
+pub fn run(mut words: Words, start: &Start) -> Outcome {
+    let usage = || help::usage("--build <dir> [options] [-- [native-options]]", &describe(OPTIONS));
+    let misused = |problem: Value| cat!(problem, "\n", usage());
+    let mut request = Request::default();
+    request.build.binary_dir = words.operand().unwrap_or_default();
+    words.apply_all(&[OPTIONS], &mut request).map_err(misused)?;
+    let Request { mut build, preset } = request;
+    if preset.lists {
+        return preset.list(start, &[Kind::Build]);
+    }
+    const LEVEL: &str = "CMAKE_BUILD_PARALLEL_LEVEL";
+    let level = || environment(LEVEL).map(|level| jobs(LEVEL, level).map_err(misused)).transpose();
+    build.jobs = build.jobs.map_or_else(level, |given| Ok(Some(given)))?;
+    if let Some(preset) = preset.enter(start, Kind::Build)? {
+        build.complete_from(&preset);
+        build.jobs = build.jobs.map_or_else(level, |given| Ok(Some(given)))?;
+    } else if build.binary_dir.is_empty() {
+        return Err(usage());
+    }
+    if build.targets.iter().any(|name| name == "clean") && build.targets.iter().any(|name| name != "clean") {
+        return Err(misused("Error: Building 'clean' and other targets together is not supported.".into()));
+    }
+    Ok(build.run(&*start.host))
 }

@@ -8,6 +8,7 @@ use interpreter::Host;
 use interpreter::host::{Exit, Process, Redirect};
 use interpreter::prelude::*;
 use model::{CacheType, Diagnostic, Model, OrderedMap};
+use pattern::Pattern;
 
 use crate::{CacheEdit, Script, Settings, cache_file};
 
@@ -34,6 +35,36 @@ pub fn refuse(host: &dyn Host, error: &Error) -> bool {
     false
 }
 
+/// What `-L` prints.
+#[derive(Clone, Debug, Default)]
+pub struct CacheListing {
+    pub advanced: bool,
+    pub help: bool,
+    /// A regular expression that the names must match.
+    pub pattern: Option<Value>,
+}
+
+impl CacheListing {
+    pub fn text(&self, host: &dyn Host, binary_dir: &[u8]) -> std::result::Result<Value, Value> {
+        let mut model = Model::default();
+        load_cache(host, binary_dir, &mut model).map_err(|error| error.text().cloned().unwrap_or_default())?;
+        let source = self.pattern.clone().unwrap_or_default();
+        let pattern = Pattern::new(&source).map_err(|_| cat!("Invalid regular expression \"", source, "\""))?;
+        let mut entries: Vec<_> = model.cache.iter().map(|(&name, entry)| (model.symbols.name(name), entry)).collect();
+        entries.retain(|(name, entry)| {
+            !matches!(entry.kind, CacheType::Internal | CacheType::Static | CacheType::Uninitialized)
+                && (self.advanced || !entry.properties.is_on("ADVANCED"))
+                && pattern.is_match(name)
+        });
+        entries.sort_unstable_by_key(|&(name, _)| name);
+        let lines = entries.into_iter().map(|(name, entry)| {
+            let line = cat!(name, ":", entry.kind.name(), "=", entry.value, "\n");
+            if self.help { cat!("// ", entry.help, "\n", line, "\n") } else { line }
+        });
+        Ok(cat!("-- Cache values\n", list::join_with(lines, "")))
+    }
+}
+
 /// What `--build` does.
 #[derive(Clone, Debug, Default)]
 pub struct Build {
@@ -41,6 +72,7 @@ pub struct Build {
     pub targets: Vec<Value>,
     /// Which to build, where the folder holds several.
     pub configuration: Option<Value>,
+    /// An empty count leaves the choice to the build tool.
     pub jobs: Option<Value>,
     pub clean_first: bool,
     pub verbose: bool,
@@ -64,23 +96,28 @@ impl Build {
         if !host.is_directory(&directory) {
             return Err(Error::message(cat!(directory, " is not a directory")));
         }
-        if !load_cache(host, &directory, &mut model)? {
+        let Ok(has_cache) = load_cache(host, &directory, &mut model).map_err(|error| refuse(host, &error)) else {
+            return Ok(1);
+        };
+        if !has_cache {
             return Err(Error::message("not a CMake build directory (missing CMakeCache.txt)"));
         }
         let setting = |name: &str| model.cache_entry(name).map(|entry| entry.value.clone());
         let environment: OrderedMap<Value, Value> = host.environment().into_iter().collect();
-        let mut words = vec![setting("CMAKE_MAKE_PROGRAM").unwrap_or("ninja".into())];
+        let generator =
+            setting("CMAKE_GENERATOR").ok_or_else(|| Error::message("could not find CMAKE_GENERATOR in Cache"))?;
+        let unknown = || Error::message(cat!("could not create CMAKE_GENERATOR \"", generator, "\""));
+        let is_make = BuildTool::named(&generator).ok_or_else(unknown)? == BuildTool::Make;
+        let mut words = vec![setting("CMAKE_MAKE_PROGRAM").unwrap_or(if is_make { "make" } else { "ninja" }.into())];
         if self.verbose
             || environment.contains_key(&b"VERBOSE"[..])
             || setting("CMAKE_VERBOSE_MAKEFILE").is_some_and(|value| text::is_on(&value))
         {
-            let is_make = setting("CMAKE_GENERATOR").is_some_and(|name| name == BuildTool::Make.name());
             words.push(if is_make { "VERBOSE=1" } else { "-v" }.into());
         }
-        if let Some(jobs) =
-            self.jobs.as_ref().or(environment.get(&b"CMAKE_BUILD_PARALLEL_LEVEL"[..])).filter(|jobs| !jobs.is_empty())
-        {
-            words.extend(["-j".into(), jobs.clone()]);
+        // With no count Ninja chooses one, and make has no limit.
+        if let Some(jobs) = self.jobs.as_ref().filter(|jobs| is_make || !jobs.is_empty()) {
+            words.push(cat!("-j", jobs));
         }
         if let Some(configuration) =
             self.configuration.as_ref().filter(|name| !name.is_empty() && model.is_multi_config())
@@ -113,6 +150,8 @@ pub struct Install {
     /// None means all.
     pub components: Vec<Value>,
     pub strip: bool,
+    /// Keywords such as `OWNER_READ`, as a list.
+    pub directory_permissions: Option<Value>,
     pub settings: Settings,
 }
 
@@ -126,6 +165,7 @@ impl Install {
                 ("CMAKE_INSTALL_PREFIX", self.prefix.clone()),
                 ("CMAKE_INSTALL_CONFIG_NAME", self.configuration.clone()),
                 ("CMAKE_INSTALL_COMPONENT", component),
+                ("CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS", self.directory_permissions.clone()),
                 ("CMAKE_INSTALL_DO_STRIP", self.strip.then(|| "1".into())),
             ];
             let define = |(name, value): (&str, Option<Value>)| {

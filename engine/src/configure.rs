@@ -1,13 +1,14 @@
 //! Configuring a project and generating its build.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::SystemTime;
 
 use builtins::languages::CHANGED_VARIABLES;
 use generator::BuildTool;
 use interpreter::prelude::*;
 use interpreter::{Host, Mode};
-use model::{Backtrace, CMAKE_VERSION, CacheType, Category, Diagnostic, DirectoryId};
+use model::{Backtrace, CMAKE_VERSION, CacheType, Category, Diagnostic, DirectoryId, Requests};
 use toolchain::probe::Followed;
 
 use crate::build_folder::{self, CACHE_FILE};
@@ -22,6 +23,15 @@ pub struct Configure {
     /// `None` is the current directory.
     pub binary_dir: Option<Value>,
     pub generator: Option<Value>,
+    /// `-A` and `-T`, which none of the generators accepts.
+    pub platform: Option<Value>,
+    pub toolset: Option<Value>,
+    /// The name that stands before `CMakeLists.txt` in each directory.
+    pub project_file: Option<Value>,
+    /// The file for the graph of the targets.
+    pub graphviz: Option<Value>,
+    pub tolerates_compile_warnings: bool,
+    pub tolerates_link_warnings: bool,
     /// Forgets what an earlier run left in the cache.
     pub fresh: bool,
     /// Prints where the time went.
@@ -47,26 +57,59 @@ impl Configure {
         if let Some(again) = self.after_compiler_change(&cx) {
             return again.run(host);
         }
-        save_cache(&mut cx);
+        let status = self.generate(&mut cx, start, &probing);
+        crate::sarif::write(&mut cx, self.settings.reporting.sarif.as_ref());
+        if status == 0 { cx.failed.into() } else { status }
+    }
+
+    /// The source directory that is given, or that the build folder was made for.
+    pub fn known_source_dir(&self, host: &dyn Host) -> Option<Value> {
+        self.source_dir.clone().or_else(|| {
+            let mut model = model::Model::default();
+            build_folder::load_cache(host, self.binary_dir.as_ref()?, &mut model).ok()?;
+            Some(model.cache_entry("CMAKE_HOME_DIRECTORY")?.value.clone())
+        })
+    }
+
+    fn generate(&self, cx: &mut Context, start: SystemTime, probing: &Probing) -> i32 {
+        save_cache(cx);
         if cx.failed {
             cx.status("Configuring incomplete, errors occurred!");
             return cx.exit_code.unwrap_or(1);
         }
-        let start = finish_stage(&cx, "Configuring", start);
-        builtins::project::add_qt_steps(&mut cx);
-        for diagnostic in generator::generate(&cx.model, &*cx.host, &builtins::ExpressionCommands::new(&cx)) {
+        let start = finish_stage(cx, "Configuring", start);
+        builtins::project::add_qt_steps(cx);
+        cx.model.requests.graphviz = self.graphviz.as_ref().map(|file| self.graph_request(cx, file));
+        for diagnostic in generator::generate(&cx.model, &*cx.host, &builtins::ExpressionCommands::new(cx)) {
             cx.report(diagnostic);
         }
-        finish_stage(&cx, "Generating", start);
-        probing.report(&mut cx, start);
+        finish_stage(cx, "Generating", start);
+        probing.report(cx, start);
         if cx.failed {
             let text = b"CMake Generate step failed.  Build files cannot be regenerated correctly.\n";
             cx.host.print(interpreter::host::Stream::Error, text);
             return 1;
         }
-        warn_about_unused_definitions(&mut cx);
+        if let Some((file, _)) = &cx.model.requests.graphviz {
+            cx.host.print(interpreter::host::Stream::Output, &cat!("Generate graphviz: ", file, "\n"));
+        }
+        warn_about_unused_definitions(cx);
         cx.status(cat!("Build files have been written to: ", cx.model.root().binary_dir));
         i32::from(cx.failed)
+    }
+
+    /// The options of a graph are a script in the build folder, or else in the source folder.
+    fn graph_request(&self, cx: &mut Context, file: &Value) -> (Value, model::Properties) {
+        let (root, mut options) = (cx.model.root(), model::Properties::default());
+        let scripts =
+            [&root.binary_dir, &root.source_dir].map(|folder| path::join(folder, "CMakeGraphVizOptions.cmake"));
+        if let Some(script) = scripts.iter().find(|script| cx.host.exists(script)) {
+            let mut own = session::start(cx.host.clone(), Mode::Script, Value::EMPTY, Value::EMPTY);
+            cx.failed |= session::run_file(&mut own, script, script).is_err();
+            own.variables().for_each(|(name, value)| options.set(name, value));
+            cx.host.print(interpreter::host::Stream::Output, &cat!("Reading GraphViz options file: ", script, "\n"));
+        }
+        (path::absolute(file, &cx.host.current_directory()), options)
     }
 
     /// What an old compiler answered says nothing of a new one, so a change starts over with an empty cache.
@@ -102,7 +145,8 @@ impl Configure {
             .or_else(|error| if self.fresh { Ok(false) } else { Err(error) })?;
         let home = cx.non_empty("CMAKE_HOME_DIRECTORY");
         let source_dir = path::absolute(self.source_dir.as_ref().or(home.as_ref()).unwrap_or(&here), &here);
-        check_source_dir(&*cx.host, &source_dir)?;
+        self.note_requests(&mut cx)?;
+        check_source_dir(&cx, &source_dir)?;
         cx.directory_mut().source_dir = source_dir.clone();
         cx.model.directory_paths =
             [&source_dir, &binary_dir].map(|path| (path.clone(), DirectoryId::ROOT)).into_iter().collect();
@@ -123,6 +167,22 @@ impl Configure {
         };
         cx.host.create_directories(&redirects).map_err(cannot_create)?;
         session::apply(&mut cx, &self.settings)?;
+        for script in [&source_dir, &binary_dir].map(|folder| path::join(folder, "PreLoad.cmake")) {
+            if cx.host.exists(&script) {
+                session::preload(&mut cx, &script)?;
+            }
+        }
+        let project_file = cx.model.requests.project_file.clone().unwrap_or("CMakeLists.txt".into());
+        set_internal(&mut cx, "CMAKE_LIST_FILE_NAME", project_file, "Name of CMakeLists files to read");
+        for (name, given, help) in [
+            ("CMAKE_GENERATOR_INSTANCE", &None, "Generator instance identifier."),
+            ("CMAKE_GENERATOR_PLATFORM", &self.platform, "Name of generator platform."),
+            ("CMAKE_GENERATOR_TOOLSET", &self.toolset, "Name of generator toolset."),
+        ] {
+            let inherited = cx.env(name).filter(|_| self.generator.is_none() && cx.env("CMAKE_GENERATOR").is_some());
+            let value = given.as_ref().or(cx.cached(name)).or(inherited).cloned().unwrap_or_default();
+            set_internal(&mut cx, name, value, help);
+        }
         cx.force_cache("CMAKE_FIND_PACKAGE_REDIRECTS_DIR", redirects, CacheType::Static, "Value Computed by CMake.");
         set_internal(
             &mut cx,
@@ -133,14 +193,29 @@ impl Configure {
         for (name, value, help) in [
             ("CMAKE_GENERATOR", build_tool.name(), "Name of generator."),
             ("CMAKE_EXTRA_GENERATOR", "", "Name of external makefile project generator."),
-            ("CMAKE_GENERATOR_INSTANCE", "", "Generator instance identifier."),
-            ("CMAKE_GENERATOR_PLATFORM", "", "Name of generator platform."),
-            ("CMAKE_GENERATOR_TOOLSET", "", "Name of generator toolset."),
-            ("CMAKE_LIST_FILE_NAME", "CMakeLists.txt", "Name of CMakeLists files to read"),
         ] {
             set_internal(&mut cx, name, value, help);
         }
         Ok(cx)
+    }
+
+    fn note_requests(&self, cx: &mut Context) -> Result {
+        let earlier = cx.non_empty("CMAKE_LIST_FILE_NAME").filter(|_| !self.fresh);
+        if let Some((wanted, earlier)) =
+            self.project_file.as_ref().zip(earlier.as_ref()).filter(|(wanted, earlier)| wanted != earlier)
+        {
+            return Err(Error::message(format!(
+                "CMakeLists filename : \"{wanted}\"\nDoes not match the previous: \"{earlier}\"\nEither remove the \
+                 CMakeCache.txt file and CMakeFiles directory or choose a different binary directory."
+            )));
+        }
+        cx.model.requests = Requests {
+            tolerates_compile_warnings: self.tolerates_compile_warnings,
+            tolerates_link_warnings: self.tolerates_link_warnings,
+            project_file: self.project_file.clone().or(earlier).filter(|name| name != "CMakeLists.txt"),
+            ..Requests::default()
+        };
+        Ok(())
     }
 
     fn build_tool(&self, cx: &Context) -> Result<BuildTool> {
@@ -159,11 +234,7 @@ impl Configure {
             .or(earlier)
             .or_else(|| cx.env("CMAKE_GENERATOR").filter(|name| !name.is_empty()).cloned())
         else {
-            let folders = cx.env("PATH").into_iter().flat_map(|search| search.split_str(":"));
-            let has_ninja = folders
-                .into_iter()
-                .any(|folder| ["ninja", "ninja-build"].iter().any(|name| cx.host.is_file(&path::join(folder, name))));
-            return Ok(if has_ninja { BuildTool::Ninja } else { BuildTool::Make });
+            return Ok(default_build_tool(&*cx.host, cx.env("PATH")));
         };
         let known = || list::join_with(BuildTool::ALL.map(BuildTool::name), ", ");
         BuildTool::named(&name).ok_or_else(|| {
@@ -172,9 +243,18 @@ impl Configure {
     }
 }
 
-fn check_source_dir(host: &dyn Host, directory: &Value) -> Result {
+/// Ninja, where the search path has it.
+pub fn default_build_tool(host: &dyn Host, search: Option<&Value>) -> BuildTool {
+    let mut folders = search.into_iter().flat_map(|search| search.split_str(":"));
+    let has_ninja =
+        folders.any(|folder| ["ninja", "ninja-build"].iter().any(|name| host.is_file(&path::join(folder, name))));
+    if has_ninja { BuildTool::Ninja } else { BuildTool::Make }
+}
+
+fn check_source_dir(cx: &Context, directory: &Value) -> Result {
+    let host = &cx.host;
     let problem = match () {
-        () if host.exists(&path::join(directory, "CMakeLists.txt")) => return Ok(()),
+        () if host.exists(&cx.project_file(directory)) => return Ok(()),
         () if host.is_directory(directory) => "does not appear to contain CMakeLists.txt",
         () if host.exists(directory) => "is a file, not a directory",
         () => "does not exist",
@@ -227,9 +307,8 @@ fn finish_stage(cx: &Context, stage: &str, start: SystemTime) -> SystemTime {
 }
 
 fn warn_about_unused_definitions(cx: &mut Context) {
-    let unused =
-        cx.command_line_names.iter().filter(|(_, used)| !used.get()).map(|(&name, _)| cx.model.symbols.name(name));
-    // The generator reads the tool's own settings without leaving a mark.
+    let unused = cx.model.command_line_names.iter().filter(|(_, used)| !used.load(Ordering::Relaxed));
+    let unused = unused.map(|(&name, _)| cx.model.symbols.name(name));
     let mut unused: Vec<_> =
         unused.filter(|name| !name.starts_with(b"CMAKE_")).map(|name| cat!("\n  ", name)).collect();
     unused.sort();

@@ -4,24 +4,30 @@ mod build_folder;
 mod cache_file;
 mod configure;
 mod load_cache;
+pub mod manual;
+pub mod presets;
 mod probing;
 mod reporting;
+mod sarif;
 mod script;
 mod session;
 mod settings;
+mod shims;
 mod timings;
 pub mod tools;
 pub mod user_cache;
 
-pub use build_folder::{Build, Install};
+pub use build_folder::{Build, CacheListing, Install};
 pub use builtins::script::message::LogLevel;
-pub use configure::Configure;
+pub use configure::{Configure, default_build_tool};
+pub use generator::BuildTool;
 pub use interpreter::Action;
 pub use interpreter::host::{self, Host, RealHost};
 pub use model::{CMAKE_VERSION, CacheType, Value};
 pub use reporting::{Reporting, Trace, WarningOption};
 pub use script::{Script, script_context};
-pub use settings::{CacheEdit, Settings};
+pub use settings::{CacheEdit, Settings, configuration_folder};
+pub use shims::install_shims;
 pub use toolchain::probe::Parallelism;
 
 /// The native stack that a thread needs to evaluate up to the deepest recursion that is allowed.

@@ -26,6 +26,10 @@ pub struct Reporting {
     pub trace: Option<Trace>,
     /// The file for a profile in Google's trace format.
     pub profile: Option<Value>,
+    /// The file for the diagnostics as SARIF.
+    pub sarif: Option<Value>,
+    /// Follows each status message with the files that are being read.
+    pub shows_callers: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -43,11 +47,24 @@ pub enum WarningOption {
     AtMost(Category, Action),
 }
 
+impl WarningOption {
+    /// Turns the warnings of a category on or off, or their being errors.
+    pub fn new(category: Category, is_about_errors: bool, is_on: bool) -> WarningOption {
+        match (is_on, is_about_errors) {
+            (true, false) => WarningOption::AtLeast(category, Action::Warn),
+            (true, true) => WarningOption::AtLeast(category, Action::SendError),
+            (false, false) => WarningOption::AtMost(category, Action::Ignore),
+            (false, true) => WarningOption::AtMost(category, Action::Warn),
+        }
+    }
+}
+
 impl Reporting {
     /// Call this once the cache has the user's edits.
     pub(crate) fn apply(&self, cx: &mut Context) -> Result {
         let logging = cx.state::<Logging>();
-        (logging.level, logging.shows_context) = (self.log_level, self.log_context);
+        (logging.level, logging.shows_context, logging.shows_callers) =
+            (self.log_level, self.log_context, self.shows_callers);
         *cx.state() = self.searches.clone();
         cx.checks_system_files = self.checks_system_files;
         if self.keeps_probes {
@@ -59,7 +76,10 @@ impl Reporting {
             host.create(file)
                 .map_err(|error| Error::message(cat!("Error opening trace file ", file, ": ", reason(&error))))
         };
-        let profile = self.profile.as_ref().map(create).transpose()?.map(Profile::new);
+        let open_profile = |file: &Value| {
+            host.create(file).map_err(|_| Error::message(cat!("Could not start profiling: Unable to open: ", file)))
+        };
+        let profile = self.profile.as_ref().map(open_profile).transpose()?.map(Profile::new);
         cx.with_tracer(|tracer| tracer.profile = profile);
         let Some(trace) = self.trace.clone() else { return Ok(()) };
         let output = trace.file.as_ref().map(create).transpose()?.map(BufWriter::new);

@@ -31,6 +31,7 @@ impl Script {
         {
             cx.report_unplaced(&error);
         }
+        crate::sarif::write(&mut cx, self.settings.reporting.sarif.as_ref());
         cx.exit_code.unwrap_or(i32::from(cx.failed))
     }
 }

@@ -74,7 +74,7 @@ fn apply_edit(cx: &mut Context, edit: &CacheEdit) -> Result {
             cx.force_cache(name, value, *kind, "No help, variable specified on the command line.");
             if before.as_ref() != Some(value) {
                 let symbol = cx.symbol(name);
-                cx.command_line_names.insert(symbol, false.into());
+                cx.model.command_line_names.insert(symbol, Arc::default());
             }
         }
         CacheEdit::Remove(pattern) => {
@@ -87,14 +87,19 @@ fn apply_edit(cx: &mut Context, edit: &CacheEdit) -> Result {
         }
         CacheEdit::Preload(file) => {
             cx.host.print(interpreter::host::Stream::Output, &cat!("loading initial cache file ", file, "\n"));
-            let full = path::absolute(file, &cx.host.current_directory());
-            let mode = std::mem::replace(&mut cx.mode, Mode::Preload);
-            let result = cx.scoped(|cx| run_file(cx, &full, file));
-            cx.mode = mode;
-            result?;
+            preload(cx, file)?;
         }
     }
     Ok(())
+}
+
+/// Runs a script that fills the cache before the project is read.
+pub fn preload(cx: &mut Context, file: &Value) -> Result {
+    let full = path::absolute(file, &cx.host.current_directory());
+    let mode = std::mem::replace(&mut cx.mode, Mode::Preload);
+    let result = cx.scoped(|cx| run_file(cx, &full, file));
+    cx.mode = mode;
+    result
 }
 
 /// Runs a file that the user named as `given`.

@@ -1,6 +1,7 @@
 //! What scripts and projects alike can be started with.
 
-use model::{CacheType, Value};
+use interpreter::Host;
+use model::{CacheType, OrderedMap, Value, cat};
 
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -28,4 +29,11 @@ impl CacheEdit {
         let (name, kind, value) = crate::cache_file::parse_entry(text)?;
         Some(CacheEdit::Define { name: name.into(), kind, value: value.into() })
     }
+}
+
+/// The folder of the user's own settings, such as File API queries for every build.
+pub fn configuration_folder(host: &dyn Host) -> Option<Value> {
+    let environment: OrderedMap<_, _> = host.environment().into_iter().collect();
+    let places = [("CMAKE_CONFIG_DIR", ""), ("XDG_CONFIG_HOME", "/cmake"), ("HOME", "/.config/cmake")];
+    places.iter().find_map(|(name, rest)| Some(cat!(environment.get(name.as_bytes())?, rest)))
 }

@@ -88,6 +88,7 @@ impl<'a> Assembly<'a> {
         });
         all[0].model.build_exports.iter().for_each(|export| all[0].write_build_export(export, &all));
         self.generator.remove_stale_fixes(graphs.iter().flat_map(|graph| &graph.units));
+        all[0].model.requests.graphviz.iter().for_each(|(file, options)| all[0].write_graphviz(file, options));
         let sections = graphs.iter().flat_map(|graph| &graph.sections);
         if let Some(commands) = compile_commands::file(sections.map(|section| &section.commands[..])) {
             self.generator.add_file(path::join(self.generator.top(), "compile_commands.json"), commands);

@@ -117,7 +117,9 @@ impl Unit<'_> {
         line.words(
             self.distinct(Requirement::CompileOptions, language).iter().flat_map(|option| option_words(&option.value)),
         );
-        line.words(option("WARNING_AS_ERROR").elements().filter(|_| self.is_on("COMPILE_WARNING_AS_ERROR")));
+        let is_strict =
+            self.is_on("COMPILE_WARNING_AS_ERROR") && !self.generator.model.requests.tolerates_compile_warnings;
+        line.words(option("WARNING_AS_ERROR").elements().filter(|_| is_strict));
         line
     }
 

@@ -35,7 +35,8 @@ pub fn known_features(property: &[u8]) -> Option<Value> {
     let (language, levels) = LEVELS.iter().find(|(name, _)| name.as_bytes() == language)?;
     let chosen = levels.iter().filter(|level| wanted.is_empty() || level.as_bytes() == wanted);
     let features = model::list::join(chosen.map(|level| toolchain::features_of(language, level)));
-    let (standards, others): (Vec<Value>, Vec<Value>) = features.elements().partition(|name| name.contains_str("_std_"));
+    let (standards, others): (Vec<Value>, Vec<Value>) =
+        features.elements().partition(|name| name.contains_str("_std_"));
     Some(model::list::join(standards.into_iter().filter(|_| wanted.is_empty()).chain(others)))
 }
 

@@ -131,8 +131,11 @@ impl<'a> Generator<'a> {
     }
 
     fn regenerate_command(&self) -> Line {
+        let requests = &self.model.requests;
         self.tool()
             .text("--regenerate-during-build")
+            .words(requests.tolerates_compile_warnings.then_some("--compile-no-warning-as-error"))
+            .words(requests.tolerates_link_warnings.then_some("--link-no-warning-as-error"))
             .flag("-S", &self.model.root().source_dir)
             .flag("-B", self.top())
             .clone()

@@ -146,6 +146,14 @@ impl Context {
         matches!(callable, Some(Callable::Defined(definition)) if !definition.is_macro)
     }
 
+    /// The commands that are written in Rust.
+    pub fn builtins(&self) -> impl Iterator<Item = &'static Builtin> {
+        self.commands.table.iter().flatten().filter_map(|callable| match callable {
+            Callable::Builtin(builtin) => Some(*builtin),
+            Callable::Defined(_) => None,
+        })
+    }
+
     /// The lower-case names of all commands, sorted.
     pub fn command_names(&self) -> Vec<Value> {
         let mut names: Vec<Value> = self.commands.names.iter().map(|(_, name)| name.clone()).collect();

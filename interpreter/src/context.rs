@@ -1,7 +1,6 @@
 //! The state of one evaluation.
 
 use std::any::{Any, TypeId};
-use std::cell::Cell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -43,8 +42,8 @@ pub struct Context {
     pub watcher: Option<Watcher>,
     /// Whether uninitialized variables are also reported in files outside the project.
     pub checks_system_files: bool,
-    /// Cache entries from the command line, and whether anything has used them.
-    pub command_line_names: OrderedMap<Symbol, Cell<bool>>,
+    /// Every diagnostic that has been shown.
+    pub reported: Vec<model::Diagnostic>,
     /// Where evaluation goes after the current command.
     pub flow: Flow,
     /// Whether an error has been reported.
@@ -101,7 +100,7 @@ impl Context {
             tracer: Tracer::default(),
             is_observed: false,
             cleared: FxHashSet::default(),
-            command_line_names: OrderedMap::default(),
+            reported: Vec::new(),
             flow: Flow::Next,
             failed: false,
             exit_code: None,

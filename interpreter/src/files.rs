@@ -123,6 +123,12 @@ impl Context {
         self.set("CMAKE_CURRENT_BINARY_DIR", binary);
     }
 
+    /// The file that describes a source directory.
+    pub fn project_file(&self, directory: &[u8]) -> Value {
+        let chosen = self.model.requests.project_file.as_ref().map(|name| path::join(directory, name));
+        chosen.filter(|file| self.host.exists(file)).unwrap_or_else(|| path::join(directory, "CMakeLists.txt"))
+    }
+
     /// Runs the `CMakeLists.txt` of a directory of the model, and records the result.
     /// `before` and `after` run in its scope; `before` gets the lower-case names of the commands in the top file.
     pub fn configure_directory(
@@ -136,7 +142,7 @@ impl Context {
             self.model[outer].variables = self.snapshot();
             self.scopes.push();
         }
-        let file = path::join(&self.directory().source_dir, "CMakeLists.txt");
+        let file = self.project_file(&self.directory().source_dir);
         self.announce_directory();
         let is_new = self.policies().is_new(198)
             || self.policies().is_unset(198) && self.value("CMAKE_POLICY_DEFAULT_CMP0198") == "NEW";

@@ -62,6 +62,7 @@ impl Context {
         // The files of a nested project keep their full paths.
         let top = if self.outer_depth == 0 { &self.model.root().source_dir } else { Value::empty() };
         self.host.report(&diagnostic, &render(&diagnostic, top));
+        self.reported.push(diagnostic);
     }
 
     /// Reports an error at the current command, which goes on.

@@ -43,11 +43,7 @@ impl Context {
     }
 
     fn cached_symbol(&self, name: Symbol) -> Option<&Value> {
-        let entry = self.model.cache.get(&name).filter(|entry| !entry.is_placeholder)?;
-        if let Some(used) = self.command_line_names.get(&name) {
-            used.set(true);
-        }
-        Some(&entry.value)
+        self.model.read_cache(name).filter(|entry| !entry.is_placeholder).map(|entry| &entry.value)
     }
 
     /// Like [`Context::get`], owned, and empty when there is none.
@@ -216,7 +212,7 @@ impl Context {
         let entry = self.model.cache.entry(name).or_default();
         let mut value = value.into();
         if matches!(kind, CacheType::Path | CacheType::FilePath) {
-            value = list::join(value.elements().map(|element| path::tidy(&element)));
+            value = list::join(value.elements().map(|element| path::tidy(&at_home(element, &self.environment))));
         }
         *entry = CacheEntry {
             value,
@@ -253,8 +249,13 @@ impl Context {
             }
             Some(entry) if matches!(kind, CacheType::Path | CacheType::FilePath) => {
                 let base = self.host.current_directory();
-                let full =
-                    |element: Value| if text::is_off(&element) { element } else { path::absolute(&element, &base) };
+                let full = |element: Value| {
+                    if text::is_off(&element) {
+                        element
+                    } else {
+                        path::absolute(&at_home(element, &self.environment), &base)
+                    }
+                };
                 list::join(entry.value.elements().map(full))
             }
             Some(entry) => entry.value.clone(),
@@ -302,5 +303,13 @@ impl Context {
             }
         }
         self.assign(names::MATCH_COUNT, Some(count));
+    }
+}
+
+/// A path of the cache may start with `~` for the home directory.
+fn at_home(path: Value, environment: &model::OrderedMap<Value, Value>) -> Value {
+    match (path.bytes(), environment.get(&b"HOME"[..])) {
+        ([b'~', rest @ ..], Some(home)) if rest.first().is_none_or(|&next| next == b'/') => cat!(home, rest),
+        _ => path,
     }
 }

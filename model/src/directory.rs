@@ -44,6 +44,7 @@ pub struct Directory {
     /// The position in `custom_commands` of the rule for each output, as it was named.
     pub custom_outputs: OrderedMap<Value, usize>,
     pub tests: OrderedMap<Value, Test>,
+    pub test_discoveries: Vec<crate::Discovery>,
     pub install_rules: Vec<InstallRule>,
     pub generated_files: Vec<GeneratedFile>,
     /// What `add_definitions()` was given that is no definition, each after a space.

@@ -34,14 +34,14 @@ pub use diagnostic::{Category, Diagnostic, Severity};
 pub use directory::{Directory, DirectoryId, GeneratedFile};
 pub use imported::Imported;
 pub use policy::{Policies, Policy, PolicyStatus};
-pub use project::{CheckedGlob, Model};
+pub use project::{CheckedGlob, Model, Requests};
 pub use properties::{Properties, PropertyDefinition, PropertyScope};
 pub use property_lookup::location_configuration;
 pub use snapshot::Snapshot;
 pub use source::Source;
 pub use symbol::{Symbol, Symbols};
 pub use target::{FileSet, LinkSignature, Target, TargetId, TargetKind, Visibility};
-pub use test::Test;
+pub use test::{Discovery, Test};
 pub use value::{Piece, Value};
 
 /// The version of CMake whose behaviour rmake has.

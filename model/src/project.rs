@@ -1,11 +1,13 @@
 //! Everything that configuring produces.
 
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::install::{BuildExport, ExportedTarget, FoundPackage, PackageDependency};
 use crate::{
     Cache, CacheEntry, Directory, DirectoryId, OrderedMap, OrderedSet, Properties, PropertyDefinition, PropertyScope,
-    Symbols, Target, TargetId, Value,
+    Symbol, Symbols, Target, TargetId, Value,
 };
 
 #[derive(Clone, Default)]
@@ -39,6 +41,20 @@ pub struct Model {
     pub install_components: OrderedSet<Value>,
     /// The `file(GLOB)` calls that the build checks: the arguments that follow the variable, and the result.
     pub checked_globs: Vec<CheckedGlob>,
+    pub requests: Requests,
+    /// Cache entries from the command line, and whether anything has read them.
+    pub command_line_names: OrderedMap<Symbol, Arc<AtomicBool>>,
+}
+
+/// What the user asks of one run, beyond the cache.
+#[derive(Clone, Debug, Default)]
+pub struct Requests {
+    pub tolerates_compile_warnings: bool,
+    pub tolerates_link_warnings: bool,
+    /// The name that stands before `CMakeLists.txt` in each directory.
+    pub project_file: Option<Value>,
+    /// The file for the graph of the targets, and the `GRAPHVIZ_*` options.
+    pub graphviz: Option<(Value, Properties)>,
 }
 
 #[derive(Clone, Debug)]
@@ -120,7 +136,17 @@ impl Model {
     /// A variable as the directory left it, or else the cache entry.
     pub fn variable(&self, directory: DirectoryId, name: impl AsRef<[u8]>) -> Option<&Value> {
         let symbol = self.symbols.find(name.as_ref())?;
-        self[directory].variables.get(symbol).or_else(|| self.cache.get(&symbol).map(|entry| &entry.value))
+        self[directory].variables.get(symbol).or_else(|| self.read_cache(symbol).map(|entry| &entry.value))
+    }
+
+    /// A cache entry, which then counts as used.
+    #[inline]
+    pub fn read_cache(&self, name: Symbol) -> Option<&CacheEntry> {
+        let entry = self.cache.get(&name)?;
+        if let Some(used) = self.command_line_names.get(&name).filter(|used| !used.load(Ordering::Relaxed)) {
+            used.store(true, Ordering::Relaxed);
+        }
+        Some(entry)
     }
 }
 

@@ -15,3 +15,14 @@ pub struct Test {
     pub policies: Policies,
     pub origin: Backtrace,
 }
+
+/// What `discover_tests()` declares.
+#[derive(Clone, Debug)]
+pub struct Discovery {
+    /// How many of the directory's tests come before it.
+    pub position: usize,
+    /// The program that lists the tests and runs them.
+    pub test: Test,
+    /// The other keywords, with their values.
+    pub settings: Vec<(&'static str, Vec<Value>)>,
+}

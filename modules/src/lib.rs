@@ -43,6 +43,11 @@ pub fn find(name: &[u8]) -> Option<Module> {
     implemented(name).or_else(|| DOCUMENTED.lines().any(|known| known.as_bytes() == name).then_some(lacking))
 }
 
+/// The documented modules that rmake has.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    DOCUMENTED.lines().filter(|name| implemented(name.as_bytes()).is_some())
+}
+
 fn implemented(name: &[u8]) -> Option<Module> {
     let native = FAMILIES.iter().copied().flatten().find(|(known, _)| known.as_bytes() == name);
     native

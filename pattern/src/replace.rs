@@ -48,7 +48,8 @@ impl<'a> Replacement<'a> {
         self.highest_group
     }
 
-    fn expand(&self, captures: &Captures, text: &[u8], out: &mut Vec<u8>) {
+    /// Appends the replacement for one match in `text`.
+    pub fn expand(&self, captures: &Captures, text: &[u8], out: &mut Vec<u8>) {
         let mut bytes = self.expression.iter();
         while let Some(&byte) = bytes.next() {
             match (byte == b'\\').then(|| bytes.next()).flatten() {

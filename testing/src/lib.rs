@@ -1,24 +1,30 @@
 //! Runs the tests of a build folder, as ctest does.
 
+mod build_and_test;
 mod catalog;
+mod configuration;
+mod discovery;
+mod execute;
+mod json;
+mod launch;
+mod memcheck;
+mod order;
 mod outcome;
+mod records;
 mod report;
+mod resources;
 mod schedule;
 mod selection;
+mod session;
+mod xml;
 
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use build_and_test::BuildAndTest;
 use engine::{Host, Settings};
-use interpreter::host::Stream;
-use model::{Value, cat, list, path, text};
-
-use crate::report::Report;
-
-/// Names the tests that failed in the last run, one `number:name` a line.
-const FAILED_LOG: &str = "Testing/Temporary/LastTestsFailed.log";
-/// The exit status when a test fails.
-const FAILURE: i32 = 8;
+use model::Value;
+pub use selection::Selection;
 
 /// When a test runs again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,74 +34,106 @@ pub enum Repeat {
     AfterTimeout,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Jobs {
+    Count(usize),
+    /// As many as there are processors, and at least two.
+    Processors,
+    Unlimited,
+}
+
+impl Jobs {
+    pub fn parse(level: &[u8]) -> Option<Jobs> {
+        match str::from_utf8(level).ok()?.trim() {
+            "" => Some(Jobs::Processors),
+            count => count.parse().ok().map(|count| if count == 0 { Jobs::Unlimited } else { Jobs::Count(count) }),
+        }
+    }
+}
+
+/// What to print instead of running tests.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Listing {
+    Names,
+    Json,
+    Labels,
+}
+
+/// A step of a dashboard that rtest takes. Each leaves an XML file under `Testing`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Test,
+    MemCheck,
+}
+
+/// Which part of a long output a report drops.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Truncation {
+    #[default]
+    Tail,
+    Middle,
+    Head,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Display {
+    pub verbose: bool,
+    pub output_on_failure: bool,
+    pub quiet: bool,
+    /// Shows one line that changes, for a terminal.
+    pub progress: bool,
+    pub hides_label_summary: bool,
+    pub hides_subproject_summary: bool,
+    pub name_width: Option<usize>,
+    /// A file that gets all that is printed.
+    pub log: Option<Value>,
+    pub junit: Option<Value>,
+    /// How many bytes the XML reports keep of the output of a test that passed, and of one that failed.
+    pub output_limits: [Option<usize>; 2],
+    pub truncation: Truncation,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct TestRun {
     /// Empty for the current directory.
     pub directory: Value,
     pub configuration: Option<Value>,
-    /// Patterns that a test's name must match, and must not.
-    pub names: (Option<Value>, Option<Value>),
-    /// Patterns that each some label must match, and patterns that exclude a test when each matches some label.
-    pub labels: (Vec<Value>, Vec<Value>),
-    pub only_failed: bool,
-    pub only_list: bool,
-    pub jobs: Option<usize>,
+    pub selection: Selection,
+    pub listing: Option<Listing>,
+    pub actions: Vec<Action>,
+    /// The kind of dashboard that the XML files name.
+    pub model: Option<Value>,
+    /// `Name=value` settings that replace those of `DartConfiguration.tcl`.
+    pub overwrites: Vec<Value>,
+    pub jobs: Option<Jobs>,
+    /// No test starts that would take the system's load above this.
+    pub load: Option<usize>,
+    pub resource_file: Option<Value>,
     /// For tests that have none of their own.
     pub timeout: Option<Duration>,
+    /// A time of day after which no test runs.
+    pub stop_time: Option<Value>,
     pub repeat: Option<(Repeat, usize)>,
+    pub shuffles: bool,
+    pub seed: Option<u64>,
     pub stop_on_failure: bool,
-    pub needs_tests: bool,
-    pub verbose: bool,
-    pub output_on_failure: bool,
-    pub quiet: bool,
+    /// Leaves out the tests that an interrupted run has finished.
+    pub resumes: bool,
+    /// Whether it is an error, or nothing at all, that there is no test. `None` only says so.
+    pub needs_tests: Option<bool>,
+    pub is_interactive: Option<bool>,
+    /// Added to the command of every test.
+    pub extra_arguments: Vec<Value>,
+    pub display: Display,
     pub settings: Settings,
 }
 
 impl TestRun {
     /// Returns the exit status.
     pub fn run(&self, host: &Arc<dyn Host>) -> i32 {
-        self.try_run(host).unwrap_or_else(|problem| {
-            host.print(Stream::Error, &cat!(problem, "\n"));
-            FAILURE
-        })
-    }
-
-    fn try_run(&self, host: &Arc<dyn Host>) -> Result<i32, Value> {
-        let top = path::absolute(&self.directory, &host.current_directory());
-        let all = catalog::load(host, &top, self)?;
-        let log = path::join(&top, FAILED_LOG);
-        let failed_before = self.only_failed.then(|| host.read(&log).unwrap_or_default());
-        let chosen = selection::choose(&all, self, failed_before.as_deref())?;
-        let report = Report::new(&**host, self, &all, &chosen);
-        report.start(&top);
-        if self.only_list {
-            report.list();
-            return Ok(0);
+        if self.actions.is_empty() {
+            return session::run(host, self, None);
         }
-        if chosen.iter().all(|test| test.properties.is_on("DISABLED")) {
-            host.print(Stream::Error, b"No tests were found!!!\n");
-            return Ok(if self.needs_tests { FAILURE } else { 0 });
-        }
-        let environment: model::OrderedMap<_, _> = host.environment().into_iter().collect();
-        let from_environment =
-            environment.get(&b"CTEST_PARALLEL_LEVEL"[..]).and_then(|level| usize::try_from(text::integer(level)?).ok());
-        let jobs = match self.jobs.or(from_environment).unwrap_or(1) {
-            0 => host.system().cores,
-            jobs => jobs,
-        };
-        let start = host.now();
-        let results = schedule::run(&**host, self, &chosen, &environment, jobs, &report);
-        report.summary(&results, host.now().duration_since(start).unwrap_or_default());
-        let failed: Vec<_> = results
-            .iter()
-            .filter(|(_, outcome)| outcome.is_failure())
-            .map(|(test, _)| cat!(test.number, ":", test.name, "\n"))
-            .collect();
-        if failed.is_empty() {
-            return Ok(0);
-        }
-        host.update(&log, &list::join_with(failed, ""), None)
-            .map_err(|error| cat!("Cannot write ", log, ": ", error.to_string()))?;
-        Err("Errors while running CTest".into())
+        self.actions.iter().fold(0, |status, &action| status | session::run(host, self, Some(action)))
     }
 }

@@ -1,17 +1,17 @@
-//! Runs one test and judges it.
+//! How a test ended.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
-use interpreter::Host;
-use interpreter::host::{Exit, Process, Redirect};
-use model::{ByteSlice, OrderedMap, Value, cat, list, path, text};
+use builtins::script::process::ending;
+use interpreter::host::Exit;
+use model::{Value, cat, list, text};
 use pattern::Pattern;
 
-use crate::TestRun;
 use crate::catalog::Test;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Verdict {
+    #[default]
     Passed,
     Failed,
     Timeout,
@@ -22,109 +22,80 @@ pub enum Verdict {
     Disabled,
 }
 
+impl Verdict {
+    /// As the summary has it.
+    pub fn name(self) -> Value {
+        Value::constant(match self {
+            Verdict::Passed => "Passed",
+            Verdict::Failed => "Failed",
+            Verdict::Timeout => "Timeout",
+            Verdict::Signal(11) => "SEGFAULT",
+            Verdict::Signal(4) => "ILLEGAL",
+            Verdict::Signal(8) => "NUMERICAL",
+            Verdict::Signal(2) => "INTERRUPT",
+            Verdict::Signal(number) => return ending(Exit::Signal(number)).err().unwrap_or_default(),
+            Verdict::NotRun => "Not Run",
+            Verdict::Skipped => "Skipped",
+            Verdict::Disabled => "Disabled",
+        })
+    }
+}
+
+#[derive(Default)]
 pub struct Outcome {
     pub verdict: Verdict,
+    /// Which pattern decided.
     pub reason: Value,
+    /// Why it did not run or was skipped, in a few words.
+    pub status: Value,
+    pub command: Vec<Value>,
+    pub exit: Option<Exit>,
     pub output: Vec<u8>,
+    pub start: Option<SystemTime>,
     pub time: Duration,
 }
 
 impl Outcome {
-    pub fn without_running(verdict: Verdict, output: impl AsRef<[u8]>) -> Outcome {
-        Outcome { verdict, reason: Value::EMPTY, output: output.as_ref().to_vec(), time: Duration::ZERO }
+    pub fn not_run(status: &str, output: impl AsRef<[u8]>) -> Outcome {
+        Outcome {
+            verdict: Verdict::NotRun,
+            status: status.into(),
+            output: output.as_ref().to_vec(),
+            ..Outcome::default()
+        }
     }
 
     pub fn is_failure(&self) -> bool {
         !matches!(self.verdict, Verdict::Passed | Verdict::Skipped | Verdict::Disabled)
     }
-}
 
-fn environment_of(test: &Test, inherited: &OrderedMap<Value, Value>) -> Result<OrderedMap<Value, Value>, Value> {
-    let mut environment = inherited.clone();
-    for setting in test.list("ENVIRONMENT") {
-        match setting.split_once_str("=") {
-            Some((name, value)) => environment.insert(name.into(), value.into()),
-            None => environment.shift_remove(&setting),
+    /// Gives the verdict from the exit and the output.
+    pub fn judge(&mut self, test: &Test, exit: Exit) {
+        self.exit = Some(exit);
+        let code = match exit {
+            Exit::Code(code) => code,
+            Exit::Signal(signal) => return self.verdict = Verdict::Signal(signal),
+            Exit::TimedOut => return self.verdict = Verdict::Timeout,
         };
-    }
-    let before = environment.clone();
-    for change in test.list("ENVIRONMENT_MODIFICATION") {
-        builtins::script::process::modify_environment(&mut environment, &before, &change)
-            .map_err(|_| cat!("Invalid ENVIRONMENT_MODIFICATION: ", change, "\n"))?;
-    }
-    Ok(environment)
-}
-
-pub fn run(host: &dyn Host, run: &TestRun, test: &Test, inherited: &OrderedMap<Value, Value>) -> Outcome {
-    if test.properties.is_on("DISABLED") {
-        return Outcome::without_running(Verdict::Disabled, "");
-    }
-    let directory = path::absolute(test.properties.value("WORKING_DIRECTORY"), &test.directory);
-    if let Some(file) = test.list("REQUIRED_FILES").find(|file| !host.exists(&path::absolute(file, &directory))) {
-        return Outcome::without_running(Verdict::NotRun, cat!("Unable to find required file: ", file, "\n"));
-    }
-    let environment = match environment_of(test, inherited) {
-        Ok(environment) => environment,
-        Err(problem) => return Outcome::without_running(Verdict::NotRun, problem),
-    };
-    // A bare name is a program of the test's own directory before it is one on the path.
-    let (mut command, local) = (test.command.clone(), path::absolute(&test.command[0], &test.directory));
-    if host.is_file(&local) {
-        command[0] = local;
-    }
-    let own_limit = test.number("TIMEOUT").map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or_default());
-    let timeout = own_limit.or(run.timeout).filter(|limit| !limit.is_zero());
-    let process = Process {
-        directory: Some(directory),
-        error: Redirect::WithOutput,
-        timeout,
-        ..Process::new(command, &environment)
-    };
-    let start = host.now();
-    match host.run(&process) {
-        Err(error) => Outcome::without_running(
-            Verdict::NotRun,
-            cat!("Unable to run ", test.command[0], ": ", error.to_string(), "\n"),
-        ),
-        Ok(finished) => {
-            let (verdict, reason) =
-                judge(test, finished.exits.last().copied().unwrap_or(Exit::Code(1)), &finished.output);
-            Outcome {
-                verdict,
-                reason,
-                output: finished.output,
-                time: host.now().duration_since(start).unwrap_or_default(),
-            }
-        }
-    }
-}
-
-fn judge(test: &Test, exit: Exit, output: &[u8]) -> (Verdict, Value) {
-    let code = match exit {
-        Exit::Code(code) => code,
-        Exit::Signal(signal) => return (Verdict::Signal(signal), Value::EMPTY),
-        Exit::TimedOut => return (Verdict::Timeout, Value::EMPTY),
-    };
-    let found = |property: &str| {
-        test.list(property).find(|source| Pattern::new(source).is_ok_and(|pattern| pattern.is_match(output)))
-    };
-    if found("SKIP_REGULAR_EXPRESSION").is_some()
-        || text::integer(test.properties.value("SKIP_RETURN_CODE")) == Some(code.into())
-    {
-        return (Verdict::Skipped, Value::EMPTY);
-    }
-    let required = list::join_with(test.list("PASS_REGULAR_EXPRESSION").map(|source| cat!(source, "\n")), "");
-    let reason = match found("FAIL_REGULAR_EXPRESSION") {
-        Some(source) => cat!("Error regular expression found in output. Regex=[", source, "]"),
-        None if !required.is_empty() && found("PASS_REGULAR_EXPRESSION").is_none() => {
-            cat!("Required regular expression not found. Regex=[", required, "]")
-        }
-        None => Value::EMPTY,
-    };
-    let succeeded = reason.is_empty() && (code == 0 || !required.is_empty());
-    if succeeded == test.properties.is_on("WILL_FAIL") {
-        (Verdict::Failed, reason)
-    } else {
-        (Verdict::Passed, Value::EMPTY)
+        let found = |property: &str| {
+            test.list(property).find(|source| Pattern::new(source).is_ok_and(|pattern| pattern.is_match(&self.output)))
+        };
+        let required = list::join_with(test.list("PASS_REGULAR_EXPRESSION").map(|source| cat!(source, "\n")), "");
+        let (succeeded, reason) = match (found("FAIL_REGULAR_EXPRESSION"), found("PASS_REGULAR_EXPRESSION")) {
+            (Some(source), _) => (false, cat!("Error regular expression found in output. Regex=[", source, "]")),
+            (_, Some(source)) => (true, cat!("Required regular expression found. Regex=[", source, "]")),
+            _ if required.is_empty() => (code == 0, Value::EMPTY),
+            _ => (false, cat!("Required regular expression not found. Regex=[", required, "]")),
+        };
+        (self.verdict, self.reason, self.status) = if let Some(source) = found("SKIP_REGULAR_EXPRESSION") {
+            let reason = cat!("Skip regular expression found in output. Regex=[", source, "]");
+            (Verdict::Skipped, reason, "SKIP_REGULAR_EXPRESSION_MATCHED".into())
+        } else if text::integer(test.properties.value("SKIP_RETURN_CODE")) == Some(code.into()) {
+            (Verdict::Skipped, reason, cat!("SKIP_RETURN_CODE=", code))
+        } else if succeeded == test.properties.is_on("WILL_FAIL") {
+            (Verdict::Failed, reason, Value::EMPTY)
+        } else {
+            (Verdict::Passed, reason, Value::EMPTY)
+        };
     }
 }

@@ -1,110 +1,216 @@
 //! Prints a run in ctest's layout, which other tools parse.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use interpreter::Host;
 use interpreter::host::Stream;
-use model::{ByteSlice, OrderedSet, Value, cat, list, shell};
+use model::{Value, cat, list, put};
 
-use crate::TestRun;
 use crate::catalog::Test;
 use crate::outcome::{Outcome, Verdict};
+use crate::{Display, Listing, TestRun, launch};
+
+pub type Results<'a> = [(&'a Test, Outcome)];
+
+#[derive(Default)]
+struct Layout {
+    count: usize,
+    count_width: usize,
+    number_width: usize,
+    name_width: usize,
+}
 
 pub struct Report<'a> {
     host: &'a dyn Host,
-    run: &'a TestRun,
-    chosen: &'a [&'a Test],
-    /// The widths of a test's number, of the count of finished tests, and of a name.
-    widths: (usize, usize, usize),
+    display: &'a Display,
+    is_quiet: bool,
+    /// Whether patterns chose the tests by name.
+    is_filtered: bool,
+    /// `Test` or `MemCheck`.
+    noun: &'static str,
+    log: Option<Value>,
+    layout: OnceLock<Layout>,
 }
 
-/// A verdict as a test's own line has it, and as the summary does.
-fn words(verdict: Verdict) -> (&'static str, &'static str) {
-    match verdict {
-        Verdict::Passed => ("   Passed  ", "Passed"),
-        Verdict::Failed => ("***Failed  ", "Failed"),
-        Verdict::Timeout => ("***Timeout ", "Timeout"),
-        Verdict::Signal(11) => ("***Exception: SegFault", "SEGFAULT"),
-        Verdict::Signal(4) => ("***Exception: Illegal", "ILLEGAL"),
-        Verdict::Signal(8) => ("***Exception: Numerical", "NUMERICAL"),
-        Verdict::Signal(2) => ("***Exception: Interrupt", "INTERRUPT"),
-        Verdict::Signal(6) => ("Subprocess aborted***Exception: ", "Subprocess aborted"),
-        Verdict::Signal(_) => ("Subprocess killed***Exception: ", "Subprocess killed"),
-        Verdict::NotRun => ("***Not Run ", "Not Run"),
-        Verdict::Skipped => ("***Skipped ", "Skipped"),
-        Verdict::Disabled => ("***Not Run (Disabled) ", "Disabled"),
-    }
-}
+/// Clears the line on which progress is shown.
+const ERASE: &str = "\r\x1b[K";
 
 impl<'a> Report<'a> {
-    pub fn new(host: &'a dyn Host, run: &'a TestRun, all: &[Test], chosen: &'a [&'a Test]) -> Self {
-        let longest = chosen.iter().map(|test| test.name.len()).fold(30, usize::max);
-        Report { host, run, chosen, widths: (all.len().to_string().len(), chosen.len().to_string().len(), longest) }
-    }
-
-    fn print(&self, text: impl AsRef<[u8]>) {
-        if !self.run.quiet {
-            self.host.print(Stream::Output, text.as_ref());
+    pub fn new(host: &'a dyn Host, run: &'a TestRun, noun: &'static str, log: Option<Value>) -> Self {
+        let is_quiet = run.display.quiet || run.listing == Some(Listing::Json);
+        Report {
+            host,
+            display: &run.display,
+            is_quiet,
+            is_filtered: run.selection.names != (None, None),
+            noun,
+            log,
+            layout: OnceLock::new(),
         }
     }
 
-    pub fn start(&self, top: &Value) {
-        self.print(cat!("Test project ", top, "\n"));
+    fn write(&self, stream: Stream, is_shown: bool, text: &[u8]) {
+        if is_shown {
+            self.host.print(stream, text);
+        }
+        // A log that cannot be written was refused at the start.
+        self.log.iter().for_each(|log| drop(self.host.append(log, text)));
+    }
+
+    pub fn print(&self, text: impl AsRef<[u8]>) {
+        self.write(Stream::Output, !self.is_quiet, text.as_ref());
+    }
+
+    pub fn complain(&self, text: impl AsRef<[u8]>) {
+        self.write(Stream::Error, true, text.as_ref());
+    }
+
+    pub fn wants_details(&self) -> bool {
+        self.display.verbose || self.log.is_some()
+    }
+
+    /// What only `-V` and the log have.
+    pub fn detail(&self, text: impl FnOnce() -> Value) {
+        if self.wants_details() {
+            self.write(Stream::Output, self.display.verbose && !self.is_quiet, &text());
+        }
+    }
+
+    pub fn measure(&self, chosen: &[&Test]) {
+        let digits = |number: usize| number.to_string().len();
+        let longest = chosen.iter().map(|test| test.name.len()).fold(30, usize::max);
+        self.layout.get_or_init(|| Layout {
+            count: chosen.len(),
+            count_width: digits(chosen.len()),
+            number_width: digits(chosen.iter().map(|test| test.number).max().unwrap_or(0)),
+            name_width: self.display.name_width.map_or(longest, |width| width.min(1 << 12)),
+        });
+    }
+
+    fn layout(&self) -> &Layout {
+        self.layout.get_or_init(Layout::default)
     }
 
     fn title(&self, test: &Test) -> Value {
-        cat!(format!("Test {:>1$}: ", format!("#{}", test.number), self.widths.0 + 1), test.name)
+        cat!(self.noun, format!(" {:>1$}: ", format!("#{}", test.number), self.layout().number_width + 1))
     }
 
-    pub fn list(&self) {
-        self.chosen.iter().for_each(|test| self.print(cat!("  ", self.title(test), "\n")));
-        self.print(cat!("\nTotal Tests: ", self.chosen.len(), "\n"));
+    /// A name and the dots that lead from it to the verdict.
+    pub fn leader(&self, test: &Test) -> Value {
+        let mut leader = cat!(test.name, " ").to_vec();
+        leader.resize(self.layout().name_width + 4, b'.');
+        leader.into()
     }
 
-    pub fn begin(&self, test: &Test) {
-        self.print(cat!(
-            format!("{:>2$} {:>3$}: ", "Start", test.number, 2 * self.widths.1 + 7, self.widths.0),
-            test.name,
-            "\n"
-        ));
-        if self.run.verbose {
+    pub fn list(&self, chosen: &[&Test], command: impl Fn(&Test) -> Vec<Value>) {
+        for test in chosen {
+            self.describe(test, &command(test));
+            if let Some(labels) = Some(test.sorted("LABELS")).filter(|labels| !labels.is_empty()) {
+                self.detail(|| cat!("Labels: ", list::join_with(labels, " "), "\n"));
+            }
             self.print(cat!(
-                "\n",
-                test.number,
-                ": Test command: ",
-                list::join_with(test.command.iter().map(|word| shell::word(word)), " "),
+                "  ",
+                self.title(test),
+                test.name,
+                if test.is_disabled() { " (Disabled)" } else { "" },
                 "\n"
             ));
         }
+        self.print(cat!("\nTotal Tests: ", chosen.len(), "\n"));
     }
 
-    /// `count` is how many tests have finished, unless this one runs again.
-    pub fn end(&self, test: &Test, outcome: &Outcome, count: Option<usize>) {
-        if self.run.verbose {
-            self.print(list::join_with(outcome.output.lines().map(|line| cat!(test.number, ": ", line, "\n")), ""));
+    pub fn list_labels(&self, chosen: &[&Test]) {
+        let labels: BTreeSet<_> = chosen.iter().flat_map(|test| test.list("LABELS")).collect();
+        self.print(if labels.is_empty() { "No Labels Exist\n" } else { "All Labels:\n" });
+        labels.iter().for_each(|label| self.print(cat!("  ", label, "\n")));
+    }
+
+    fn shows_progress(&self) -> bool {
+        self.display.progress && !self.display.verbose && !self.is_quiet
+    }
+
+    pub fn begin(&self, test: &Test, finished: usize) {
+        let Layout { count, count_width, number_width, .. } = self.layout();
+        self.detail(|| cat!("test ", test.number, "\n"));
+        if self.shows_progress() {
+            return self
+                .host
+                .print(Stream::Output, &cat!(ERASE, finished + 1, "/", count, " ", self.title(test), test.name));
         }
-        let progress = count.map(|count| format!("{count}/{}", self.chosen.len())).unwrap_or_default();
-        let (dots, seconds) =
-            (".".repeat(self.widths.2 + 3 - test.name.len()), format!("{:6.2} sec\n", outcome.time.as_secs_f64()));
         self.print(cat!(
-            format!("{progress:>0$} ", 2 * self.widths.1 + 1),
-            self.title(test),
-            " ",
-            dots,
-            words(outcome.verdict).0,
-            outcome.reason,
-            seconds
+            format!("{:>2$} {:>number_width$}: ", "Start", test.number, 2 * count_width + 7),
+            test.name,
+            "\n"
         ));
-        if outcome.is_failure()
-            && !self.run.verbose
-            && (self.run.output_on_failure || outcome.verdict == Verdict::NotRun)
-        {
+    }
+
+    pub fn describe(&self, test: &Test, command: &[Value]) {
+        self.detail(|| {
+            let (number, mut out) = (test.number, Vec::new());
+            put!(out, "\n", number, ": ", self.noun, " command: ", launch::shown(command), "\n");
+            put!(out, number, ": Working Directory: ", test.working_directory(), "\n");
+            for (property, heading) in
+                [("ENVIRONMENT", "variables"), ("ENVIRONMENT_MODIFICATION", "variable modifications")]
+            {
+                for (position, setting) in test.list(property).enumerate() {
+                    if position == 0 {
+                        put!(out, number, ": Environment ", heading, ": \n");
+                    }
+                    put!(out, number, ":  ", setting, "\n");
+                }
+            }
+            out.into()
+        });
+    }
+
+    /// `count` is how many tests have finished, unless this attempt is not counted.
+    pub fn end(&self, test: &Test, outcome: &Outcome, count: Option<usize>) {
+        if self.shows_progress() {
+            self.host.print(Stream::Output, ERASE.as_bytes());
+            if outcome.verdict == Verdict::Passed {
+                return;
+            }
+        }
+        let verdict = match outcome.verdict {
+            Verdict::Passed => "   Passed  ".into(),
+            Verdict::Failed => cat!("***Failed  ", outcome.reason),
+            Verdict::Timeout => {
+                cat!("***Timeout ", test.timeout_signal().map(|(name, _)| cat!("(", name, ") ")).unwrap_or_default())
+            }
+            Verdict::Signal(11) => "***Exception: SegFault".into(),
+            Verdict::Signal(4) => "***Exception: Illegal".into(),
+            Verdict::Signal(8) => "***Exception: Numerical".into(),
+            Verdict::Signal(2) => "***Exception: Interrupt".into(),
+            Verdict::Signal(_) => cat!(outcome.verdict.name(), "***Exception: "),
+            Verdict::Disabled => "***Not Run (Disabled) ".into(),
+            Verdict::NotRun | Verdict::Skipped => cat!("***", outcome.verdict.name(), " "),
+        };
+        let progress = count.map(|count| format!("{count}/{}", self.layout().count)).unwrap_or_default();
+        let progress = format!("{progress:>0$} ", 2 * self.layout().count_width + 1);
+        self.print(cat!(
+            progress,
+            self.title(test),
+            self.leader(test),
+            verdict,
+            format!("{:6.2} sec\n", outcome.time.as_secs_f64())
+        ));
+        if outcome.is_failure() && outcome.exit.is_some() && self.display.output_on_failure {
             self.print(cat!(outcome.output, "\n"));
         }
     }
 
-    pub fn summary(&self, results: &[(&Test, Outcome)], time: Duration) {
+    pub fn summary(&self, results: &Results, time: Duration, subprojects: &Value) {
+        let passed = results.iter().filter(|(_, outcome)| outcome.verdict == Verdict::Passed);
+        if self.is_filtered && passed.clone().next().is_some() {
+            self.detail(|| {
+                cat!(
+                    "\nThe following tests passed:\n",
+                    list::join_with(passed.map(|(test, _)| cat!("\t", test.name, "\n")), "")
+                )
+            });
+        }
         let counted = results.iter().filter(|(_, outcome)| outcome.verdict != Verdict::Disabled).count();
         let failed = results.iter().filter(|(_, outcome)| outcome.is_failure()).count();
         let percent = (100.0 * (counted - failed) as f64 / counted.max(1) as f64).round().min(99.0);
@@ -112,41 +218,44 @@ impl<'a> Report<'a> {
             0 => format!("\n100% tests passed out of {counted}\n"),
             _ => format!("\n{percent}% tests passed, {failed} tests failed out of {counted}\n"),
         });
-        self.label_times(results);
+        self.label_times("Subproject", results, |label| {
+            !self.display.hides_subproject_summary && subprojects.has_element(label)
+        });
+        self.label_times("Label", results, |label| {
+            !self.display.hides_label_summary && !subprojects.has_element(label)
+        });
         self.print(format!("\nTotal Test time (real) = {:6.2} sec\n", time.as_secs_f64()));
         for (heading, is_failure) in [("did not run", false), ("FAILED", true)] {
             let listed = results
                 .iter()
                 .filter(|(_, outcome)| outcome.verdict != Verdict::Passed && outcome.is_failure() == is_failure);
-            let lines = list::join_with(
-                listed.map(|(test, outcome)| {
-                    cat!(format!("\t{:3} - ", test.number), test.name, " (", words(outcome.verdict).1, ")\n")
-                }),
-                "",
-            );
+            let line = |(test, outcome): &(&Test, Outcome)| {
+                let (name, labels) =
+                    (cat!(test.name, " (", outcome.verdict.name(), ")"), list::join_with(test.sorted("LABELS"), " "));
+                let gap = " ".repeat(50usize.saturating_sub(name.len()).max(1));
+                let labels = if is_failure && !labels.is_empty() { cat!(gap, labels) } else { Value::EMPTY };
+                cat!(format!("\t{:3} - ", test.number), name, labels, "\n")
+            };
+            let lines = list::join_with(listed.map(line), "");
             if !lines.is_empty() {
                 self.print(cat!("\nThe following tests ", heading, ":\n", lines));
             }
         }
     }
 
-    fn label_times(&self, results: &[(&Test, Outcome)]) {
+    fn label_times(&self, heading: &str, results: &Results, is_wanted: impl Fn(&Value) -> bool) {
         let mut labels = BTreeMap::<Value, (f64, usize)>::new();
         for (test, outcome) in results {
-            for label in test.list("LABELS").collect::<OrderedSet<_>>() {
+            for label in test.sorted("LABELS").into_iter().filter(&is_wanted) {
                 let (time, count) = labels.entry(label).or_default();
-                (*time, *count) =
-                    (*time + outcome.time.as_secs_f64() * test.number("PROCESSORS").unwrap_or(1.0), *count + 1);
+                (*time, *count) = (*time + outcome.time.as_secs_f64() * test.processors() as f64, *count + 1);
             }
         }
         let Some(width) = labels.keys().map(|label| label.len() + 3).max() else { return };
-        self.print("\nLabel Time Summary:\n");
+        self.print(cat!("\n", heading, " Time Summary:\n"));
         for (label, (time, count)) in labels {
-            self.print(cat!(
-                label,
-                " ".repeat(width - label.len()),
-                format!(" = {time:6.2} sec*proc ({count} test{})\n", if count == 1 { "" } else { "s" })
-            ));
+            let times = format!(" = {time:6.2} sec*proc ({count} test{})\n", if count == 1 { "" } else { "s" });
+            self.print(cat!(label, " ".repeat(width - label.len()), times));
         }
     }
 }

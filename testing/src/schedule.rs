@@ -1,125 +1,278 @@
-//! Decides which tests run when: after what they depend on, and within the jobs and locks that are free.
+//! Decides which tests run when: after what they depend on, and within the jobs, locks and resources that are free.
 
+use std::collections::BTreeSet;
 use std::sync::mpsc;
+use std::time::Duration;
 
-use interpreter::Host;
-use model::{OrderedMap, OrderedSet, Value, cat};
+use model::{ByteSlice, OrderedSet, Value, cat, list, path, text};
 
+use crate::Repeat;
 use crate::catalog::Test;
-use crate::outcome::{self, Outcome, Verdict};
-use crate::report::Report;
-use crate::{Repeat, TestRun};
+use crate::execute::Launch;
+use crate::order::Predecessor;
+use crate::outcome::{Outcome, Verdict};
+use crate::records::Journal;
+use crate::resources::{self, Holding, Pool};
+use crate::session::Session;
 
-/// For each test, the positions of those that come first, and whether it needs their success.
-fn predecessors(tests: &[&Test]) -> Vec<Vec<(usize, bool)>> {
-    let mut index = OrderedMap::<(&str, Value), Vec<usize>>::default();
-    for (position, test) in tests.iter().enumerate() {
-        let roles = ["FIXTURES_SETUP", "FIXTURES_REQUIRED"]
-            .into_iter()
-            .flat_map(|role| test.list(role).map(move |fixture| (role, fixture)));
-        roles.chain([("", test.name.clone())]).for_each(|key| index.entry(key).or_default().push(position));
-    }
-    let links = [
-        ("DEPENDS", ""),
-        ("FIXTURES_REQUIRED", "FIXTURES_SETUP"),
-        ("FIXTURES_CLEANUP", "FIXTURES_REQUIRED"),
-        ("FIXTURES_CLEANUP", "FIXTURES_SETUP"),
-    ];
-    let of_test = |(own, test): (usize, &&Test)| {
-        let named = links.iter().flat_map(|&(property, role)| {
-            test.list(property).map(move |name| (role, name, property == "FIXTURES_REQUIRED"))
-        });
-        let found = named.flat_map(|(role, name, is_needed)| {
-            index.get(&(role, name)).into_iter().flatten().map(move |&other| (other, is_needed))
-        });
-        found.filter(|&(other, _)| other != own).collect()
-    };
-    tests.iter().enumerate().map(of_test).collect()
+pub struct Plan<'a> {
+    pub tests: &'a [&'a Test],
+    pub before: Vec<Vec<Predecessor>>,
+    pub order: Vec<usize>,
+    pub jobs: usize,
+    pub pool: Option<Pool>,
 }
 
-fn runs_again(run: &TestRun, outcome: &Outcome, attempts: usize) -> bool {
-    run.repeat.is_some_and(|(mode, most)| {
-        attempts < most
-            && match mode {
-                Repeat::UntilFail => outcome.verdict == Verdict::Passed,
-                Repeat::UntilPass => outcome.is_failure(),
-                Repeat::AfterTimeout => outcome.verdict == Verdict::Timeout,
-            }
-    })
+#[derive(Default)]
+struct Progress {
+    outcome: Option<Outcome>,
+    attempts: usize,
+    /// How many of its predecessors have not ended.
+    waits_for: usize,
+    followers: Vec<usize>,
+    /// Its place in the order.
+    rank: usize,
+    holding: Holding,
+    processors: Vec<usize>,
+}
+
+struct Scheduler<'a> {
+    session: &'a Session<'a>,
+    plan: Plan<'a>,
+    journal: &'a mut Journal,
+    progress: Vec<Progress>,
+    /// The ranks of the tests whose predecessors have ended.
+    ready: BTreeSet<usize>,
+    locks: OrderedSet<Value>,
+    free_processors: Vec<usize>,
+    /// The jobs that running tests take.
+    used: usize,
+    finished: usize,
+    is_stopped: bool,
 }
 
 /// The outcome of each test that had its turn, in the order of the tests.
-pub fn run<'a>(
-    host: &dyn Host,
-    run: &TestRun,
-    tests: &[&'a Test],
-    environment: &OrderedMap<Value, Value>,
-    jobs: usize,
-    report: &Report,
-) -> Vec<(&'a Test, Outcome)> {
-    let before = predecessors(tests);
-    let weight = |test: &Test| {
-        if test.properties.is_on("RUN_SERIAL") {
-            jobs
-        } else {
-            (test.number("PROCESSORS").unwrap_or(1.0) as usize).clamp(1, jobs)
-        }
+pub fn run<'a>(session: &'a Session<'a>, plan: Plan<'a>, journal: &'a mut Journal) -> Vec<Option<Outcome>> {
+    let mut progress: Vec<Progress> = plan.tests.iter().map(|_| Progress::default()).collect();
+    for (rank, &position) in plan.order.iter().enumerate() {
+        (progress[position].rank, progress[position].waits_for) = (rank, plan.before[position].len());
+        plan.before[position].iter().for_each(|other| progress[other.position].followers.push(position));
+    }
+    let ready = progress.iter().filter(|progress| progress.waits_for == 0).map(|progress| progress.rank).collect();
+    let is_bound = plan.tests.iter().any(|test| test.properties.is_on("PROCESSOR_AFFINITY"));
+    let free_processors = if is_bound { allowed_processors(session) } else { Vec::new() };
+    let locks = OrderedSet::default();
+    let mut scheduler = Scheduler {
+        session,
+        plan,
+        journal,
+        progress,
+        ready,
+        locks,
+        free_processors,
+        used: 0,
+        finished: 0,
+        is_stopped: false,
     };
-    let mut waiting: Vec<usize> = (0..tests.len()).collect();
-    waiting.sort_by(|&left, &right| {
-        tests[right].number("COST").unwrap_or(0.0).total_cmp(&tests[left].number("COST").unwrap_or(0.0))
-    });
-    let mut outcomes: Vec<Option<Outcome>> = tests.iter().map(|_| None).collect();
-    let (mut attempts, mut locks, mut load, mut finished) =
-        (vec![0; tests.len()], OrderedSet::<Value>::default(), 0, 0);
-    let (sender, receiver) = mpsc::channel();
-    std::thread::scope(|scope| {
-        loop {
-            let can_start = |&position: &usize| {
-                before[position].iter().all(|&(other, _)| outcomes[other].is_some())
-                    && load + weight(tests[position]) <= jobs
-                    && tests[position].list("RESOURCE_LOCK").all(|lock| !locks.contains(&lock))
-            };
-            let startable = if load < jobs { waiting.iter().position(can_start) } else { None };
-            // When nothing runs and nothing can start, the rest wait for each other.
-            if let Some(place) = startable.or((load == 0 && !waiting.is_empty()).then_some(0)) {
-                let (position, sender) = (waiting.remove(place), sender.clone());
-                let test = tests[position];
-                let is_missed = |&&(other, is_needed): &&(usize, bool)| {
-                    outcomes[other].as_ref().is_none_or(|outcome| is_needed && outcome.is_failure())
+    scheduler.run();
+    scheduler.progress.into_iter().map(|progress| progress.outcome).collect()
+}
+
+fn allowed_processors(session: &Session) -> Vec<usize> {
+    let status = session.host.read(b"/proc/self/status").unwrap_or_default();
+    let ranges =
+        status.lines().find_map(|line| line.strip_prefix(b"Cpus_allowed_list:")?.to_str().ok()).unwrap_or_default();
+    let range = |range: &str| {
+        let (first, last) = range.split_once('-').unwrap_or((range, range));
+        Some(first.parse().ok()?..=last.parse().ok()?)
+    };
+    ranges.trim().split(',').filter_map(range).flatten().collect()
+}
+
+impl Scheduler<'_> {
+    fn run(&mut self) {
+        let (session, (sender, receiver)) = (self.session, mpsc::channel());
+        std::thread::scope(|scope| {
+            loop {
+                let mut headroom = session.load_limit.map(|limit| limit.saturating_sub(self.system_load()));
+                while let Some(position) = self.next(headroom) {
+                    let test = self.plan.tests[position];
+                    headroom = headroom.map(|room| room.saturating_sub(self.weight(test)));
+                    match self.start(position) {
+                        Err(outcome) => self.finish(position, *outcome),
+                        Ok(launch) if self.plan.jobs == 1 => self.finish(position, session.execute(test, launch)),
+                        Ok(launch) => {
+                            let sender = sender.clone();
+                            scope.spawn(move || sender.send((position, session.execute(test, launch))));
+                        }
+                    }
+                }
+                let is_done = self.is_stopped || self.ready.is_empty();
+                let Some(limit) = session.load_limit.filter(|_| !is_done) else {
+                    let Some((position, outcome)) = (self.used > 0).then(|| receiver.recv().ok()).flatten() else {
+                        break;
+                    };
+                    self.finish(position, outcome);
+                    continue;
                 };
-                let missed = before[position]
-                    .iter()
-                    .find(is_missed)
-                    .map(|&(other, _)| cat!("Failed test dependencies: ", tests[other].name, "\n"));
-                load += weight(test);
-                locks.extend(test.list("RESOURCE_LOCK"));
-                report.begin(test);
-                let work = move || {
-                    missed.map_or_else(
-                        || outcome::run(host, run, test, environment),
-                        |text| Outcome::without_running(Verdict::NotRun, text),
-                    )
-                };
-                scope.spawn(move || sender.send((position, work())));
-                continue;
+                if self.used == 0 && headroom == Some(limit.saturating_sub(self.system_load())) {
+                    session.report.detail(|| {
+                        cat!(
+                            "***** WAITING, System Load: ",
+                            self.system_load(),
+                            ", Max Allowed Load: ",
+                            limit,
+                            "*****\n"
+                        )
+                    });
+                }
+                // The load may fall with no test ending.
+                receiver
+                    .recv_timeout(Duration::from_secs(1))
+                    .into_iter()
+                    .for_each(|(position, outcome)| self.finish(position, outcome));
             }
-            let Some((position, outcome)) = (load > 0).then(|| receiver.recv().ok()).flatten() else { break };
-            load -= weight(tests[position]);
-            tests[position].list("RESOURCE_LOCK").for_each(|lock| _ = locks.swap_remove(&lock));
-            attempts[position] += 1;
-            let is_repeated = runs_again(run, &outcome, attempts[position]);
-            finished += usize::from(!is_repeated);
-            report.end(tests[position], &outcome, (!is_repeated).then_some(finished));
-            if is_repeated {
-                waiting.insert(0, position);
-                continue;
-            }
-            if run.stop_on_failure && outcome.is_failure() {
-                waiting.clear();
-            }
-            outcomes[position] = Some(outcome);
+        });
+    }
+
+    fn system_load(&self) -> usize {
+        let averages = self.session.host.read(b"/proc/loadavg").unwrap_or_default();
+        text::leading_number(&averages).map_or(0, |(load, _)| load.ceil() as usize)
+    }
+
+    fn weight(&self, test: &Test) -> usize {
+        test.processors().min(self.plan.jobs)
+    }
+
+    fn share(&self, test: &Test) -> usize {
+        if test.properties.is_on("RUN_SERIAL") { self.plan.jobs } else { self.weight(test) }
+    }
+
+    /// Takes the first ready test for which there is room, with its resources.
+    fn next(&mut self, headroom: Option<usize>) -> Option<usize> {
+        if !self.is_stopped && !self.ready.is_empty() && self.session.time_left().is_some_and(|left| left.is_zero()) {
+            self.session.report.complain("The stop time has been passed. Stopping all tests.\n");
+            self.is_stopped = true;
         }
-    });
-    tests.iter().zip(outcomes).filter_map(|(&test, outcome)| Some((test, outcome?))).collect()
+        if self.is_stopped || self.used >= self.plan.jobs || headroom == Some(0) {
+            return None;
+        }
+        let mut pool = self.plan.pool.take();
+        let admit = |&rank: &usize| {
+            let test = self.plan.tests[self.plan.order[rank]];
+            // A test that needs more than the whole limit would otherwise wait for ever.
+            let is_light = headroom.is_none_or(|room| {
+                self.weight(test) <= room || self.used == 0 && Some(self.weight(test)) >= self.session.load_limit
+            });
+            let fits = is_light
+                && self.share(test) <= self.plan.jobs - self.used
+                && test.list("RESOURCE_LOCK").all(|lock| !self.locks.contains(&lock));
+            let groups =
+                fits.then(|| resources::groups(test.properties.value("RESOURCE_GROUPS")).unwrap_or_default())?;
+            let Some(pool) = &mut pool else { return Some((rank, Holding::default())) };
+            Some((rank, pool.take(&groups).ok().or_else(|| pool.shortage(&groups).map(|_| Holding::default()))?))
+        };
+        let admitted = self.ready.iter().find_map(admit);
+        self.plan.pool = pool;
+        let (rank, holding) = admitted?;
+        let position = self.plan.order[rank];
+        self.ready.remove(&rank);
+        self.progress[position].holding = holding;
+        self.used += self.share(self.plan.tests[position]);
+        self.locks.extend(self.plan.tests[position].list("RESOURCE_LOCK"));
+        if self.plan.tests[position].properties.is_on("PROCESSOR_AFFINITY") {
+            let count = self.weight(self.plan.tests[position]).min(self.free_processors.len());
+            self.progress[position].processors = self.free_processors.drain(..count).collect();
+        }
+        Some(position)
+    }
+
+    fn start(&mut self, position: usize) -> Result<Launch, Box<Outcome>> {
+        let (test, report) = (self.plan.tests[position], &self.session.report);
+        self.progress[position].attempts += 1;
+        report.begin(test, self.finished);
+        let refuse = |status: &str, text: Value| {
+            report.print(cat!(text, "\n"));
+            Err(Outcome::not_run(status, text).into())
+        };
+        let has_failed = |other: &&Predecessor| {
+            other.is_needed && self.progress[other.position].outcome.as_ref().is_some_and(Outcome::is_failure)
+        };
+        let failed: BTreeSet<_> = self.plan.before[position]
+            .iter()
+            .filter(has_failed)
+            .map(|other| &self.plan.tests[other.position].name)
+            .collect();
+        if !failed.is_empty() && !test.is_disabled() {
+            return refuse(
+                "Fixture dependency failed",
+                cat!("Failed test dependencies: ", list::join_with(failed, " ")),
+            );
+        }
+        let groups = resources::groups(test.properties.value("RESOURCE_GROUPS")).unwrap_or_default();
+        let pool = self.plan.pool.as_ref().filter(|_| !groups.is_empty() && !test.is_disabled());
+        if let Some((pool, shortage)) = pool.and_then(|pool| Some((pool, pool.shortage(&groups)?))) {
+            let text = cat!(
+                "Insufficient resources for test ",
+                test.name,
+                ":\n\n",
+                shortage,
+                "\nResource spec file:\n\n  ",
+                pool.file,
+                "\n"
+            );
+            report.complain(&text);
+            return Err(Outcome::not_run("Insufficient resources", text).into());
+        }
+        let mut launch = self.session.prepare(test)?;
+        launch
+            .variables
+            .extend(pool.into_iter().flat_map(|pool| pool.variables(&self.progress[position].holding, groups.len())));
+        launch.processors = self.progress[position].processors.clone();
+        Ok(launch)
+    }
+
+    fn finish(&mut self, position: usize, mut outcome: Outcome) {
+        let (test, run) = (self.plan.tests[position], self.session.run);
+        self.used -= self.share(test);
+        test.list("RESOURCE_LOCK").for_each(|lock| _ = self.locks.swap_remove(&lock));
+        self.adopt_specification(test, &mut outcome);
+        let progress = &mut self.progress[position];
+        self.free_processors.append(&mut progress.processors);
+        self.plan.pool.iter_mut().for_each(|pool| pool.give_back(&std::mem::take(&mut progress.holding)));
+        let (mode, most) = run.repeat.unwrap_or((Repeat::UntilFail, 1));
+        let is_repeated = progress.attempts < most
+            && match mode {
+                Repeat::UntilFail => outcome.verdict == Verdict::Passed,
+                Repeat::UntilPass => outcome.is_failure() && outcome.verdict != Verdict::NotRun,
+                Repeat::AfterTimeout => outcome.verdict == Verdict::Timeout,
+            };
+        // The count stands at the attempt that is usually the only one to matter.
+        let shows_count = progress.attempts == if mode == Repeat::UntilFail { most.max(1) } else { 1 };
+        self.session.report.end(test, &outcome, shows_count.then_some(self.finished + 1));
+        self.journal.add(self.session, test, &outcome, !is_repeated);
+        if is_repeated {
+            self.ready.insert(progress.rank);
+            return;
+        }
+        self.finished += 1;
+        self.is_stopped |= run.stop_on_failure && outcome.is_failure();
+        progress.outcome = Some(outcome);
+        for follower in std::mem::take(&mut progress.followers) {
+            let follower = &mut self.progress[follower];
+            follower.waits_for -= 1;
+            self.ready.extend((follower.waits_for == 0).then_some(follower.rank));
+        }
+    }
+
+    /// Reads the resource specification that a test has written.
+    fn adopt_specification(&mut self, test: &Test, outcome: &mut Outcome) {
+        let Some(file) = test.properties.non_empty("GENERATED_RESOURCE_SPEC_FILE") else { return };
+        if outcome.verdict == Verdict::Passed && self.plan.pool.is_none() {
+            match Pool::read(self.session.host, &path::absolute(file, &test.directory)) {
+                Ok(pool) => self.plan.pool = Some(pool),
+                Err(problem) => (outcome.verdict, outcome.reason) = (Verdict::Failed, problem),
+            }
+        }
+    }
 }

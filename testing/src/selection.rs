@@ -1,51 +1,155 @@
 //! Chooses the tests of a run.
 
-use model::{ByteSlice, OrderedSet, Value, cat};
+use model::{ByteSlice, OrderedMap, OrderedSet, Value, cat, path, text};
 use pattern::Pattern;
 
-use crate::TestRun;
 use crate::catalog::Test;
+use crate::records::FAILED_LOG;
+use crate::session::Session;
 
-fn compile<'a>(sources: impl IntoIterator<Item = &'a Value>) -> Result<Vec<Pattern>, Value> {
-    sources
-        .into_iter()
-        .map(|source| {
-            Pattern::new(source)
-                .map_err(|error| cat!("Invalid regular expression \"", source, "\": ", error.to_string()))
-        })
-        .collect()
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// Patterns that a test's name must match, and must not.
+    pub names: (Option<Value>, Option<Value>),
+    /// Patterns that each some label must match, and patterns that exclude a test when each matches some label.
+    pub labels: (Vec<Value>, Vec<Value>),
+    /// Files with a name on each line: of the tests to run, and of those to leave out.
+    pub files: (Option<Value>, Option<Value>),
+    /// `start,end,stride,number...`, or a file that holds that.
+    pub numbers: Option<Value>,
+    /// Runs the tests that either the numbers or the patterns choose.
+    pub is_union: bool,
+    pub only_failed: bool,
+    /// Patterns for the fixtures whose setup tests, and whose cleanup tests, are not added.
+    pub fixtures: (Vec<Value>, Vec<Value>),
 }
 
-/// The tests that the filters leave, with those that set up and clean up their fixtures.
-pub fn choose<'a>(all: &'a [Test], run: &TestRun, failed_before: Option<&[u8]>) -> Result<Vec<&'a Test>, Value> {
-    let (wanted, unwanted) = (compile(&run.names.0)?, compile(&run.names.1)?);
-    let (wanted_labels, unwanted_labels) = (compile(&run.labels.0)?, compile(&run.labels.1)?);
-    let passes_filters = |test: &Test| {
-        let has_all = |patterns: &[Pattern]| {
-            patterns.iter().all(|pattern| test.list("LABELS").any(|label| pattern.is_match(&label)))
-        };
-        wanted.iter().all(|pattern| pattern.is_match(&test.name))
-            && !unwanted.iter().any(|pattern| pattern.is_match(&test.name))
-            && has_all(&wanted_labels)
-            && (unwanted_labels.is_empty() || !has_all(&unwanted_labels))
-    };
-    let failed: Option<OrderedSet<_>> =
-        failed_before.map(|log| log.lines().filter_map(|line| Some(line.split_once_str(":")?.1)).collect());
-    let mut is_chosen: Vec<_> = all
-        .iter()
-        .map(|test| failed.as_ref().map_or_else(|| passes_filters(test), |failed| failed.contains(test.name.bytes())))
-        .collect();
-    let mut fixtures: OrderedSet<_> =
-        all.iter().filter(|test| is_chosen[test.number - 1]).flat_map(|test| test.list("FIXTURES_REQUIRED")).collect();
-    let mut next = 0;
-    while let Some(fixture) = fixtures.get_index(next).cloned() {
-        for test in all.iter().filter(|test| {
-            ["FIXTURES_SETUP", "FIXTURES_CLEANUP"].iter().any(|role| test.properties.value(role).has_element(&fixture))
-        }) {
-            is_chosen[test.number - 1] = true;
-            fixtures.extend(test.list("FIXTURES_REQUIRED"));
+fn compile<'a>(sources: impl IntoIterator<Item = &'a Value>) -> Result<Vec<Pattern>, Value> {
+    let invalid =
+        |source, error: pattern::Error| cat!("Invalid regular expression \"", source, "\": ", error.to_string());
+    let given = sources.into_iter().filter(|source| !source.is_empty());
+    given.map(|source| Pattern::new(source).map_err(|error| invalid(source, error))).collect()
+}
+
+fn any_matches(patterns: &[Pattern], text: &[u8]) -> bool {
+    patterns.iter().any(|pattern| pattern.is_match(text))
+}
+
+impl Selection {
+    /// With `-E` and no `-R`, the tests that are left out get no number.
+    pub(crate) fn renumber(&self, tests: &mut Vec<Test>) -> Result<(), Value> {
+        if self.names.0.is_none() && !self.only_failed {
+            let unwanted = compile(&self.names.1)?;
+            tests.retain(|test| !any_matches(&unwanted, &test.name));
+            tests.iter_mut().zip(1..).for_each(|(test, number)| test.number = number);
         }
-        next += 1;
+        Ok(())
     }
-    Ok(all.iter().filter(|test| is_chosen[test.number - 1]).collect())
+}
+
+/// The numbers of `-I`.
+struct Range(Vec<Option<i64>>);
+
+impl Range {
+    fn has(&self, number: usize) -> bool {
+        let (part, number) = (|position: usize| self.0.get(position).copied().flatten(), number as i64);
+        let (start, end, stride) = (part(0).unwrap_or(1), part(1).unwrap_or(i64::MAX), part(2).unwrap_or(1));
+        let is_in_range =
+            stride > 0 && (start..=end).contains(&number) && number.abs_diff(start).is_multiple_of(stride as u64);
+        is_in_range || self.0.iter().skip(3).any(|&listed| listed == Some(number))
+    }
+}
+
+impl Session<'_> {
+    /// The tests that the filters leave, with those that set up and clean up their fixtures.
+    pub fn choose<'t>(&self, all: &'t [Test], ignored: &Value) -> Result<Vec<&'t Test>, Value> {
+        self.report.detail(|| "Constructing a list of tests\nDone constructing a list of tests\n".into());
+        let log =
+            self.run.selection.only_failed.then(|| self.host.read(&path::join(&self.top, FAILED_LOG)).ok()).flatten();
+        let mut is_chosen = match log {
+            Some(log) => {
+                let failed: OrderedSet<_> = log.lines().filter_map(|line| Some(line.split_once_str(":")?.1)).collect();
+                all.iter().map(|test| failed.contains(test.name.bytes())).collect()
+            }
+            None => self.filter(all, ignored)?,
+        };
+        self.add_fixtures(all, &mut is_chosen)?;
+        Ok(all.iter().zip(is_chosen).filter_map(|(test, is_chosen)| is_chosen.then_some(test)).collect())
+    }
+
+    fn names_in(&self, file: Option<&Value>) -> Result<Option<OrderedSet<Value>>, Value> {
+        let Some(file) = file.map(|file| path::absolute(file, &self.top)) else { return Ok(None) };
+        let unreadable = |_| cat!("Problem reading test list file: ", file, " while generating list of tests to run.");
+        let text = self.host.read(&file).map_err(unreadable)?;
+        Ok(Some(text.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&text).lines().map(Value::new).collect()))
+    }
+
+    fn filter(&self, all: &[Test], ignored: &Value) -> Result<Vec<bool>, Value> {
+        let selection = &self.run.selection;
+        let (wanted, unwanted) = (compile(&selection.names.0)?, compile(&selection.names.1)?);
+        let (wanted_labels, unwanted_labels) = (compile(&selection.labels.0)?, compile(&selection.labels.1)?);
+        let (listed, struck) = (self.names_in(selection.files.0.as_ref())?, self.names_in(selection.files.1.as_ref())?);
+        let range = selection.numbers.as_ref().map(|given| {
+            let text = self.host.read(&path::absolute(given, &self.top)).unwrap_or_else(|_| given.to_vec());
+            Range(
+                text.lines()
+                    .next()
+                    .unwrap_or_default()
+                    .split_str(",")
+                    .map(|part| text::integer(part.trim_ascii()))
+                    .collect(),
+            )
+        });
+        let mut matched = 0;
+        let passes = |test: &Test| {
+            let has_all = |patterns: &[Pattern]| {
+                patterns.iter().all(|pattern| test.list("LABELS").any(|label| pattern.is_match(&label)))
+            };
+            let matches = wanted.iter().all(|pattern| pattern.is_match(&test.name))
+                && !any_matches(&unwanted, &test.name)
+                && has_all(&wanted_labels)
+                && (unwanted_labels.is_empty() || !has_all(&unwanted_labels));
+            matched += usize::from(matches);
+            let is_in = match &range {
+                Some(range) if selection.is_union => matches || range.has(test.number),
+                range => matches && range.as_ref().is_none_or(|range| range.has(matched)),
+            };
+            is_in
+                && !ignored.has_element(&test.name)
+                && listed.as_ref().is_none_or(|names| names.contains(&test.name))
+                && struck.as_ref().is_none_or(|names| !names.contains(&test.name))
+        };
+        Ok(all.iter().map(passes).collect())
+    }
+
+    fn add_fixtures(&self, all: &[Test], is_chosen: &mut [bool]) -> Result<(), Value> {
+        self.report.detail(|| "Updating test list for fixtures\n".into());
+        let (setups, cleanups) = &self.run.selection.fixtures;
+        let mut helpers = OrderedMap::<Value, Vec<(&str, usize)>>::default();
+        for (role, property, excluded) in
+            [("setup", "FIXTURES_SETUP", compile(setups)?), ("cleanup", "FIXTURES_CLEANUP", compile(cleanups)?)]
+        {
+            for (position, test) in all.iter().enumerate() {
+                let fixtures = test.list(property).filter(|fixture| !any_matches(&excluded, fixture));
+                fixtures.for_each(|fixture| helpers.entry(fixture).or_default().push((role, position)));
+            }
+        }
+        let mut queue: Vec<_> = (0..all.len()).filter(|&position| is_chosen[position]).collect();
+        let (chosen, mut next) = (queue.len(), 0);
+        while let Some(&position) = queue.get(next) {
+            for fixture in all[position].list("FIXTURES_REQUIRED").filter(|_| !all[position].is_disabled()) {
+                for (role, helper) in helpers.swap_remove(&fixture).unwrap_or_default() {
+                    if !std::mem::replace(&mut is_chosen[helper], true) {
+                        self.report.detail(|| {
+                            cat!("Added ", role, " test ", all[helper].name, " required by fixture ", fixture, "\n")
+                        });
+                        queue.push(helper);
+                    }
+                }
+            }
+            next += 1;
+        }
+        self.report.detail(|| cat!("Added ", queue.len() - chosen, " tests to meet fixture requirements\n"));
+        Ok(())
+    }
 }

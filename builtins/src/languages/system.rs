@@ -150,6 +150,21 @@ fn find_build_program(cx: &mut Context) -> Result {
     if in_probe(cx) {
         return Ok(());
     }
+    for (part, noun) in [("INSTANCE", "instance"), ("PLATFORM", "platform"), ("TOOLSET", "toolset")] {
+        if let Some(given) = cx.non_empty(cat!("CMAKE_GENERATOR_", part)) {
+            let lack = format!("does not support {noun} specification, but {noun}");
+            return Err(Error::message(cat!(
+                "Generator\n  ",
+                generator,
+                "\n",
+                lack,
+                "\n  ",
+                given,
+                "\nwas specified."
+            ))
+            .fatal());
+        }
+    }
     if !cx.is_true(PROGRAM) {
         if generator.starts_with(b"Ninja") {
             let help = "Program used to build from build.ninja files.";

@@ -278,10 +278,11 @@ fn configure_child(cx: &mut Context, id: DirectoryId) -> Result {
     child.local_targets = parent.local_targets.clone();
     child.definition_flags = parent.definition_flags.clone();
     child.system_includes = parent.system_includes.clone();
-    if !cx.host.exists(&path::join(&child.source_dir, "CMakeLists.txt")) {
+    let source_dir = child.source_dir.clone();
+    if !cx.host.exists(&cx.project_file(&source_dir)) {
         return Err(Error::message(cat!(
             "The source directory\n  ",
-            child.source_dir,
+            source_dir,
             "\ndoes not contain a CMakeLists.txt file."
         )));
     }

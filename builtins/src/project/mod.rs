@@ -29,6 +29,7 @@ use interpreter::Builtin;
 pub use missing::MISSING;
 pub use qt::add_qt_steps;
 pub use targets::{add_imported_target, add_target};
+pub use tests::DiscoverTests;
 
 pub const COMMANDS: &[Builtin] = &[
     fltk::FLTK_WRAP_UI,
@@ -64,6 +65,7 @@ pub const COMMANDS: &[Builtin] = &[
     Builtin::of::<qt::QtWrapUi>("qt_wrap_ui").project_only(),
     Builtin::of::<tests::EnableTesting>("enable_testing").project_only(),
     Builtin::function("add_test", tests::HELP, tests::add_test).project_only(),
+    Builtin::of::<DiscoverTests>("discover_tests").project_only(),
     Builtin::of::<tests::BuildCommand>("build_command").project_only(),
     Builtin::function("install", install::HELP, install::run).project_only(),
     Builtin::of::<install::legacy::InstallFiles>("install_files").project_only(),

@@ -1,7 +1,7 @@
 //! Declaring tests.
 
 use interpreter::prelude::*;
-use model::Test;
+use model::{Discovery, Test};
 
 pub const HELP: &str = "Adds a test for ctest to run.";
 
@@ -48,8 +48,8 @@ pub fn add_test(cx: &mut Context, arguments: &[Value]) -> Result {
             if let Some(directory) = named.working_directory.filter(|directory| !directory.is_empty()) {
                 test.properties.set("WORKING_DIRECTORY", directory);
             }
-            test.build_depends = named.build_depends;
             (test.configurations, test.expands_lists) = (named.configurations, named.command_expand_lists);
+            test.build_depends = named.build_depends;
             named.name
         }
         [name, command @ ..] if !command.is_empty() => {
@@ -67,6 +67,56 @@ pub fn add_test(cx: &mut Context, arguments: &[Value]) -> Result {
         None => drop(cx.directory_mut().tests.insert(name, test)),
     }
     Ok(())
+}
+
+/// Has ctest ask a program for its tests, each time before it runs them.
+#[derive(Arguments)]
+#[arguments(unknown = "given unknown argument \"{}\".")]
+pub struct DiscoverTests {
+    pub command: Vec<Value>,
+    command_expand_lists: bool,
+    configurations: Vec<Value>,
+    pub discovery_args: Vec<Value>,
+    pub discovery_match: Value,
+    pub discovery_properties: Vec<Value>,
+    pub test_name: Value,
+    pub test_args: Vec<Value>,
+    pub test_properties: Vec<Value>,
+}
+
+impl Command for DiscoverTests {
+    fn run(self, cx: &mut Context) -> Result {
+        let single = |value: Value| if value.is_empty() { Vec::new() } else { vec![value] };
+        let settings = vec![
+            ("DISCOVERY_ARGS", self.discovery_args),
+            ("DISCOVERY_MATCH", single(self.discovery_match)),
+            ("DISCOVERY_PROPERTIES", self.discovery_properties),
+            ("TEST_NAME", single(self.test_name)),
+            ("TEST_ARGS", self.test_args),
+            ("TEST_PROPERTIES", self.test_properties),
+        ];
+        for (keyword, values) in
+            settings.iter().map(|(keyword, values)| (*keyword, values)).chain([("COMMAND", &self.command)])
+        {
+            match keyword.ends_with("_PROPERTIES") {
+                true if values.len() % 2 == 1 => return Err(Error::usage(cat!(keyword, " must be key-value pairs."))),
+                false if values.is_empty() => return Err(Error::usage(cat!("must be given non-empty ", keyword, "."))),
+                _ => {}
+            }
+        }
+        let (command, configurations, expands_lists) = (self.command, self.configurations, self.command_expand_lists);
+        let test = Test {
+            command,
+            configurations,
+            expands_lists,
+            policies: *cx.policies(),
+            origin: cx.backtrace(),
+            ..Test::default()
+        };
+        let directory = cx.directory_mut();
+        directory.test_discoveries.push(Discovery { position: directory.tests.len(), test, settings });
+        Ok(())
+    }
 }
 
 /// Gives the command line that builds this project.

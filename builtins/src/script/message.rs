@@ -53,6 +53,8 @@ pub struct Logging {
     pub level: Option<LogLevel>,
     /// From `--log-context`.
     pub shows_context: bool,
+    /// From `--debug-output`.
+    pub shows_callers: bool,
     /// What `CHECK_START` has opened.
     checks: Vec<Value>,
     /// Where this run's part of the configure log ends, before its closing line.
@@ -116,6 +118,11 @@ fn print(cx: &mut Context, level: LogLevel, text: &[u8]) {
         cat!(lead, indent, text.replace("\n", cat!("\n", indent)), "\n")
     };
     cx.host.print(stream, &line);
+    if stream == Stream::Output && cx.state::<Logging>().shows_callers {
+        let files: Vec<_> = cx.file_stack().collect();
+        let numbered = files.iter().enumerate().rev().map(|(position, file)| cat!("[", position + 1, "]\t", file));
+        cx.host.print(stream, &cat!("   Called from: ", list::join_with(numbered, "\n                "), "\n"));
+    }
 }
 
 fn write_log(cx: &mut Context, text: &[u8]) -> Result {

@@ -70,6 +70,7 @@ impl Command for ExecuteProcess {
         let shares_file = !self.error_file.is_empty() && self.error_file == self.output_file;
         let is_merged = shares_file || shares_variable && self.error_file.is_empty() && self.output_file.is_empty();
         let process = Process {
+            supervision: None,
             pipeline: self.command.clone(),
             environment: changed.as_ref().unwrap_or(&cx.environment),
             directory: Some(self.working_directory.clone()).filter(|directory| !directory.is_empty()),

@@ -147,17 +147,13 @@ fn capabilities(cx: &mut Context, words: &[Value]) -> Outcome {
     if !words.is_empty() {
         return Err(Stop::Plain("-E capabilities accepts no additional arguments".into()));
     }
-    let numbers: Vec<u32> = CMAKE_VERSION.split('.').filter_map(|number| number.parse().ok()).collect();
     let description = serde_json::json!({
         "debugger": false,
         "fileApi": { "requests": [] },
         "generators": generator::BuildTool::ALL.map(|tool| serde_json::json!({ "extraGenerators": [], "name": tool.name(), "platformSupport": false, "toolsetSupport": false })),
         "serverMode": false,
         "tls": true,
-        "version": {
-            "isDirty": false, "major": numbers[0], "minor": numbers[1], "patch": numbers[2],
-            "string": CMAKE_VERSION, "suffix": "",
-        },
+        "version": crate::manual::full_version(),
     });
     print(cx, description.to_string())
 }

@@ -31,7 +31,7 @@ pub struct Item {
 }
 
 impl<'a> Unit<'a> {
-    fn library_scope(&self, purpose: Use) -> Scope<'a> {
+    pub fn library_scope(&self, purpose: Use) -> Scope<'a> {
         Scope { purpose: Purpose::Libraries(purpose), link_language: Some(""), ..self.scope() }
     }
 

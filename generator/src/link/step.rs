@@ -117,7 +117,10 @@ impl Unit<'_> {
                 options.extend(self.variable(cat!("CMAKE_", language, "_LINK_OPTIONS_", mode)).elements());
             }
         }
-        let strictness = self.property("LINK_WARNING_AS_ERROR");
+        let strictness = match self.generator.model.requests.tolerates_link_warnings {
+            true => Value::empty(),
+            false => self.property("LINK_WARNING_AS_ERROR"),
+        };
         let is_known = |word: &Value| text::is_on(word) || text::is_off(word) || word == "DRIVER" || word == "LINKER";
         let unknown = list::join_with(strictness.elements().filter(|word| !is_known(word)), ", ");
         if !unknown.is_empty() {

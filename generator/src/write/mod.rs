@@ -1,10 +1,12 @@
 //! One writer for each kind of file that generating produces.
 
+pub mod backtraces;
 pub mod compile_commands;
 pub mod export;
 mod export_android;
 mod export_rewrite;
 mod export_specification;
+pub mod graphviz;
 pub mod install;
 pub mod make;
 pub mod ninja;

@@ -1,7 +1,7 @@
 //! Writes each directory's `CTestTestfile.cmake`.
 
 use model::text::quoted;
-use model::{DirectoryId, TargetKind, Test, Value, cat, list, path, put, text};
+use model::{DirectoryId, Discovery, TargetKind, Test, Value, cat, list, path, put, text};
 
 use crate::expression::{Effects, Scope};
 use crate::graph::Step;
@@ -20,6 +20,13 @@ pub fn is_one_of(variable: &str, configurations: &[Value]) -> Value {
     cat!(variable, " MATCHES ", quoted(&cat!("^(", list::join_with(patterns, "|"), ")$")))
 }
 
+/// Adds the last property of a test, and closes the command and its condition.
+fn end_declaration(out: &mut Vec<u8>, test: &Test) {
+    let places = test.origin.locations().map(|place| cat!(place.file, ";", place.line, ";", place.command));
+    let end = if test.configurations.is_empty() { "" } else { "endif()\n" };
+    put!(*out, " _BACKTRACE_TRIPLES ", quoted(&list::join(places)), ")\n", end);
+}
+
 impl<'a> Generator<'a> {
     pub fn write_tests(&'a self, id: DirectoryId, all: &[&'a Generator<'a>]) {
         let (directory, mut out) = (&self.model[id], Vec::new());
@@ -36,11 +43,20 @@ impl<'a> Generator<'a> {
         {
             put!(out, "include(", quoted(&file), ")\n");
         }
-        for (name, test) in &directory.tests {
+        let mut discoveries = directory.test_discoveries.iter().peekable();
+        let mut discover_before = |position: usize, out: &mut Vec<u8>| {
+            while let Some(discovery) = discoveries.next_if(|discovery| discovery.position <= position) {
+                let write = |one: &'a Generator<'a>, out: &mut Vec<u8>| one.write_discovery(out, id, discovery);
+                out.extend(crate::multi_config::script_for_each(all, "CTEST_CONFIGURATION_TYPE", b"", write));
+            }
+        };
+        for (position, (name, test)) in directory.tests.iter().enumerate() {
+            discover_before(position, &mut out);
             let absent = cat!("add_test(", quoted(name), " NOT_AVAILABLE)\n");
             let write = |one: &'a Generator<'a>, out: &mut Vec<u8>| one.write_test(out, id, name, test);
             out.extend(crate::multi_config::script_for_each(all, "CTEST_CONFIGURATION_TYPE", &absent, write));
         }
+        discover_before(usize::MAX, &mut out);
         for child in directory.children.iter().map(|&child| &self.model[child].binary_dir) {
             let is_in_tree =
                 [child, &directory.binary_dir].iter().all(|place| path::within(place, self.top()).is_some());
@@ -123,14 +139,29 @@ impl<'a> Generator<'a> {
                 quoted(&if test.old_style { value.clone() } else { scope.evaluate(value) })
             );
         }
-        let places = test.origin.locations().map(|place| cat!(place.file, ";", place.line, ";", place.command));
-        put!(
-            *out,
-            " _BACKTRACE_TRIPLES ",
-            quoted(&list::join(places)),
-            ")\n",
-            if test.configurations.is_empty() { "" } else { "endif()\n" }
-        );
+        end_declaration(out, test);
+    }
+
+    fn write_discovery(
+        &'a self,
+        out: &mut Vec<u8>,
+        directory: DirectoryId,
+        Discovery { test, settings, .. }: &'a Discovery,
+    ) {
+        let scope = Scope::new(self, directory, &test.origin);
+        if !test.configurations.is_empty() {
+            put!(*out, "if(", is_one_of("CTEST_CONFIGURATION_TYPE", &test.configurations), ")\n");
+        }
+        put!(*out, "discover_tests(COMMAND");
+        self.test_command(scope, test).iter().for_each(|word| put!(*out, " ", quoted(word)));
+        // The properties of the tests come last, and so take in the backtrace.
+        for (keyword, values) in
+            settings.iter().filter(|(keyword, values)| !values.is_empty() || *keyword == "TEST_PROPERTIES")
+        {
+            put!(*out, "\n  ", *keyword);
+            values.iter().for_each(|value| put!(*out, " ", quoted(&scope.evaluate(value))));
+        }
+        end_declaration(out, test);
     }
 
     fn test_command(&'a self, scope: Scope, test: &Test) -> Vec<Value> {

@@ -72,7 +72,7 @@ pub enum Redirect {
 }
 
 /// Programs that run at the same time, each feeding the next.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Process<'a> {
     /// A program without a slash is searched on the `PATH` of `environment`.
     pub pipeline: Vec<Vec<Value>>,
@@ -83,13 +83,33 @@ pub struct Process<'a> {
     pub output: Redirect,
     pub error: Redirect,
     pub timeout: Option<Duration>,
+    pub supervision: Option<&'a Supervision<'a>>,
+}
+
+/// The closer watch that a test runner keeps.
+pub struct Supervision<'a> {
+    /// Gets captured output as it comes, and may answer with a new time limit that starts now.
+    pub on_output: &'a dyn Fn(&[u8]) -> Option<Duration>,
+    /// A signal that the timeout sends first, and how long the process then has to end.
+    pub warning: Option<(i32, Duration)>,
+    /// The processors that it may run on; none means all.
+    pub processors: &'a [usize],
 }
 
 impl<'a> Process<'a> {
     /// One program with no input, whose two streams are captured apart.
     pub fn new(words: Vec<Value>, environment: &'a OrderedMap<Value, Value>) -> Self {
         let (output, error, input) = (Redirect::Capture, Redirect::Capture, Some("/dev/null".into()));
-        Process { pipeline: vec![words], environment, directory: None, input, output, error, timeout: None }
+        Process {
+            pipeline: vec![words],
+            environment,
+            directory: None,
+            input,
+            output,
+            error,
+            timeout: None,
+            supervision: None,
+        }
     }
 }
 

@@ -11,22 +11,47 @@ use model::Value;
 use model::path::{self, to_native};
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::process::{Pid, Signal};
+use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
 use super::{Exit, Finished, Host, Permission, Process, RealHost, Redirect, Stream};
 
 pub fn run(process: &Process) -> io::Result<Finished> {
-    let deadline = process.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-    let mut children = Vec::new();
-    let mut finished = Finished::default();
-    let echoes = [(&process.output, Stream::Output), (&process.error, Stream::Error)]
-        .map(|(redirect, stream)| (*redirect == Redirect::Echo).then_some(stream));
-    let outcome = start(process, &mut children, &mut finished.unstarted)
-        .and_then(|readers| collect(readers, [&mut finished.output, &mut finished.error], echoes, deadline));
+    let after = |span: Duration| Instant::now().checked_add(span);
+    let (mut deadline, mut children, mut finished) = (process.timeout.and_then(after), Vec::new(), Finished::default());
+    let processors = process.supervision.map_or(&[][..], |supervision| supervision.processors);
+    let mut was_warned = false;
+    let outcome =
+        kept_to(processors, || start(process, &mut children, &mut finished.unstarted)).and_then(|mut readers| {
+            collect(process, &mut readers, &mut finished, &mut deadline)?;
+            if let Some((signal, grace)) = process.supervision.and_then(|supervision| supervision.warning)
+                && let [Some(child)] = &mut children[..]
+                && !has_ended(child, deadline)?
+            {
+                Signal::from_named_raw(signal).into_iter().for_each(|signal| send(child.id(), signal));
+                (deadline, was_warned) = (after(grace), true);
+                collect(process, &mut readers, &mut finished, &mut deadline)?;
+            }
+            Ok(())
+        });
     let deadline = if outcome.is_ok() { deadline } else { Some(Instant::now()) };
     for child in children {
-        finished.exits.push(child.map_or(Ok(Exit::Code(127)), |mut child| wait(&mut child, deadline))?);
+        let exit = child.map_or(Ok(Exit::Code(127)), |mut child| wait(&mut child, deadline))?;
+        finished.exits.push(if was_warned { Exit::TimedOut } else { exit });
     }
     outcome.map(|()| finished)
+}
+
+/// A child inherits the processors of the thread that starts it.
+fn kept_to<T>(processors: &[usize], start: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
+    if processors.is_empty() {
+        return start();
+    }
+    let (own, mut chosen) = (sched_getaffinity(None)?, CpuSet::new());
+    processors.iter().filter(|&&number| number < CpuSet::MAX_CPU).for_each(|&number| chosen.set(number));
+    sched_setaffinity(None, &chosen)?;
+    let started = start();
+    sched_setaffinity(None, &own)?;
+    started
 }
 
 /// The end that children write to, and the end to read when the stream is captured.
@@ -99,61 +124,78 @@ fn locate(name: &Value, process: &Process) -> Value {
 
 /// Reads the captured streams until they end or the deadline passes.
 fn collect(
-    readers: [Option<PipeReader>; 2],
-    texts: [&mut Vec<u8>; 2],
-    echoes: [Option<Stream>; 2],
-    deadline: Option<Instant>,
+    process: &Process,
+    readers: &mut [Option<PipeReader>; 2],
+    finished: &mut Finished,
+    deadline: &mut Option<Instant>,
 ) -> io::Result<()> {
-    let mut streams: Vec<_> = readers
-        .into_iter()
-        .zip(texts)
-        .zip(echoes)
-        .filter_map(|((reader, text), echo)| Some((reader?, text, echo)))
-        .collect();
     let mut chunk = [0; 16 * 1024];
-    while !streams.is_empty() && deadline.is_none_or(|deadline| Instant::now() < deadline) {
+    while readers.iter().any(Option::is_some) && deadline.is_none_or(|deadline| Instant::now() < deadline) {
         let left =
             deadline.and_then(|deadline| Timespec::try_from(deadline.saturating_duration_since(Instant::now())).ok());
-        let mut waiting: Vec<_> = streams.iter().map(|(reader, ..)| PollFd::new(reader, PollFlags::IN)).collect();
+        let mut waiting: Vec<_> = readers.iter().flatten().map(|reader| PollFd::new(reader, PollFlags::IN)).collect();
         rustix::io::retry_on_intr(|| rustix::event::poll(&mut waiting, left.as_ref()))?;
-        let ready: Vec<_> = (0..waiting.len()).rev().filter(|&index| !waiting[index].revents().is_empty()).collect();
-        for index in ready {
-            match streams[index].0.read(&mut chunk)? {
-                0 => drop(streams.remove(index)),
-                count => {
-                    let (_, text, echo) = &mut streams[index];
-                    text.extend_from_slice(&chunk[..count]);
-                    echo.iter().for_each(|&stream| RealHost.print(stream, &chunk[..count]));
-                }
+        let mut ready = waiting.iter().map(|stream| !stream.revents().is_empty());
+        let ready = readers.each_ref().map(|reader| reader.is_some() && ready.next() == Some(true));
+        let places = [
+            (&mut finished.output, &process.output, Stream::Output),
+            (&mut finished.error, &process.error, Stream::Error),
+        ];
+        for ((reader, (text, redirect, stream)), _) in
+            readers.iter_mut().zip(places).zip(ready).filter(|(_, is_ready)| *is_ready)
+        {
+            let count = reader.as_mut().map_or(Ok(0), |reader| reader.read(&mut chunk))?;
+            if count == 0 {
+                *reader = None;
+                continue;
+            }
+            text.extend_from_slice(&chunk[..count]);
+            if *redirect == Redirect::Echo {
+                RealHost.print(stream, &chunk[..count]);
+            }
+            if let Some(limit) = process.supervision.and_then(|supervision| (supervision.on_output)(&chunk[..count])) {
+                *deadline = Instant::now().checked_add(limit);
             }
         }
     }
     Ok(())
 }
 
-fn wait(child: &mut Child, deadline: Option<Instant>) -> io::Result<Exit> {
-    while let Some(deadline) = deadline
-        && child.try_wait()?.is_none()
-    {
+/// Waits until the child ends or the deadline passes.
+fn has_ended(child: &mut Child, deadline: Option<Instant>) -> io::Result<bool> {
+    let Some(deadline) = deadline else { return child.wait().map(|_| true) };
+    // A child whose output has ended is usually microseconds from its own end.
+    let mut pause = Duration::from_micros(10);
+    while child.try_wait()?.is_none() {
         if Instant::now() >= deadline {
-            kill_descendants(child.id());
-            child.kill()?;
-            return child.wait().map(|_| Exit::TimedOut);
+            return Ok(false);
         }
-        std::thread::sleep(Duration::from_millis(1));
+        std::thread::sleep(pause);
+        pause = Duration::from_millis(5).min(pause * 2);
+    }
+    Ok(true)
+}
+
+fn wait(child: &mut Child, deadline: Option<Instant>) -> io::Result<Exit> {
+    if !has_ended(child, deadline)? {
+        kill_tree(child.id());
+        return child.wait().map(|_| Exit::TimedOut);
     }
     let status = child.wait()?;
     Ok(status.code().map_or_else(|| Exit::Signal(status.signal().unwrap_or(0)), Exit::Code))
 }
 
-/// Ends what a process has started, which would otherwise outlive it.
-fn kill_descendants(parent: u32) {
-    let threads = std::fs::read_dir(format!("/proc/{parent}/task")).into_iter().flatten().flatten();
+/// One that has ended in the meantime needs no signal.
+fn send(process: u32, signal: Signal) {
+    let _ = Pid::from_raw(process as i32).map(|id| rustix::process::kill_process(id, signal));
+}
+
+/// Ends a process and what it has started. Each is stopped first, so that it starts no more.
+fn kill_tree(root: u32) {
+    send(root, Signal::STOP);
+    let threads = std::fs::read_dir(format!("/proc/{root}/task")).into_iter().flatten().flatten();
     let lists: Vec<_> =
         threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok()).collect();
-    for child in lists.iter().flat_map(|list| list.split_whitespace()).filter_map(|id| id.parse::<u32>().ok()) {
-        kill_descendants(child);
-        // One that has ended in the meantime needs no signal.
-        let _ = Pid::from_raw(child as i32).map(|id| rustix::process::kill_process(id, Signal::KILL));
-    }
+    lists.iter().flat_map(|list| list.split_whitespace()).filter_map(|id| id.parse().ok()).for_each(kill_tree);
+    send(root, Signal::KILL);
 }

@@ -15,7 +15,8 @@ struct Warned(bool);
 
 fn including(cx: &mut Context, extension: &str, headers: &Value) -> Probe {
     let mut probe = required(cx, extension, cat!(includes(headers.elements()), EMPTY_PROGRAM));
-    if let Some(libraries) = crate::support::found(cx, "CMAKE_REQUIRED_LIBRARIES").filter(|_| !cx.policies().is_new(75)) {
+    if let Some(libraries) = crate::support::found(cx, "CMAKE_REQUIRED_LIBRARIES").filter(|_| !cx.policies().is_new(75))
+    {
         if cx.policies().is_unset(75) && !std::mem::replace(&mut cx.state::<Warned>().0, true) {
             let ignored = "\nFor compatibility with CMake 3.11 and below this check is ignoring it.";
             cx.policy_or_warn(75, cat!("CMAKE_REQUIRED_LIBRARIES is set to:\n  ", libraries, ignored));

@@ -79,7 +79,12 @@ pub fn find_libraries(cx: &mut Context) -> Result {
     if let Some(version) = header_version(cx, &headers) {
         cx.set("PYTHONLIBS_VERSION_STRING", version);
     }
-    cx.default_cache("PYTHON_LIBRARY_DEBUG", "PYTHON_LIBRARY_DEBUG-NOTFOUND", CacheType::FilePath, "The debug build of Python's library");
+    cx.default_cache(
+        "PYTHON_LIBRARY_DEBUG",
+        "PYTHON_LIBRARY_DEBUG-NOTFOUND",
+        CacheType::FilePath,
+        "The debug build of Python's library",
+    );
     cx.mark_advanced("PYTHON_LIBRARY_DEBUG");
     let results = [
         ("INCLUDE_DIRS", &headers),
