@@ -31,9 +31,14 @@ if(NOT BLAS_LIBRARIES AND NOT BLAS_WORKS)
 
   # A pattern for BLA_VENDOR, and the libraries of that implementation.
   set(_blas_vendors
+    Intel10_32 mkl_intel,${_blas_mkl_threads}
     "Intel10_64i?lp" ${_blas_mkl},${_blas_mkl_threads}
     "Intel10_64i?lp_seq" ${_blas_mkl},mkl_sequential,mkl_core
+    Intel mkl,guide
+    Intel mkl_ia32,guide
+    Intel mkl_em64t,guide
     Intel10_64_dyn mkl_rt
+    NVPL -
     Goto goto2
     FlexiBLAS flexiblas${_blas_suffix}
     OpenBLAS openblas${_blas_suffix}
@@ -42,13 +47,34 @@ if(NOT BLAS_LIBRARIES AND NOT BLAS_WORKS)
     "FLAME|AOCL" blis
     AOCL_mt blis-mt
     ATLAS blas,f77blas,atlas
+    PhiPACK sgemm,dgemm,blas
+    CXML cxml
+    DXML dxml
+    SunPerf sunperf,sunmath
+    SCSL scs
+    SCSL_mp scs_mp
+    SGIMATH complib.sgimath
     IBMESSL essl
+    IBMESSL_SMP esslsmp
+    ACML acml,acml_mv
+    ACML_MP acml_mp,acml_mv
+    ACML_GPU acml,acml_mv,CALBLAS
+    Apple Accelerate
+    NAS vecLib
+    EML eml
+    EML_mt eml_mt
+    Fujitsu_SSL2 fjlapack
+    Fujitsu_SSL2BLAMP fjlapackex
+    Fujitsu_SSL2SVE fjlapacksve
+    Fujitsu_SSL2BLAMPSVE fjlapackexsve
     NVHPC blas
     libblastrampoline blastrampoline
     Generic blas${_blas_suffix})
   while(_blas_vendors AND NOT BLAS_LIBRARIES)
     list(POP_FRONT _blas_vendors _blas_vendor _blas_names)
-    if(BLA_VENDOR MATCHES "^(All|${_blas_vendor})$")
+    if(_blas_vendor STREQUAL "NVPL")
+      _linear_algebra_from_nvpl(BLAS blas)
+    elseif(BLA_VENDOR MATCHES "^(All|${_blas_vendor})$")
       set(_blas_extras "")
       if(_blas_vendor MATCHES "^Intel")
         set(_blas_extras ${CMAKE_THREAD_LIBS_INIT} -lm -ldl)

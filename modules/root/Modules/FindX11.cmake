@@ -11,7 +11,7 @@ set(_x11_parts
   "xcb xcb/xcb.h xcb" "X11_xcb X11/Xlib-xcb.h X11-xcb xcb X11" "Xext X11/extensions/Xext.h Xext X11"
   "Xrender X11/extensions/Xrender.h Xrender X11" "Xfixes X11/extensions/Xfixes.h Xfixes X11"
   "Xt X11/Intrinsic.h Xt ICE SM X11" "Xmu X11/Xmu/Xmu.h Xmu Xt Xext X11" "Xpm X11/xpm.h Xpm X11"
-  "Xaw X11/Xaw/Intrinsic.h Xaw Xext Xmu Xt Xpm X11" "Xcomposite X11/extensions/Xcomposite.h Xcomposite X11"
+  "Xaw X11/Xaw/Box.h Xaw Xext Xmu Xt Xpm X11" "Xcomposite X11/extensions/Xcomposite.h Xcomposite X11"
   "Xcursor X11/Xcursor/Xcursor.h Xcursor Xrender Xfixes X11" "Xdamage X11/extensions/Xdamage.h Xdamage Xfixes X11"
   "Xft X11/Xft/Xft.h Xft Xrender X11" "Xi X11/extensions/XInput.h Xi Xext X11"
   "Xinerama X11/extensions/Xinerama.h Xinerama Xext X11" "Xpresent X11/extensions/Xpresent.h Xpresent X11"

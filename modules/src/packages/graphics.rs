@@ -42,7 +42,8 @@ pub const ROWS: &[Row] = &[
     ("GLUT", |p| p.pkg_config("glut").header("GL/glut.h").library_as("@glut_LIBRARY", "glut")
         .library_as("@Xi_LIBRARY", "Xi").library_as("@Xmu_LIBRARY", "Xmu").requires("@glut_LIBRARY @INCLUDE_DIR")
         .result("@INCLUDE_DIRS", "${@INCLUDE_DIR}").result("@LIBRARIES", "${@glut_LIBRARY};${@Xmu_LIBRARY};${@Xi_LIBRARY}")
-        .target_for("GLUT::GLUT", "@glut_LIBRARY", "${@INCLUDE_DIRS}").links("${@Xmu_LIBRARY};${@Xi_LIBRARY}")),
+        .target_for("GLUT::Xmu", "@Xmu_LIBRARY", "").target_for("GLUT::Xi", "@Xi_LIBRARY", "").finally(glut_links)
+        .target_for("GLUT::GLUT", "@glut_LIBRARY", "${@INCLUDE_DIRS}").links("${_glut_links}")),
     ("Jasper", |p| p.header("jasper/jasper.h").after("JPEG").builds("jasper libjasper", "jasperd")
         .requires("@LIBRARY @INCLUDE_DIR JPEG_LIBRARIES").version(Macros("${@INCLUDE_DIR}/jasper/jas_config.h", "JAS_VERSION"))
         .version_also("@VERSION_STRING").target("Jasper::Jasper").result("@LIBRARIES", "${@LIBRARY};${JPEG_LIBRARIES}")),
@@ -135,6 +136,12 @@ fn glew_from_config(cx: &mut Context) -> Result {
         cx.set("GLEW_INCLUDE_DIRS", cx.model[target].properties.value("INTERFACE_INCLUDE_DIRECTORIES").clone());
         cx.set("GLEW_LIBRARIES", "GLEW::GLEW");
     }
+    Ok(())
+}
+
+fn glut_links(cx: &mut Context) -> Result {
+    let present = ["Xmu", "Xi"].into_iter().filter(|name| cx.is_true(cat!("GLUT_", name, "_LIBRARY")));
+    cx.set("_glut_links", list::join(present.map(|name| cat!("GLUT::", name))));
     Ok(())
 }
 
