@@ -33,14 +33,28 @@ pub fn services(cx: &mut Context) -> &'static dyn Services {
     cx.state::<Provided>().0.expect("commands are installed together with their services")
 }
 
+/// The file that has started the innermost running module. It stays the current file while that module is Rust.
+#[derive(Default)]
+struct ModuleCaller(Option<Value>);
+
 impl Module {
     /// Runs the module as the file `${CMAKE_ROOT}/Modules/<name>.cmake`.
     pub fn run(self, cx: &mut Context, name: &[u8], policy_scope: bool) -> Result {
-        match self {
+        let caller = Some(cx.value("CMAKE_CURRENT_LIST_FILE"));
+        let outer = std::mem::replace(&mut cx.state::<ModuleCaller>().0, caller);
+        let outcome = match self {
             Module::Native(run) => run(cx),
             Module::Named(run) => run(cx, name),
             Module::Script(text) => cx.include_text(&Module::path(cx, name), text.as_bytes(), policy_scope),
-        }
+        };
+        cx.state::<ModuleCaller>().0 = outer;
+        outcome
+    }
+
+    /// Whether the current command is one of a bundled module, of any form.
+    pub fn is_running(cx: &mut Context) -> bool {
+        let file = cx.value("CMAKE_CURRENT_LIST_FILE");
+        path::within(&file, &cx.value("CMAKE_ROOT")).is_some() || cx.state::<ModuleCaller>().0 == Some(file)
     }
 
     pub fn path(cx: &Context, name: &[u8]) -> Value {

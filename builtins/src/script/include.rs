@@ -106,13 +106,10 @@ fn run_file(cx: &mut Context, options: &Include, file: Value) -> Result<Option<V
 
 fn locate(cx: &mut Context, name: &Value) -> Found {
     if !path::is_absolute(name) {
-        let modules = cat!(cx.value("CMAKE_ROOT"), "/Modules");
         let in_folder = |folder: &Value| cat!(with_forward_slashes(cx, folder), "/", name, ".cmake");
         let own = cx.elements("CMAKE_MODULE_PATH").iter().map(in_folder).find(|file| cx.host.exists(file));
         // Bundled modules rely on each other, not on a project's files of the same name.
-        let prefers_bundled =
-            cx.get("CMAKE_CURRENT_LIST_FILE").is_some_and(|file| path::within(file, &modules).is_some());
-        if (own.is_none() || prefers_bundled)
+        if (own.is_none() || Module::is_running(cx))
             && let Some(module) = bundled(cx, name)
         {
             return Found::Bundled(module, name.clone());

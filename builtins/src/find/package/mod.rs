@@ -224,8 +224,7 @@ fn run_module(cx: &mut Context, request: &Request) -> Result<bool> {
         cx.elements("CMAKE_MODULE_PATH").iter().map(|folder| cat!(path::tidy(folder), "/", name, ".cmake")).collect();
     let own = candidates.iter().position(|file| cx.host.is_file(file));
     // A bundled module gets the bundled modules that it was written against.
-    let asked_by_bundled = path::within(&cx.value("CMAKE_CURRENT_LIST_FILE"), &cx.value("CMAKE_ROOT")).is_some();
-    let mut bundled = if own.is_none() || asked_by_bundled { services(cx).module(cx, &name) } else { None };
+    let mut bundled = if own.is_none() || Module::is_running(cx) { services(cx).module(cx, &name) } else { None };
     if let Some(&(_, policy)) = REMOVED_MODULES.iter().find(|(removed, _)| request.name == *removed) {
         if bundled.is_some() && cx.policies().is_unset(policy) {
             cx.warn_about(Category::Policy, Policy(policy).warning());

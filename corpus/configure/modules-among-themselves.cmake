@@ -1,0 +1,11 @@
+cmake_minimum_required(VERSION 3.25)
+# A bundled module uses the bundled modules, where the project has its own of the same name.
+project(Shadowing NONE)
+set(CMAKE_MODULE_PATH "${PROJECT_BINARY_DIR}")
+foreach(package ZLIB PkgConfig)
+  file(WRITE "${PROJECT_BINARY_DIR}/Find${package}.cmake" "message(\"the project's ${package}\")")
+endforeach()
+find_package(PNG QUIET)
+find_package(EXPAT QUIET)
+message("from the project:")
+find_package(ZLIB)
