@@ -142,3 +142,44 @@ fn a_test_driver_runs_the_test_that_is_named() {
     assert_eq!([run(&["ONE", "A"]).0, run(&["-R", "w"]).0], [65, 2]);
     assert_eq!(run(&["-N"]), (0, "one\ntwo\n".into()));
 }
+
+#[test]
+fn each_configuration_builds_and_installs_apart_and_may_use_the_tools_of_another() {
+    let body = r#"add_executable(tool tool.c)
+target_compile_definitions(tool PRIVATE "NAME=\"$<CONFIG>\"")
+add_custom_command(OUTPUT $<CONFIG>.txt COMMAND tool > $<CONFIG>.txt)
+add_custom_target(text ALL DEPENDS $<CONFIG>.txt)
+install(FILES ${CMAKE_BINARY_DIR}/$<CONFIG>.txt DESTINATION . RENAME installed.txt)"#;
+    let project = Project::new("C", body);
+    project.write("tool.c", "#include <stdio.h>\nint main(void) { fputs(NAME, stdout); return 0; }\n");
+    for arguments in [
+        &["-S", "source", "-B", "build", "-G", "Ninja Multi-Config", "-DCMAKE_CROSS_CONFIGS=all"][..],
+        &["--build", "build", "--config", "RelWithDebInfo"],
+        &["--build", "build", "--config", "Release", "--target", "text:Debug"],
+        &["--install", "build", "--config", "RelWithDebInfo", "--prefix", "build"],
+    ] {
+        let (status, output) = project.run(RMAKE, arguments);
+        assert_eq!(status, 0, "{output}");
+    }
+    assert_eq!([project.read("Debug.txt"), project.read("installed.txt")], ["Release", "RelWithDebInfo"]);
+    assert!(!project.0.path().join("build/Debug/tool").exists());
+}
+
+#[test]
+fn make_compiles_a_fortran_module_before_its_users_and_them_again_when_it_changes() {
+    if Command::new("gfortran").arg("--version").output().is_err() {
+        return eprintln!("skipped: gfortran is not installed");
+    }
+    let body = "add_executable(app main.f90)\nadd_library(parts user.f90 base.f90)\ntarget_link_libraries(app parts)";
+    let project = Project::new("Fortran", body);
+    project.write("main.f90", "use user\ncall exit(twice)\nend\n");
+    project.write("user.f90", "module user\nuse base\ninteger, parameter :: twice = 2 * once\nend module\n");
+    project.write("base.f90", "module base\ninclude 'once.inc'\nend module\n");
+    project.write("once.inc", "integer, parameter :: once = 3\n");
+    assert_eq!(project.configure().0, 0);
+    let app = project.0.path().join("build/app");
+    let result = || (project.build().contains("Fortran"), project.run(app.to_str().unwrap(), &[]).0);
+    assert_eq!([result(), result()], [(true, 6), (false, 6)]);
+    project.write("once.inc", "integer, parameter :: once = 4\n");
+    assert_eq!([result(), result()], [(true, 8), (false, 8)]);
+}

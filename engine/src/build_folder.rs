@@ -156,14 +156,32 @@ pub struct Install {
 }
 
 impl Install {
+    /// The one that was asked for, or else the folder's `CMAKE_DEFAULT_CONFIGS`. `None` leaves it to the script.
+    fn configurations(&self, host: &dyn Host) -> Vec<Option<Value>> {
+        let mut model = Model::default();
+        let asks = self.configuration.is_none()
+            && load_cache(host, &self.binary_dir, &mut model).is_ok_and(|_| model.is_multi_config());
+        let lists = ["CMAKE_DEFAULT_CONFIGS", "CMAKE_CROSS_CONFIGS", "CMAKE_CONFIGURATION_TYPES"];
+        let mut lists =
+            lists.iter().map(|name| model.cache_entry(name).map(|entry| entry.value.clone()).unwrap_or_default());
+        match lists.find(|list| list != "all").filter(|list| asks && !list.is_empty()) {
+            Some(list) => list.elements().map(Some).collect(),
+            None => vec![self.configuration.clone()],
+        }
+    }
+
     /// Returns the exit status.
     pub fn run(&self, host: &Arc<dyn Host>) -> i32 {
         let all = self.components.is_empty().then_some(None);
-        let mut statuses = self.components.iter().cloned().map(Some).chain(all).map(|component| {
+        let components: Vec<_> = self.components.iter().cloned().map(Some).chain(all).collect();
+        let configurations = self.configurations(&**host);
+        let runs =
+            configurations.iter().flat_map(|one| components.iter().map(move |component| (one, component.clone())));
+        let mut statuses = runs.map(|(configuration, component)| {
             let mut settings = self.settings.clone();
             let definitions = [
                 ("CMAKE_INSTALL_PREFIX", self.prefix.clone()),
-                ("CMAKE_INSTALL_CONFIG_NAME", self.configuration.clone()),
+                ("CMAKE_INSTALL_CONFIG_NAME", configuration.clone()),
                 ("CMAKE_INSTALL_COMPONENT", component),
                 ("CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS", self.directory_permissions.clone()),
                 ("CMAKE_INSTALL_DO_STRIP", self.strip.then(|| "1".into())),

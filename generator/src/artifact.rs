@@ -96,7 +96,12 @@ impl<'a> Unit<'a> {
 
     /// The `PREFIX` or the `SUFFIX` of the file's name.
     pub fn affix(&self, part: &str) -> Value {
-        self.properties.get(part).unwrap_or_else(|| self.variable(cat!("CMAKE_", self.file_kind(), "_", part))).clone()
+        let name = cat!("CMAKE_", self.file_kind(), "_", part);
+        let for_language = |language: &[u8]| self.find_variable(cat!(name, "_", language));
+        // The link language follows from the sources, which may ask for this name, so it is avoided where it can be.
+        let varies = !self.imported && self.generator.model.languages.iter().any(|one| for_language(one).is_some());
+        let chosen = || varies.then(|| for_language(self.link_language().as_bytes())).flatten();
+        self.properties.get(part).or_else(chosen).unwrap_or_else(|| self.variable(&name)).clone()
     }
 
     /// How the names of the properties for this kind of file start.
@@ -104,6 +109,7 @@ impl<'a> Unit<'a> {
         match self.kind {
             TargetKind::Executable => "RUNTIME",
             TargetKind::Static => "ARCHIVE",
+            _ if self.is_dll() => "RUNTIME",
             _ => "LIBRARY",
         }
     }
@@ -115,11 +121,11 @@ impl<'a> Unit<'a> {
     /// The file's name without prefix, postfix or suffix.
     pub fn output_name(&self) -> Value {
         let circular = || self.error(format!("Target '{}' OUTPUT_NAME depends on itself.", self.name));
-        self.memo().output_name.get_or_report(circular, || self.chosen_output_name()).clone()
+        self.memo().output_name.get_or_report(circular, || self.output_name_for(self.output_group())).clone()
     }
 
-    fn chosen_output_name(&self) -> Value {
-        let (config, group) = (&self.generator.config, self.output_group());
+    pub fn output_name_for(&self, group: &str) -> Value {
+        let config = &self.generator.config;
         let names = [
             cat!(group, "_OUTPUT_NAME_", config),
             cat!(group, "_OUTPUT_NAME"),
@@ -133,7 +139,7 @@ impl<'a> Unit<'a> {
             .map_or_else(|| self.name.clone(), |name| self.scope().evaluate(name))
     }
 
-    fn output_directory(&self, group: &str) -> Value {
+    pub fn output_directory(&self, group: &str) -> Value {
         let property = format!("{group}_OUTPUT_DIRECTORY");
         let given = self.config_property(&property).or_else(|| self.properties.get(&property));
         let old_variable =
@@ -146,7 +152,10 @@ impl<'a> Unit<'a> {
     }
 
     fn built_artifact(&self) -> Artifact {
-        let name = cat!(self.affix("PREFIX"), self.output_name(), self.postfix(), self.affix("SUFFIX"));
+        let number =
+            self.properties.get("SOVERSION").filter(|_| self.is_on("DLL_NAME_WITH_SOVERSION") && self.is_dll());
+        let number = number.map(|number| cat!("-", number)).unwrap_or_default();
+        let name = cat!(self.affix("PREFIX"), self.output_name(), self.postfix(), number, self.affix("SUFFIX"));
         let [version, soversion] = ["VERSION", "SOVERSION"].map(|name| self.properties.get(name));
         let versioned = |version: Option<&Value>, separator: &str| {
             version.map_or_else(|| name.clone(), |version| cat!(name, separator, version))

@@ -22,8 +22,8 @@ pub struct Section {
     pub manifest: Vec<u8>,
     commands: Vec<u8>,
     pub made: Vec<Value>,
-    /// What cleaning removes, for a tool that cannot work that out.
-    built: Vec<Value>,
+    /// What cleaning removes, where the tool cannot work that out.
+    pub built: Vec<Value>,
     expected: Vec<Value>,
 }
 
@@ -127,7 +127,7 @@ fn section(generator: &Generator, steps: Vec<Step>, label: usize) -> Section {
         (generator.build_tool.section(generator, &steps, label), compile_commands::section(&steps, generator.top()));
     let inputs = steps.iter().filter(|step| step.recipe.is_some()).flat_map(|step| &step.inputs);
     let expected = inputs.filter(|file| generator.model.generated.contains(*file)).cloned().collect();
-    let built = steps.iter().filter(|step| step.recipe.is_some() && generator.build_tool == BuildTool::Make);
+    let built = steps.iter().filter(|step| step.recipe.is_some() && generator.build_tool != BuildTool::Ninja);
     let built = built.flat_map(|step| step.outputs.iter().chain(&step.side_outputs)).cloned().collect();
     Section {
         built,

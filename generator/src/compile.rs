@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use model::{ByteSlice, Diagnostic, OrderedMap, Properties, TargetKind, Value, cat, path, shell, text};
+use pattern::Pattern;
 
 use crate::dependencies::Order;
 use crate::expression::Scope;
@@ -113,10 +114,18 @@ impl Unit<'_> {
                 option(if text::is_on(wanted) { "COLOR_DIAGNOSTICS" } else { "COLOR_DIAGNOSTICS_OFF" }).elements(),
             );
         }
-        line.build_text(&self.home().definition_flags).build_text(self.property("COMPILE_FLAGS"));
-        line.words(
+        let mut own = Line::default();
+        own.build_text(&self.home().definition_flags).build_text(self.property("COMPILE_FLAGS"));
+        own.words(
             self.distinct(Requirement::CompileOptions, language).iter().flat_map(|option| option_words(&option.value)),
         );
+        // A tool that is no full compiler gets only the options that it understands.
+        match self.find_variable(cat!("CMAKE_", language, "_FLAG_REGEX")).and_then(|source| Pattern::new(source).ok()) {
+            Some(known) => {
+                line.words(shell::split(&own.fill(&Step::default())).iter().filter(|word| known.is_match(word)))
+            }
+            None => line.line(&own),
+        };
         let is_strict =
             self.is_on("COMPILE_WARNING_AS_ERROR") && !self.generator.model.requests.tolerates_compile_warnings;
         line.words(option("WARNING_AS_ERROR").elements().filter(|_| is_strict));
@@ -285,7 +294,8 @@ impl Unit<'_> {
         Recipe {
             command: command(flags.attach_line(&parts.flags).line(&listing_flags), Some("COMPILER")),
             description: Line::of(format!("Building {language} object")).line(&object).clone(),
-            depfile: (!listing_flags.is_empty() || rule.contains_str("<DEP_FILE>")).then_some(depfile),
+            depfile: (!listing_flags.is_empty() || rule.contains_str("<DEP_FILE>") || language == "RC")
+                .then_some(depfile),
             listed,
             ..Recipe::default()
         }

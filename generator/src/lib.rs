@@ -11,6 +11,7 @@ mod components;
 mod custom;
 mod dependencies;
 mod depfile;
+mod dll;
 mod expression;
 mod file_sets;
 mod gpu;

@@ -70,7 +70,7 @@ impl Unit<'_> {
         } else if let Some(command) = command {
             let waits = order.closure(self.id).into_iter().map(|id| self.other(id).final_output()).collect();
             let step = generator.command_step(self.directory, command, vec![private.clone()], waits);
-            inputs.extend_from_slice(&step.outputs);
+            inputs.splice(..0, step.outputs.clone());
             steps.push(step);
         }
         let mut events = Step { outputs: vec![generator.short(&cat!(private, ".util"))], ..Step::default() };

@@ -16,6 +16,10 @@ pub fn known_extensions() -> impl Iterator<Item = &'static str> + Clone {
     SOURCE_EXTENSIONS.split(' ').chain(OTHER_EXTENSIONS.split(' '))
 }
 
+pub fn is_object(file: &[u8]) -> bool {
+    matches!(path::extension(file), b".o" | b".obj" | b".lo") || file.ends_with(b".rc.res")
+}
+
 #[derive(Clone, Default)]
 pub struct Sources {
     /// Every listed file, by full path.
@@ -104,8 +108,8 @@ impl<'a> Unit<'a> {
         }
 
         names.extend(self.file_set_sources(scope));
-        let is_object = |name: &Value| {
-            name.ends_with(b".o") && effects.dependencies.borrow().iter().any(|&id| self.other(id).owns_object(name))
+        let is_offered = |name: &Value| {
+            is_object(name) && effects.dependencies.borrow().iter().any(|&id| self.other(id).owns_object(name))
         };
         let mut files = OrderedSet::default();
         // The first missing file ends the search, and takes those of the same command with it.
@@ -113,7 +117,7 @@ impl<'a> Unit<'a> {
             names.chunk_by(|left, right| left.origin.top() == right.origin.top()).filter(|_| !effects.failed.get())
         {
             let found = entry.iter().map(|name| {
-                if is_object(&name.value) { Some(path::normalize(&name.value)) } else { self.locate(name) }
+                if is_offered(&name.value) { Some(path::normalize(&name.value)) } else { self.locate(name) }
             });
             let Some(found) = found.collect::<Option<Vec<_>>>() else { break };
             files.extend(found);
@@ -173,7 +177,7 @@ impl<'a> Unit<'a> {
         if self.generator.rule_attached_to(self.directory, file).is_some() || properties.is_on("HEADER_FILE_ONLY") {
             return;
         }
-        if properties.is_on("EXTERNAL_OBJECT") || [&b".o"[..], b".obj", b".lo"].contains(&path::extension(file)) {
+        if properties.is_on("EXTERNAL_OBJECT") || is_object(file) {
             return sources.objects.push(file.clone());
         }
         let language = properties.non_empty("LANGUAGE").or_else(|| self.generator.model.language_of(file));

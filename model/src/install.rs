@@ -39,6 +39,14 @@ pub enum Item {
         target: TargetId,
         namelink: Namelink,
     },
+    /// The file through which a DLL is linked.
+    ImportLibrary {
+        target: TargetId,
+    },
+    /// The compiled interfaces of a target's C++ modules.
+    ModuleInterfaces {
+        target: TargetId,
+    },
     ImportedRuntime {
         target: TargetId,
     },
@@ -76,6 +84,8 @@ pub struct ExportFile {
     pub old_link_interface: bool,
     /// Whether the file finds the packages that its targets link.
     pub finds_dependencies: bool,
+    /// Where the files that describe C++ modules go, from the directory of this one.
+    pub modules_directory: Value,
     pub format: ExportFormat,
 }
 
@@ -128,6 +138,8 @@ pub struct ExportedTarget {
     pub target: TargetId,
     /// Where its main file goes.
     pub destination: Option<Value>,
+    pub import_library_destination: Option<Value>,
+    pub module_interface_destination: Option<Value>,
     pub include_destinations: Vec<Value>,
     /// The name and destination of each installed file set.
     pub file_sets: Vec<(Value, Value)>,

@@ -35,7 +35,6 @@ const ARCHITECTURES: &[(&str, &str)] = &[
     ("__x86_64__", "x86_64"),
     ("__i386__", "i386"),
     ("__aarch64__", "aarch64"),
-    ("__ARM_ARCH_7A__", "armv7"),
     ("__s390x__", "s390x"),
     ("__loongarch64", "loongarch64"),
 ];
@@ -74,6 +73,8 @@ impl Macros<'_> {
     fn architecture(&self) -> Value {
         if let Some(bits) = self.get("__riscv_xlen") {
             cat!("riscv", bits)
+        } else if let Some(version @ 5..=7) = self.number("__ARM_ARCH") {
+            cat!("armv", version)
         } else if self.get("__powerpc64__").is_some() {
             cat!("ppc64", if self.get("__LITTLE_ENDIAN__").is_some() { "le" } else { "" })
         } else {

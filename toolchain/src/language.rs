@@ -108,20 +108,8 @@ pub static LANGUAGES: &[Language] = &[
 ];
 
 /// Languages that CMake knows and rmake does not implement.
-pub const UNIMPLEMENTED_LANGUAGES: &[&str] = &[
-    "ASM-ATT",
-    "ASM_MARMASM",
-    "ASM_MASM",
-    "ASM_POASM",
-    "CSharp",
-    "ISPC",
-    "Java",
-    "OBJC",
-    "OBJCXX",
-    "RC",
-    "Rust",
-    "Swift",
-];
+pub const UNIMPLEMENTED_LANGUAGES: &[&str] =
+    &["ASM-ATT", "ASM_MARMASM", "ASM_MASM", "ASM_POASM", "CSharp", "ISPC", "Java", "OBJC", "OBJCXX", "Rust", "Swift"];
 
 impl Language {
     pub fn named(name: &[u8]) -> Option<&'static Language> {

@@ -14,6 +14,7 @@ mod rows;
 pub mod rules;
 mod standards;
 pub mod user_cache;
+pub mod windows;
 
 pub use compilers::Compiler;
 pub use facts::Facts;

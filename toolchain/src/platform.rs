@@ -1,6 +1,7 @@
 //! The systems that rmake can build for.
 
 use crate::rows::{Row, extend, set};
+use crate::windows;
 
 pub struct Platform {
     pub name: &'static str,
@@ -58,6 +59,9 @@ const ELF: &[Row] = &[
     set("CMAKE_SHARED_LIBRARY_SONAME_C_FLAG", "-Wl,-soname,"),
     set("CMAKE_EXE_EXPORTS_C_FLAG", "-Wl,--export-dynamic"),
     set("CMAKE_PLATFORM_USES_PATH_WHEN_NO_SONAME", "1"),
+];
+
+const LINK_GROUPS: &[Row] = &[
     set("CMAKE_LINK_GROUP_USING_RESCAN", "LINKER:--start-group;LINKER:--end-group"),
     set("CMAKE_LINK_GROUP_USING_RESCAN_SUPPORTED", "TRUE"),
 ];
@@ -96,7 +100,7 @@ static PLATFORMS: &[Platform] = &[
             set("UNIX", "1"),
             set("CMAKE_LIBRARY_ARCHITECTURE_REGEX", "[a-z0-9_]+(-[a-z0-9_]+)?-linux-[a-z0-9_]*"),
         ],
-        tables: &[ELF, LINK_MODES, &[set("CMAKE_DL_LIBS", "dl")]],
+        tables: &[ELF, LINK_MODES, LINK_GROUPS, &[set("CMAKE_DL_LIBS", "dl")]],
         unix_paths: true,
         shared_libraries: true,
         for_gnu_drivers: &[
@@ -109,10 +113,18 @@ static PLATFORMS: &[Platform] = &[
     Platform {
         name: "FreeBSD",
         identity: &[set("BSD", "FreeBSD"), set("UNIX", "1")],
-        tables: &[ELF, LINK_MODES, &[set("CMAKE_DL_LIBS", "")]],
+        tables: &[ELF, LINK_MODES, LINK_GROUPS, &[set("CMAKE_DL_LIBS", "")]],
         unix_paths: true,
         shared_libraries: true,
         for_gnu_drivers: &[GNU_LINKER],
+    },
+    Platform {
+        name: "Windows",
+        identity: &[set("WIN32", "1")],
+        tables: &[windows::FILES, LINK_MODES, LINK_GROUPS],
+        unix_paths: false,
+        shared_libraries: true,
+        for_gnu_drivers: windows::MINGW,
     },
     GENERIC,
     Platform {
@@ -147,7 +159,6 @@ pub const UNIMPLEMENTED_PLATFORMS: &[&str] = &[
     "SerenityOS",
     "SunOS",
     "WASI",
-    "Windows",
     "WindowsCE",
     "WindowsPhone",
     "WindowsStore",

@@ -6,7 +6,7 @@ use model::{Category, Diagnostic, OrderedSet};
 use toolchain::{Facts, Family, Language, Seeder, UNIMPLEMENTED_LANGUAGES, linker};
 
 use super::system::{self, run_setup};
-use super::{hip, identify, in_probe, include_override, information, locate, verify, write_file};
+use super::{hip, identify, in_probe, include_override, information, locate, mingw, verify, write_file};
 
 /// Enables languages: finds their compilers, tests them, and sets the variables that describe them.
 #[derive(Arguments)]
@@ -83,7 +83,7 @@ fn write_record(cx: &Context, language: &Language, facts: &Facts) -> Result {
 fn set_up(cx: &mut Context, names: &[Value]) -> Result {
     system::determine(cx)?;
     let is_loaded = |name: &&Value| *name == "NONE" || cx.get(cat!("CMAKE_", name, "_INFORMATION_LOADED")).is_some();
-    let wanted: Vec<&Value> = names.iter().filter(|name| !is_loaded(name)).collect();
+    let wanted: Vec<&Value> = names.iter().filter(|name| !is_loaded(name) && *name != "RC").collect();
     let (mut unknown, mut custom) = (Vec::new(), Vec::new());
     for &name in &wanted {
         match Language::named(name) {
@@ -103,9 +103,13 @@ fn set_up(cx: &mut Context, names: &[Value]) -> Result {
     let known: Vec<&Language> = wanted.iter().filter_map(|name| Language::named(name)).collect();
     for language in &known {
         information::seed(cx, language)?;
+        mingw::complete(cx, language)?;
         if language.family == Family::Hip {
             hip::import_runtime(cx)?;
         }
+    }
+    if names.iter().any(|name| name == "RC") {
+        mingw::enable_resources(cx)?;
     }
     // The test's own project loads the first version of each record.
     unknown.iter().zip(&records).try_for_each(|(language, facts)| write_record(cx, language, facts))?;

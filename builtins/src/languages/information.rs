@@ -19,7 +19,8 @@ pub(super) fn seed(cx: &mut Context, language: &Language) -> Result {
         let is_narrow =
             ["C", "CXX"].into_iter().find_map(|other| cx.non_empty(cat!("CMAKE_", other, "_SIZEOF_DATA_PTR")));
         let is_wide = is_narrow.map_or_else(|| cx.value("CMAKE_SYSTEM_PROCESSOR").ends_with(b"64"), |size| size == "8");
-        cx.set("CMAKE_ASM_NASM_OBJECT_FORMAT", if is_wide { "elf64" } else { "elf" });
+        let formats = if cx.is_true("WIN32") { ["win32", "win64"] } else { ["elf", "elf64"] };
+        cx.set("CMAKE_ASM_NASM_OBJECT_FORMAT", formats[usize::from(is_wide)]);
     }
     seed_compiler(cx, language)?;
     if cx.value(language.variable("HOST_COMPILER_ID")) == "Clang" {
@@ -54,7 +55,7 @@ fn seed_compiler(cx: &mut Context, language: &Language) -> Result {
 }
 
 /// Puts the flag variables in the cache, starting from the environment and their `_INIT` variables.
-fn offer_flags(cx: &mut Context, language: &Language) {
+pub(super) fn offer_flags(cx: &mut Context, language: &Language) {
     let (flags, initial) = (language.variable("FLAGS"), language.variable("FLAGS_INIT"));
     cx.set(&initial, cat!(cx.env(language.flags_variable).unwrap_or(Value::empty()), " ", cx.value(&initial)));
     if language.family != Family::Assembly && !cx.is_true("CMAKE_NO_BUILD_TYPE") && !cx.model.is_multi_config() {

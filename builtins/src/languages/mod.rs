@@ -7,6 +7,7 @@ mod hip;
 mod identify;
 mod information;
 mod locate;
+mod mingw;
 pub mod probe;
 mod project;
 mod system;

@@ -149,6 +149,7 @@ fn export(cx: &mut Context, unknown: &str, request: Export) -> Result {
         file,
         namespace: request.namespace,
         old_link_interface: request.export_link_interface_libraries,
+        modules_directory: request.cxx_modules_directory.unwrap_or_default(),
         finds_dependencies: request.export_package_dependencies,
         format,
     };

@@ -1,6 +1,6 @@
 //! Expressions about targets and their files.
 
-use model::{Policy, TargetKind, Value, cat, list, path};
+use model::{OrderedSet, Policy, TargetKind, Value, cat, list, path};
 
 use super::Arity::{AtLeast, EndingInText, Exactly};
 use super::{Arity, Chain, Function, Outcome, Purpose, Scope, answer, properties};
@@ -23,9 +23,10 @@ pub const FUNCTIONS: &[Function] = &[
         _ if !is_target_name(&given[0]) => Err("Target name not supported.".into()),
         target => Ok(target.ok_or_else(|| cat!("Target \"", given[0], "\" not found."))?.private_dir()),
     }),
-    // Only platforms with DLLs have any.
-    ("TARGET_RUNTIME_DLLS", Exactly(1), runtime_dlls),
-    ("TARGET_RUNTIME_DLL_DIRS", Exactly(1), runtime_dlls),
+    ("TARGET_RUNTIME_DLLS", Exactly(1), |scope, given| Ok(list::join(runtime_dlls(scope, given)?))),
+    ("TARGET_RUNTIME_DLL_DIRS", Exactly(1), |scope, given| {
+        Ok(list::join(runtime_dlls(scope, given)?.iter().map(|file| path::parent(file)).collect::<OrderedSet<_>>()))
+    }),
     ("GENEX_EVAL", EndingInText(1), |scope, given| again(scope, &given[0])),
     ("TARGET_GENEX_EVAL", EndingInText(2), |scope, given| {
         let missing = || cat!("$<TARGET_GENEX_EVAL:tgt, ...> target \"", given[0], "\" not found.");
@@ -65,10 +66,11 @@ fn again(scope: &Scope, text: &Value) -> Outcome {
     Scope { chain: Some(&Chain { target, property: text, outer: scope.chain }), ..*scope }.try_evaluate(text)
 }
 
-fn runtime_dlls(scope: &Scope, given: &[Value]) -> Outcome {
+fn runtime_dlls(scope: &Scope, given: &[Value]) -> Outcome<OrderedSet<Value>> {
     let refuse = |reason: &str| cat!("Objects of target \"", given[0], "\" referenced but ", reason, ".");
-    match scope.find_target(&given[0]).ok_or_else(|| refuse("no such target exists"))?.kind.is_linked() {
-        true => Ok(Value::EMPTY),
+    let target = scope.find_target(&given[0]).ok_or_else(|| refuse("no such target exists"))?;
+    match target.kind.is_linked() {
+        true => Ok(target.runtime_dlls()),
         false => Err(refuse("is not one of the allowed target types (EXECUTABLE, SHARED, MODULE)")),
     }
 }
@@ -137,6 +139,7 @@ fn refusal(target: &Unit, file: &str, part: &str) -> Option<Value> {
             "is allowed only for libraries and executables with ENABLE_EXPORTS"
         }
         "LINKER_LIBRARY_" if is_program => "is allowed only for libraries with ENABLE_EXPORTS",
+        "SONAME_" | "SONAME_IMPORT_" if target.has_dlls() => "is not allowed for DLL target platforms",
         "SONAME_" | "SONAME_IMPORT_" if !is_shared => "is allowed only for SHARED libraries",
         _ => return None,
     };
@@ -160,7 +163,24 @@ fn file_part(scope: &Scope, file: &str, part: &str, given: &[Value]) -> Outcome 
             "Expressions which require the linker language may not be used while evaluating link libraries".into()
         );
     }
+    let import_library = matches!(file, "LINKER_" | "IMPORT_" | "LINKER_IMPORT_").then(|| target.import_library());
+    if let Some(library) = import_library.flatten() {
+        if part.is_empty() {
+            scope.depend_on(target.id);
+        }
+        return Ok(match part {
+            "" => library,
+            "_NAME" => path::name(&library).into(),
+            "_DIR" => path::parent(&library).into(),
+            "_BASE_NAME" if given.get(1).is_some_and(|option| option == "POSTFIX:EXCLUDE") => {
+                target.output_name_for("ARCHIVE")
+            }
+            "_BASE_NAME" => cat!(target.output_name_for("ARCHIVE"), target.postfix()),
+            _ => target.import_affix(&part[1..]),
+        });
+    }
     match (refusal(&target, file, part), part) {
+        (None, _) if file == "LINKER_LIBRARY_" && target.is_dll() => return Ok(Value::EMPTY),
         (Some(problem), _) => return Err(problem),
         _ if file.contains("IMPORT") => return Ok(Value::EMPTY),
         (_, "_PREFIX" | "_SUFFIX") => return Ok(target.affix(&part[1..])),

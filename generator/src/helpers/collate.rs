@@ -20,11 +20,6 @@ pub(crate) fn exports_file(dyndep: &[u8]) -> Value {
     cat!(dyndep, ".modules")
 }
 
-/// The script that sets `_modules` to the name, the source and the compiled interface of each public C++ module.
-pub(crate) fn listing_file(dyndep: &[u8]) -> Value {
-    cat!(dyndep, ".cmake")
-}
-
 /// The modules of one source.
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Scan {
@@ -217,7 +212,7 @@ impl Collation<'_> {
     }
 
     fn write_exports<'n>(&self, dyndep: &Value, own: impl Iterator<Item = &'n Value>) -> Outcome {
-        let (mut exports, mut listing) = (Settings::default(), b"set(_modules".to_vec());
+        let (mut exports, mut listing) = (Settings::default(), b"set(_modules \"\")\nlist(APPEND _modules".to_vec());
         let private: OrderedSet<_> = self.settings.all("private").iter().collect();
         for name in own {
             let Module { file, object, uses, .. } = &self.modules[name];
@@ -230,8 +225,8 @@ impl Collation<'_> {
                 put!(listing, "\n  ", list::join_with(words.map(|word| text::quoted(word)), " "));
             }
         }
-        if self.is_cxx {
-            update(self.host, &listing_file(dyndep), &cat!(listing, ")\n"))?;
+        if let [file] = self.settings.all("listing") {
+            update(self.host, file, &cat!(listing, ")\n"))?;
         }
         update(self.host, &exports_file(dyndep), &exports.to_bytes()).map(drop)
     }

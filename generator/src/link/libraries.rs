@@ -36,6 +36,8 @@ struct Builder<'a> {
     open_feature: Option<(Value, Vec<Value>)>,
 }
 
+const DLL_SUFFIXES: [&[u8]; 3] = [b".dll.a", b".dll", b".lib"];
+
 /// The name between `lib` and the suffix, and whether the file is an archive.
 fn library_name(file: &[u8]) -> Option<(&[u8], bool)> {
     let is_version = |rest: &[u8]| {
@@ -57,7 +59,7 @@ impl<'a> Unit<'a> {
                 }
                 builder.paths[..2].iter_mut().for_each(|search| search.add(&directory.value, None));
             }
-            let is_object = |entry: &Entry| matches!(entry, Entry::Library(item) if item.target.is_none() && item.name.ends_with(b".o") && (item.name.contains_str("/./") || self.generator.is_one_of_many && item.name.contains_str(".dir/")));
+            let is_object = |entry: &Entry| matches!(entry, Entry::Library(item) if item.target.is_none() && crate::sources::is_object(&item.name) && (item.name.contains_str("/./") || self.generator.is_one_of_many && item.name.contains_str(".dir/")));
             let (objects, libraries): (Vec<_>, Vec<_>) = self.link_order().into_iter().partition(is_object);
             let mut seen = FxHashSet::default();
             objects.iter().filter(|entry| matches!(entry, Entry::Library(item) if seen.insert(item.name.clone()))).chain(&libraries).for_each(|entry| builder.add_entry(entry));
@@ -73,7 +75,7 @@ impl Builder<'_> {
             Entry::Loaded(item) => {
                 let unit = item.target.map(|id| self.head.other(id));
                 // The linker cannot find a stub by the name that is loaded, so it gets the file.
-                if let Some(stub) = unit.filter(is_stub) {
+                if let Some(stub) = unit.filter(|unit| is_stub(unit) && !unit.has_dlls()) {
                     self.add_target(&stub);
                 } else if let Some((directory, name)) =
                     unit.map_or_else(|| self.loaded_file(&item.name), |unit| loaded_target(&unit))
@@ -140,9 +142,10 @@ impl Builder<'_> {
             TargetKind::Interface => {
                 unit.import().and_then(|import| import.location()).into_iter().for_each(|name| self.add_name(name))
             }
-            TargetKind::Object | TargetKind::Executable | TargetKind::Utility => {}
+            TargetKind::Object | TargetKind::Utility => {}
+            TargetKind::Executable if !unit.has_dlls() => {}
             kind => {
-                let file = unit.artifact().path();
+                let file = unit.import_library().unwrap_or_else(|| unit.artifact().path());
                 if kind != TargetKind::Shared || !self.head.is_on("LINK_DEPENDS_NO_SHARED") {
                     self.result.files.push(file.clone());
                 }
@@ -191,7 +194,9 @@ impl Builder<'_> {
             self.result.line.build_text(name);
             return;
         }
-        let (bare, is_archive) = library_name(name).unwrap_or((name, self.starts_static));
+        let of_dll = DLL_SUFFIXES.iter().filter(|_| self.head.has_dlls()).find_map(|suffix| name.strip_suffix(*suffix));
+        let of_dll = of_dll.map(|stem| (stem.strip_prefix(b"lib").unwrap_or(stem), false));
+        let (bare, is_archive) = of_dll.or(library_name(name)).unwrap_or((name, self.starts_static));
         self.search_static(is_archive);
         let setting = |name: &str| {
             self.head
@@ -280,7 +285,7 @@ fn is_stub(unit: &Unit) -> bool {
 }
 
 fn loaded_target(unit: &Unit) -> Option<(Value, Value)> {
-    let artifact = (unit.kind == TargetKind::Shared && !is_stub(unit)).then(|| unit.artifact())?;
+    let artifact = (unit.kind == TargetKind::Shared && !is_stub(unit) && !unit.has_dlls()).then(|| unit.artifact())?;
     Some((
         artifact.directory.clone(),
         if artifact.soname.is_empty() { &artifact.name } else { &artifact.soname }.clone(),

@@ -12,4 +12,5 @@ mod step;
 pub use items::{Item, LOOKUP_MARK, Use};
 pub use languages::Languages;
 pub use libraries::Libraries;
+pub use order::Entry;
 pub use step::LONGEST_COMMAND;

@@ -88,6 +88,7 @@ impl Unit<'_> {
         let mut texts = vec![self.variable(cat!("CMAKE_", self.file_kind(), "_CREATE_", language, "_FLAGS"))];
         texts.extend((is_program && !self.policies.is_new(210)).then_some(of_language[0]));
         texts.extend(self.variables_with_config(&cat!("CMAKE_", infix, "_LINKER_FLAGS")));
+        texts.extend(is_program.then(|| self.subsystem_flag(language)));
         if is_program && self.is_on("ENABLE_EXPORTS") {
             texts.extend(
                 ["CMAKE_EXE_EXPORTS_{}_FLAG", "CMAKE_SHARED_LIBRARY_LINK_{}_FLAGS"]
@@ -148,6 +149,7 @@ impl Unit<'_> {
             options.extend(flags.map(|flag| model::ByteSlice::replace(flag.bytes(), "<DEP_FILE>", depfile).into()));
         }
         self.add_link_options(&mut line, options, language);
+        self.add_definition_files(&mut line, language);
         line
     }
 
@@ -202,6 +204,7 @@ impl Unit<'_> {
         }
         let file = generator.short(&artifact.path());
         let mut step = Step { outputs: vec![file.clone()], inputs: objects, waits, ..Step::default() };
+        step.outputs.extend(self.import_library().map(|library| generator.short(&library)));
         let mut recipe = self.link_recipe(&mut step, language);
         if self.kind.is_linked() {
             let read = self
@@ -239,7 +242,7 @@ impl Unit<'_> {
         let (last, command) =
             if links.outputs.is_empty() { (&mut step, &mut recipe.command) } else { (&mut links, &mut link_commands) };
         command.then(&self.event_commands(&[BuildEvent::PostBuild], last));
-        recipe.may_keep_outputs = !step.side_outputs.is_empty();
+        recipe.may_keep_outputs = step.outputs.len() + step.side_outputs.len() > 1;
         steps.push(Step { recipe: Some(Arc::new(recipe)), ..step });
         if !links.outputs.is_empty() {
             let description = Line::of(cat!("Creating symlink ", list::join_with(&links.outputs, " ")));
@@ -292,10 +295,13 @@ impl Unit<'_> {
         let (nothing, stem) =
             (Line::default(), &step.outputs[0][..step.outputs[0].len() - path::extension(&step.outputs[0]).len()]);
         let is_program = self.kind == TargetKind::Executable;
+        let [import_library, major, minor] = self.image_placeholders();
         let placeholders = [
             ("TARGET", &target),
             ("TARGET_BASE", &Line::of(shell::word(stem))),
-            ("TARGET_IMPLIB", &nothing),
+            ("TARGET_IMPLIB", &import_library),
+            ("TARGET_VERSION_MAJOR", &major),
+            ("TARGET_VERSION_MINOR", &minor),
             ("OBJECTS", &objects),
             ("FLAGS", if is_program { &flags } else { &nothing }),
             ("LANGUAGE_COMPILE_FLAGS", &flags),

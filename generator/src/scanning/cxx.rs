@@ -144,6 +144,7 @@ impl<'a> Unit<'a> {
         let (generator, mut settings) = (self.generator, Settings::default());
         settings.add("format", self.variable("CMAKE_CXX_MODULE_MAP_FORMAT"));
         settings.add("directory", generator.short(&self.private_dir()));
+        settings.extend("listing", (!self.modules().files.is_empty()).then(|| self.module_listing()));
         for Compiled { source, object, .. } in &self.sources().compiled {
             if let Some(&is_public) = self.modules().files.get(source) {
                 settings.add(if is_public { "public" } else { "private" }, generator.short(object));

@@ -28,7 +28,7 @@ pub fn section(steps: &[Step], top: &[u8]) -> Vec<u8> {
 pub fn file<'a>(sections: impl Iterator<Item = &'a [u8]>) -> Option<Vec<u8>> {
     let mut out: Vec<u8> = sections.collect::<Vec<_>>().concat();
     *out.first_mut()? = b'[';
-    put!(out, "\n]");
+    put!(out, "\n]\n");
     Some(out)
 }
 

@@ -71,7 +71,7 @@ pub struct Exporter<'a> {
 }
 
 /// A quoted argument in which only the install prefix is expanded.
-fn argument(value: &[u8]) -> Value {
+pub fn argument(value: &[u8]) -> Value {
     text::quoted(value).replace(cat!("\\", PREFIX), PREFIX).into()
 }
 
@@ -90,7 +90,7 @@ impl<'a> Generator<'a> {
         self.model.export_sets.get(&file.set).map_or(&[], Vec::as_slice)
     }
 
-    fn exporter(
+    pub fn exporter(
         &'a self,
         file: &'a ExportFile,
         directory: DirectoryId,
@@ -130,7 +130,8 @@ impl<'a> Generator<'a> {
         let content = match &export.file.format {
             ExportFormat::Script => {
                 let locations = [&exporter].into_iter().chain(&others).flat_map(Exporter::locations);
-                exporter.framed(&exporter.declarations().into_iter().chain(locations).collect::<Vec<_>>())
+                [&exporter].into_iter().chain(&others).for_each(|one| one.write_built_module_scripts(all));
+                exporter.framed(&cat!(exporter.declarations(), Vec::from_iter(locations), exporter.module_include()))
             }
             ExportFormat::AndroidMk => exporter.android_makefile(b""),
             ExportFormat::Specification(package) => exporter.specification(package, b"", &others).0,
@@ -201,7 +202,9 @@ impl<'a> Exporter<'a> {
         put!(body, "file(GLOB _configurations \"${CMAKE_CURRENT_LIST_DIR}/", stem, "-*.cmake\")\n");
         put!(
             body,
-            "foreach(_file IN LISTS _configurations)\n  include(\"${_file}\")\nendforeach()\nunset(_configurations)\nunset(_IMPORT_PREFIX)\n",
+            "foreach(_file IN LISTS _configurations)\n  include(\"${_file}\")\nendforeach()\nunset(_configurations)\n",
+            self.module_include(),
+            "unset(_IMPORT_PREFIX)\n",
             CHECK_FILES
         );
         let locations = Some(self.locations()).filter(|locations| !locations.is_empty());
@@ -424,6 +427,7 @@ impl<'a> Exporter<'a> {
                 .filter(|(own, ..)| unit.is_on(own))
                 .map(|(_, name, value)| (name.into(), value.into())),
         );
+        properties.extend(super::export_modules::compile_properties(unit, &rewrite));
         properties.retain(|_, value| !value.is_empty());
         properties
     }
@@ -568,9 +572,19 @@ impl<'a> Exporter<'a> {
                 ),
                 _ => ("LOCATION", self.location(unit)),
             }];
-            let files = properties[0].1.clone();
+            if let Some(library) = unit.import_library() {
+                properties
+                    .retain(|_| !self.for_install || self.placements(unit).any(|member| member.destination.is_some()));
+                let place = self.placements(unit).find_map(|member| member.import_library_destination.as_ref());
+                let installed =
+                    place.map(|place| path::join(&prefixed(&unit.scope().evaluate(place)), path::name(&library)));
+                properties
+                    .extend(if self.for_install { installed } else { Some(library) }.map(|file| ("IMPLIB", file)));
+            }
+            let files = list::join(properties.iter().map(|(_, files)| files));
             match unit.kind {
                 TargetKind::Static => properties.push(("LINK_INTERFACE_LANGUAGES", list::join(unit.own_languages()))),
+                _ if unit.has_dlls() => {}
                 TargetKind::Shared | TargetKind::Module if unit.artifact().soname.is_empty() => {
                     properties.push(("NO_SONAME", "TRUE".into()))
                 }

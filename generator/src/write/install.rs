@@ -146,6 +146,20 @@ impl<'a> Generator<'a> {
                 writer.install("DIRECTORY", &[], &writer.paths(directories), &filters);
             }
             Item::Target { target, namelink } => writer.install_target(self.unit(*target), *namelink, origin),
+            Item::ImportLibrary { target } => {
+                let optional = (!options.optional).then(|| "OPTIONAL".into());
+                writer.install(
+                    "STATIC_LIBRARY",
+                    optional.as_slice(),
+                    self.unit(*target).import_library().as_slice(),
+                    &[],
+                )
+            }
+            Item::ModuleInterfaces { target } => {
+                put!(writer.out, self.unit(*target).module_loop());
+                writer.install("FILE", &[], &["${_interface}".into()], &[]);
+                put!(writer.out, "  endwhile()\n");
+            }
             Item::ImportedRuntime { target } => writer.install_imported(self.unit(*target)),
             Item::FileSet { target, name } => writer.install_file_set(self.unit(*target), name),
             Item::Code { text, evaluated } => {
@@ -376,7 +390,10 @@ impl Writer<'_> {
             "\\\" will be replaced.  Removing files [${_names}].\")\n"
         );
         put!(self.out, "    file(REMOVE ${_others})\n  endif()\n");
+        let modules = generator.module_scripts(export, self.scope.directory, path::parent(&main));
+        let modules_place = path::tidy(&path::join(&self.destination, &export.modules_directory));
         self.install("FILE", &[], &[main], &[]);
+        self.install_in(&modules_place, "FILE", &[], modules.index.as_slice(), &[]);
         put!(
             self.out,
             "  if(",
@@ -384,6 +401,8 @@ impl Writer<'_> {
             ")\n"
         );
         self.install("FILE", &[], configured.as_slice(), &[]);
+        put!(self.out, modules.preparation);
+        self.install_in(&modules_place, "FILE", &[], &modules.configured, &[]);
         put!(self.out, "  endif()\n");
     }
 }

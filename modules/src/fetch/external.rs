@@ -64,8 +64,9 @@ fn add(cx: &mut Context, arguments: &[Value]) -> Result {
         );
     }
     let adopts_steps = (!cx.policies().is_unset(114)).then(|| cx.policies().is_new(114));
-    let complete = cat!(cx.directory().binary_dir, "/CMakeFiles/", name, "-complete");
-    let mut project = Project { name: name.clone(), options, adopts_steps, complete };
+    let configuration_folder = if cx.model.is_multi_config() { "$<CONFIG>/" } else { "" };
+    let complete = cat!(cx.directory().binary_dir, "/CMakeFiles/", configuration_folder, name, "-complete");
+    let mut project = Project { name: name.clone(), options, adopts_steps, complete, configuration_folder };
     project.choose_directories(cx)?;
     let method = project.options.settle_download(cx, name)?;
     if let Some(steps) = Some(project.setting(cx, "INDEPENDENT_STEP_TARGETS")).filter(|steps| !steps.is_empty()) {
@@ -309,6 +310,7 @@ impl Project {
         let in_make = cx.value("CMAKE_GENERATOR").contains_str("Makefiles");
         let target = (step != "build").then_some(step);
         let cmake = options.get("CMAKE_COMMAND").unwrap_or(own);
+        let choice = |option: &'static str| cx.model.is_multi_config().then_some([option, "$<CONFIG>"]);
         if !is_cmake
             || (in_make && options.get("CMAKE_GENERATOR").is_none_or(|name| name == cx.value("CMAKE_GENERATOR")))
         {
@@ -317,10 +319,11 @@ impl Project {
             words![
                 options
                     .get("CMAKE_COMMAND")
-                    .map_or(cx.value("CMAKE_CTEST_COMMAND"), |cmake| cat!(path::parent(&cmake), "/ctest"))
+                    .map_or(cx.value("CMAKE_CTEST_COMMAND"), |cmake| cat!(path::parent(&cmake), "/ctest")),
+                choice("-C")
             ]
         } else {
-            words![cmake, "--build", ".", target.map(|target| ["--target", target])]
+            words![cmake, "--build", ".", choice("--config"), target.map(|target| ["--target", target])]
         }
     }
 

@@ -40,6 +40,8 @@ pub struct Project {
     pub adopts_steps: Option<bool>,
     /// The file that the last step makes.
     pub complete: Value,
+    /// Where there are several configurations, the folder that keeps the stamps of each apart.
+    pub configuration_folder: &'static str,
 }
 
 #[derive(Default)]
@@ -68,7 +70,17 @@ impl Project {
     }
 
     pub fn stamp(&self, step: &[u8]) -> Value {
-        cat!(self.options.value("STAMP_DIR"), "/", self.name, "-", step)
+        // All configurations share the sources and the build folder.
+        let is_shared =
+            ["mkdir", "download", "update", "patch", "configure"].iter().any(|name| step.starts_with(name.as_bytes()));
+        cat!(
+            self.options.value("STAMP_DIR"),
+            "/",
+            if is_shared { "" } else { self.configuration_folder },
+            self.name,
+            "-",
+            step
+        )
     }
 
     fn target(&self, step: &[u8]) -> Value {

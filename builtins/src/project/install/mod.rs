@@ -89,8 +89,7 @@ struct Common {
     file: Option<Value>,
     namespace: Value,
     export_link_interface_libraries: bool,
-    #[keyword("CXX_MODULES_DIRECTORY")]
-    _modules_directory: Value,
+    cxx_modules_directory: Value,
     export_package_dependencies: bool,
     runtime_dependencies: bool,
     runtime_dependency_set: Option<Value>,
@@ -277,6 +276,7 @@ fn install_export(cx: &mut Context, mode: &str, words: &[Value]) -> Result {
         file,
         namespace: common.namespace,
         old_link_interface: common.export_link_interface_libraries,
+        modules_directory: common.cxx_modules_directory,
         finds_dependencies: common.export_package_dependencies,
         format: if is_script { ExportFormat::Script } else { ExportFormat::AndroidMk },
     };

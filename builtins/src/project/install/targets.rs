@@ -2,7 +2,7 @@
 
 use interpreter::prelude::*;
 use model::install::{ExportedTarget, Item, Namelink, Options};
-use model::{Category, TargetId, TargetKind};
+use model::{Category, Target, TargetId, TargetKind};
 
 use super::{Common, add_rule, directory_for, files};
 
@@ -136,6 +136,7 @@ pub fn install(cx: &mut Context, words: &[Value], imported: bool) -> Result {
         if let Some(set) = runtime_set.clone().filter(|_| cx.model[target].kind.is_linked()) {
             cx.model.runtime_sets.entry(set).or_default().push(target);
         }
+        let import_library_destination = install_import_library(cx, &request, target);
         let main = install_main_file(cx, &request, target)?;
         if imported {
             continue;
@@ -144,6 +145,7 @@ pub fn install(cx: &mut Context, words: &[Value], imported: bool) -> Result {
         let was_placed = main.as_ref().is_some_and(|(part, _)| part.destination.is_some());
         install_listed_files(cx, &request, target, was_placed)?;
         let file_sets = install_file_sets(cx, &request, target);
+        let module_interface_destination = install_module_interfaces(cx, &request, target);
         if let Some(set) = request.general.export.clone().filter(|set| !set.is_empty()) {
             let namelink_only = main.as_ref().is_some_and(|(part, _)| part.namelink == Some("NAMELINK_ONLY"));
             let is_left_out = |(name, set): (&Value, &model::FileSet)| {
@@ -160,6 +162,8 @@ pub fn install(cx: &mut Context, words: &[Value], imported: bool) -> Result {
             cx.model.export_sets.entry(set).or_default().push(ExportedTarget {
                 target,
                 destination,
+                import_library_destination,
+                module_interface_destination,
                 include_destinations,
                 file_sets,
                 namelink_only,
@@ -197,12 +201,42 @@ fn installable(cx: &Context, mode: &str, name: &Value, imported: bool) -> Result
     Err(Error::usage(format!("{mode} given target \"{name}\" which {problem}.")))
 }
 
+fn has_dlls(cx: &Context) -> bool {
+    cx.non_empty("CMAKE_IMPORT_LIBRARY_SUFFIX").is_some()
+}
+
+/// A DLL and its import library have default places only while neither is given one.
+fn install_import_library(cx: &mut Context, request: &Request, target: TargetId) -> Option<Value> {
+    let (Target { kind, imported, properties, .. }, part) = (&cx.model[target], request.part("ARCHIVE"));
+    let is_dll = *kind == TargetKind::Shared;
+    let exports = is_dll || *kind == TargetKind::Executable && properties.is_on("ENABLE_EXPORTS");
+    (exports && !imported && has_dlls(cx)).then_some(())?;
+    let default = directory_for(cx, "LIB").filter(|_| is_dll && request.part("RUNTIME").destination.is_none());
+    let options = part.options(cx, &part.destination.clone().or(default)?);
+    add_rule(cx, Item::ImportLibrary { target }, options.clone());
+    Some(options.destination)
+}
+
+fn install_module_interfaces(cx: &mut Context, request: &Request, target: TargetId) -> Option<Value> {
+    let part = request.part("CXX_MODULES_BMI");
+    let is_asked = request.parts.iter().any(|(keyword, _)| *keyword == "CXX_MODULES_BMI");
+    let has_modules = cx.model[target].file_sets.values().any(|set| set.kind == "CXX_MODULES");
+    let destination =
+        part.destination.as_ref().filter(|destination| !destination.is_empty() && (is_asked || has_modules))?;
+    let options = part.options(cx, destination);
+    add_rule(cx, Item::ModuleInterfaces { target }, options.clone());
+    Some(options.destination)
+}
+
 /// Returns the options that applied and the destination, if the target has something to install.
 fn install_main_file(cx: &mut Context, request: &Request, target: TargetId) -> Result<Option<(Common, Value)>> {
     let (kind, imported) = (cx.model[target].kind, cx.model[target].imported);
     let (keyword, default) = match kind {
         TargetKind::Executable => ("RUNTIME", directory_for(cx, "BIN")),
         TargetKind::Static => ("ARCHIVE", directory_for(cx, "LIB")),
+        TargetKind::Shared if has_dlls(cx) => {
+            ("RUNTIME", directory_for(cx, "BIN").filter(|_| imported || request.part("ARCHIVE").destination.is_none()))
+        }
         TargetKind::Shared => ("LIBRARY", directory_for(cx, "LIB")),
         TargetKind::Module => ("LIBRARY", directory_for(cx, "LIB").filter(|_| imported)),
         TargetKind::Object => ("OBJECTS", None),

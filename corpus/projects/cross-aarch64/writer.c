@@ -1,0 +1,8 @@
+#include <stdio.h>
+
+int answer(void);
+
+int main(void)
+{
+  return printf("%d\n", answer()) != 3;
+}

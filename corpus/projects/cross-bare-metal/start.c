@@ -1,0 +1,5 @@
+void start(void)
+{
+  for (;;) {
+  }
+}

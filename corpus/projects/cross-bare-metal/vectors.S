@@ -1,0 +1,3 @@
+  .section .vectors, "a"
+  .word 0x20001000
+  .word start

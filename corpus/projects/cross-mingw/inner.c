@@ -1,0 +1,4 @@
+__declspec(dllexport) int inner(void)
+{
+  return 0;
+}

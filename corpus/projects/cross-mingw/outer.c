@@ -1,0 +1,6 @@
+int inner(void);
+
+int outer(void)
+{
+  return inner();
+}

@@ -1,0 +1,6 @@
+int service(void);
+
+int start(void)
+{
+  return service();
+}

@@ -1,0 +1,7 @@
+import shapes;
+int expected();
+
+int main()
+{
+  return perimeter() + sides - expected();
+}

@@ -1,0 +1,2 @@
+export module shapes:sides;
+export constexpr int sides = SIDES;

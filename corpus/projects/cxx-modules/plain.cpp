@@ -1,0 +1,4 @@
+int expected()
+{
+  return 16;
+}

@@ -1,0 +1,2 @@
+export module scale;
+export constexpr int length = 3;

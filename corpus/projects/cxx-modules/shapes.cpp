@@ -1,0 +1,7 @@
+module shapes;
+import scale;
+
+int perimeter()
+{
+  return sides * length;
+}

@@ -1,0 +1,3 @@
+export module shapes;
+export import :sides;
+export int perimeter();
