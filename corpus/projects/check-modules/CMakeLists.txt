@@ -60,6 +60,9 @@ block()
   check_function_exists(getuid HAVE_GETUID_BESIDE_A_LOST_LIBRARY)
 endblock()
 
+set(HAVE_PUTS_AGAIN HAVE_PUTS_AGAIN)
+check_symbol_exists(puts stdio.h HAVE_PUTS_AGAIN)
+
 check_ipo_supported(RESULT ipo)
 check_pie_supported()
 check_language(ASM)

@@ -61,11 +61,13 @@ pub struct Check<'a> {
     pub progress: Value,
     pub verdicts: Verdicts,
     pub help: Value,
+    /// Whether a variable that holds its own name asks for the check again, as some checks allow.
+    pub can_be_reset: bool,
 }
 
 impl<'a> Check<'a> {
     pub fn looking_for(variable: &'a Value, what: impl AsRef<[u8]>, help: Value) -> Check<'a> {
-        Check { variable, progress: cat!("Looking for ", what.as_ref()), verdicts: FOUND, help }
+        Check { variable, progress: cat!("Looking for ", what.as_ref()), verdicts: FOUND, help, can_be_reset: false }
     }
 
     pub fn test(variable: &'a Value) -> Check<'a> {
@@ -74,11 +76,16 @@ impl<'a> Check<'a> {
             progress: cat!("Performing Test ", variable),
             verdicts: SUCCESS,
             help: cat!("Test ", variable),
+            can_be_reset: false,
         }
     }
 
+    pub fn resettable(self, can_be_reset: bool) -> Check<'a> {
+        Check { can_be_reset, ..self }
+    }
+
     pub fn decide(self, cx: &mut Context, test: impl FnOnce(&mut Context) -> Result<bool>) -> Result {
-        if cx.get(self.variable).is_none() {
+        if cx.get(self.variable).is_none_or(|value| self.can_be_reset && value == self.variable) {
             let passed = announced(cx, self.progress, self.verdicts, test)?;
             cx.force_cache(self.variable, if passed { "1" } else { "" }, CacheType::Internal, self.help);
         }

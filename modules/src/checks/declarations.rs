@@ -31,7 +31,7 @@ pub fn include_file(cx: &mut Context, extension: &str, arguments: &[Value]) -> R
     let is_c = extension == "c";
     let [header, variable] = leading(if is_c { "check_include_file" } else { "check_include_file_cxx" }, arguments)?;
     let what = cat!(if is_c { "" } else { "C++ include " }, header);
-    Check::looking_for(variable, what, cat!("Have include ", header)).decide(cx, |cx| {
+    Check::looking_for(variable, what, cat!("Have include ", header)).resettable(extension == "cxx").decide(cx, |cx| {
         cx.scoped(|cx| {
             if let [_, _, more] = arguments {
                 let flags = if is_c { "CMAKE_C_FLAGS" } else { "CMAKE_CXX_FLAGS" };
@@ -101,7 +101,7 @@ fn calling(cx: &Context, command: &str, function: &Value) -> Result<Probe> {
 pub const FUNCTION_EXISTS: Builtin =
     Builtin::function("check_function_exists", "Checks once whether a C function can be linked.", |cx, arguments| {
         let [function, variable] = leading("check_function_exists", arguments)?;
-        Check::looking_for(variable, function, cat!("Have function ", function))
+        Check::looking_for(variable, function, cat!("Have function ", function)).resettable(true)
             .build(cx, |cx| calling(cx, "CHECK_FUNCTION_EXISTS", function))
     });
 
@@ -145,7 +145,7 @@ pub const FORTRAN_FUNCTION_EXISTS: Builtin = Builtin::function(
 );
 
 fn symbol_exists(cx: &mut Context, extension: &str, [symbol, headers, variable]: &[Value; 3]) -> Result {
-    Check::looking_for(variable, symbol, cat!("Have symbol ", symbol)).decide(cx, |cx| {
+    Check::looking_for(variable, symbol, cat!("Have symbol ", symbol)).resettable(true).decide(cx, |cx| {
         let address = cat!("  return ((int *)(&", symbol, "))[count];\n");
         // A template's name cannot be that of a macro.
         let body = if symbol.contains(&b'<') && extension == "cxx" {

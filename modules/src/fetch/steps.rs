@@ -104,9 +104,13 @@ impl Project {
         let mut changes = Vec::new();
         for change in step.environment_modification.iter().flat_map(Value::elements) {
             let start = change.find_byte(b'=').and_then(|at| Some(at + change[at..].find_byte(b':')? + 1));
-            let malformed =
-                || fatal(cat!("Malformed environment modification specifier: '", change, "'\nExpected MYVAR=OP:VALUE"));
-            let (operation, value) = change.split_at(start.ok_or_else(malformed)?);
+            let is_operation = |start: &usize| {
+                change[..start - 1].rsplit_str("=").next().is_some_and(|name| !name.iter().any(u8::is_ascii_uppercase))
+            };
+            let Some((operation, value)) = start.filter(is_operation).map(|start| change.split_at(start)) else {
+                cx.error(cat!("Malformed environment modification specifier: '", change, "'\nExpected MYVAR=OP:VALUE"));
+                continue;
+            };
             changes.extend(words!["--modify", cat!(operation, self.options.expand(&value.into()))]);
         }
         if !changes.is_empty() {
