@@ -70,7 +70,7 @@ impl Unit<'_> {
         let own = self.find_variable(cat!("CMAKE_", language, "_LINK_DEF_FILE_FLAG"));
         if let Some(flag) = own.or(self.find_variable("CMAKE_LINK_DEF_FILE_FLAG")) {
             let files = self.sources().files.iter().filter(|file| path::extension(file).eq_ignore_ascii_case(b".def"));
-            files.for_each(|file| _ = line.flag(flag, file));
+            files.for_each(|file| _ = line.flag(flag, &self.generator.short(file)));
         }
     }
 

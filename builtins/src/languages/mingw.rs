@@ -30,7 +30,10 @@ pub(super) fn enable_resources(cx: &mut Context) -> Result {
     if cx.get("CMAKE_RC_INFORMATION_LOADED").is_some() {
         return Ok(());
     }
-    locate::compiler(cx, &RESOURCES)?;
+    // A program that the user names stays as it is spelled.
+    if !cx.is_true("CMAKE_RC_COMPILER") {
+        locate::compiler(cx, &RESOURCES)?;
+    }
     Seeder::new(cx, RESOURCES.name).apply(RESOURCES.facts);
     information::offer_flags(cx, &RESOURCES);
     cx.model.languages.insert(RESOURCES.name.into());

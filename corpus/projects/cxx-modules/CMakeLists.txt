@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.28)
 project(Modules CXX)
 enable_testing()
 set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
 
 # Each file comes before those whose modules it needs.
 add_library(shapes STATIC shapes.cpp)
