@@ -6,10 +6,10 @@ use std::time::SystemTime;
 
 use builtins::languages::CHANGED_VARIABLES;
 use generator::BuildTool;
+use interpreter::host::Followed;
 use interpreter::prelude::*;
 use interpreter::{Host, Mode};
 use model::{Backtrace, CMAKE_VERSION, CacheType, Category, Diagnostic, DirectoryId, Requests};
-use toolchain::probe::Followed;
 
 use crate::build_folder::{self, CACHE_FILE};
 use crate::probing::Probing;
@@ -53,7 +53,6 @@ impl Configure {
             cx.report_unplaced(&error);
         }
         probing.stop();
-        cx.host = host.clone();
         if let Some(again) = self.after_compiler_change(&cx) {
             return again.run(host);
         }

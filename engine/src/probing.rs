@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use builtins::languages::probe::attach;
 use interpreter::Context;
+use interpreter::host::Followed;
 use model::text;
-use toolchain::probe::{Followed, Prober, Setup};
+use toolchain::probe::{Prober, Setup};
 
 use crate::timings::Timings;
 use crate::{Configure, Reporting};

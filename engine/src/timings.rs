@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, SystemTime};
 
-use interpreter::host::Stream;
+use interpreter::host::{Followed, Stream};
 use interpreter::{Context, Stopwatch};
 use model::path;
-use toolchain::probe::{Followed, Prober};
+use toolchain::probe::Prober;
 
 const FILES_SHOWN: usize = 8;
 

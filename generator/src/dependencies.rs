@@ -1,6 +1,7 @@
 //! Which targets are built before which.
 
 use model::{Diagnostic, OrderedMap, TargetId, TargetKind, Traced};
+use rustc_hash::FxHashSet;
 
 use crate::components::{components, membership};
 use crate::link::Use;
@@ -143,14 +144,40 @@ impl Order {
 
     /// All that a target waits for, sorted.
     pub fn closure(&self, id: TargetId) -> Vec<TargetId> {
-        let mut found: model::OrderedSet<TargetId> = self.direct(id).iter().copied().collect();
-        let mut next = 0;
-        while let Some(&id) = found.get_index(next) {
-            found.extend(self.direct(id));
+        let (mut is_met, mut found, mut next) = (vec![false; self.0.len()], vec![id], 0);
+        while let Some(&id) = found.get(next) {
+            found.extend(self.direct(id).iter().filter(|id| !std::mem::replace(&mut is_met[id.index()], true)));
             next += 1;
         }
+        found.swap_remove(0);
         found.sort_unstable();
-        found.into_iter().collect()
+        found
+    }
+
+    /// What a unit waits for directly, without those that one of the others already waits for.
+    pub fn nearest<'a>(&self, unit: &Unit<'a>) -> Vec<Unit<'a>> {
+        let mut candidates = self.direct(unit.id).to_vec();
+        candidates.sort_by_key(|&id| std::cmp::Reverse(self.direct(id).len()));
+        let (mut nearest, mut covered) = (Vec::new(), FxHashSet::default());
+        for id in candidates {
+            if covered.insert(id) {
+                nearest.push(unit.other(id));
+                // The name of an object library stands for its objects alone.
+                covered.extend(self.direct(id).iter().filter(|_| unit.other(id).kind != TargetKind::Object));
+            }
+        }
+        nearest
+    }
+
+    /// Some targets whose final outputs, once made, mean that all that a unit waits for is made.
+    pub fn frontier<'a>(&self, unit: &Unit<'a>) -> Vec<Unit<'a>> {
+        let mut found: model::OrderedSet<TargetId> = self.nearest(unit).iter().map(|unit| unit.id).collect();
+        let mut next = 0;
+        while let Some(other) = found.get_index(next).map(|&id| unit.other(id)) {
+            found.extend(self.direct(other.id).iter().filter(|_| other.kind == TargetKind::Object));
+            next += 1;
+        }
+        found.into_iter().map(|id| unit.other(id)).collect()
     }
 }
 

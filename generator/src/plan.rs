@@ -13,6 +13,10 @@ use crate::unit::Unit;
 impl Unit<'_> {
     /// The name by which other steps wait for the whole target.
     pub fn final_output(&self) -> Value {
+        self.memo().final_output.get(self, || self.name_final_output()).clone()
+    }
+
+    fn name_final_output(&self) -> Value {
         if self.kind.has_artifact() {
             self.generator.short(&self.artifact().named_path())
         } else {
@@ -27,7 +31,8 @@ impl Unit<'_> {
 
     pub fn steps(&self, order: &Order) -> Vec<Step> {
         let (generator, mut steps) = (self.generator, Vec::new());
-        let needed = || order.direct(self.id).iter().map(|&id| self.other(id));
+        let nearest = order.nearest(self);
+        let needed = || nearest.iter();
         let mut waits: Vec<_> = needed().map(|unit| unit.final_output()).collect();
         let made = |&rule: &RuleId| [generator.rule_outputs(rule), generator.rule_byproducts(rule)].concat();
         let generated = self.tracing().rules.iter().flat_map(made).map(|file| generator.short(&file));
@@ -40,7 +45,7 @@ impl Unit<'_> {
         // Compiling needs a library's generated headers, but not the library.
         let is_library = |unit: &Unit| unit.kind.compiles() && unit.kind != TargetKind::Executable;
         let mut ready: Vec<_> = needed()
-            .map(|unit| if is_library(&unit) { unit.ready_name() } else { unit.final_output() })
+            .map(|unit| if is_library(unit) { unit.ready_name() } else { unit.final_output() })
             .chain(generated)
             .collect();
         // With nothing to wait for, Ninja would take the name for a missing file.
@@ -68,7 +73,7 @@ impl Unit<'_> {
         if let Some(tools) = command.and_then(|command| generator.stand_in(self.directory, command)) {
             inputs.push(generator.short(&tools.qualified(base, "-")));
         } else if let Some(command) = command {
-            let waits = order.closure(self.id).into_iter().map(|id| self.other(id).final_output()).collect();
+            let waits = order.frontier(self).iter().map(Unit::final_output).collect();
             let step = generator.command_step(self.directory, command, vec![private.clone()], waits);
             inputs.splice(..0, step.outputs.clone());
             steps.push(step);

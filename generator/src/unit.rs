@@ -26,6 +26,7 @@ pub struct Unit<'a> {
 pub struct Memos {
     pub artifact: Memo<Artifact>,
     pub output_name: Memo<Value>,
+    pub final_output: Memo<Value>,
     pub sources: Memo<Sources>,
     pub tracing: Memo<Tracing>,
     pub modules: Memo<crate::scanning::Modules>,

@@ -38,8 +38,9 @@ pub struct Context {
     /// The environment as scripts have changed it. Child processes get this one.
     pub environment: OrderedMap<Value, Value>,
     pub patterns: Patterns,
-    /// Called at every access of any variable, once something is watched.
+    /// Called at every access of a variable in `watched`.
     pub watcher: Option<Watcher>,
+    pub watched: FxHashSet<Symbol>,
     /// Whether uninitialized variables are also reported in files outside the project.
     pub checks_system_files: bool,
     /// Every diagnostic that has been shown.
@@ -95,6 +96,7 @@ impl Context {
             host,
             patterns: Patterns::default(),
             watcher: None,
+            watched: FxHashSet::default(),
             checks_system_files: false,
             action_stack: Stack::new(Category::ALL.map(Action::default_for)),
             tracer: Tracer::default(),

@@ -95,8 +95,8 @@ impl Context {
     }
 
     #[inline]
-    fn is_watched(&self, name: Symbol) -> bool {
-        self.watcher.is_some() || names::controls_deprecation(name)
+    pub fn is_watched(&self, name: Symbol) -> bool {
+        self.watcher.is_some() && self.watched.contains(&name) || names::controls_deprecation(name)
     }
 
     #[inline]
@@ -160,7 +160,7 @@ impl Context {
     /// Changes a variable in place, which makes appending amortised O(1). It starts as what a read gives.
     #[inline]
     pub fn modify<T>(&mut self, name: Symbol, change: impl FnOnce(&mut Value) -> T) -> T {
-        if self.watcher.is_some() {
+        if self.watcher.is_some() && self.is_watched(name) {
             self.read(name);
         }
         let start = self.scopes.get(name).is_none().then(|| self.cached_symbol(name).cloned()).flatten();

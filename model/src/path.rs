@@ -21,6 +21,17 @@ pub fn join(directory: &[u8], name: impl AsRef<[u8]>) -> Value {
 
 /// The path without `.`, `..`, doubled slashes or a trailing one.
 pub fn normalize(path: &[u8]) -> Value {
+    if is_normal(path) { path.into() } else { tidied(path) }
+}
+
+/// Quick, and false for a few that are, such as those with hidden names.
+fn is_normal(path: &[u8]) -> bool {
+    let is_odd = |(byte, next): (&u8, &u8)| (*byte == b'/') & ((*next == b'/') | (*next == b'.'));
+    let pairs = path.iter().zip(path.get(1..).unwrap_or_default());
+    !path.starts_with(b".") && !path.ends_with(b"/") && !pairs.fold(false, |found, pair| found | is_odd(pair))
+}
+
+fn tidied(path: &[u8]) -> Value {
     let rooted = path.starts_with(b"/");
     let mut out = Vec::with_capacity(path.len());
     out.extend_from_slice(&path[..usize::from(rooted)]);
@@ -43,7 +54,11 @@ pub fn normalize(path: &[u8]) -> Value {
 
 /// The normalized full path, taking a relative one from `base`.
 pub fn absolute(path: &[u8], base: &[u8]) -> Value {
-    if is_absolute(path) { normalize(path) } else { normalize(&join(base, path)) }
+    if is_absolute(path) {
+        return normalize(path);
+    }
+    let joined = join(base, path);
+    if is_normal(&joined) { joined } else { tidied(&joined) }
 }
 
 /// The path with forward slashes only, none doubled inside it and none trailing.
@@ -86,6 +101,9 @@ pub fn within<'a>(path: &'a [u8], directory: &[u8]) -> Option<&'a [u8]> {
 
 /// The way from the directory `from` to `to`, both normalized and full. It is empty when they are the same.
 pub fn relative(from: &[u8], to: &[u8]) -> Value {
+    if let Some(rest) = within(to, from).filter(|rest| !rest.starts_with(b"/") && is_normal(rest)) {
+        return rest.into();
+    }
     let shared = components(from).zip(components(to)).take_while(|(left, right)| left == right).count();
     let up = components(from).skip(shared).map(|_| &b".."[..]);
     list::join_with(up.chain(components(to).skip(shared)), "/")

@@ -16,6 +16,17 @@ fn needs_quotes(word: &[u8]) -> bool {
 
 /// Appends a word so that the shell reads it back unchanged, quoted the way CMake quotes.
 pub fn write_word(out: &mut Vec<u8>, word: &[u8]) {
+    let may_be_special = |byte: u8| {
+        (byte <= b'*')
+            | (b';'..=b'?').contains(&byte) & (byte != b'=')
+            | (byte == b'\\')
+            | (byte == b'^')
+            | (byte == b'`')
+            | (byte >= b'|')
+    };
+    if !word.is_empty() && crate::text::first_where(word, may_be_special).is_none() {
+        return out.extend_from_slice(word);
+    }
     let quote = &b"\""[..usize::from(needs_quotes(word))];
     out.extend_from_slice(quote);
     for &byte in word {

@@ -108,14 +108,44 @@ pub fn c_identifier(text: &[u8]) -> Value {
 pub fn quoted(text: &[u8]) -> Value {
     let mut out = Vec::with_capacity(text.len() + 2);
     out.push(b'"');
-    for &byte in text {
-        if matches!(byte, b'"' | b'\\' | b'$') {
-            out.push(b'\\');
-        }
-        out.push(byte);
-    }
+    write_escaped(
+        &mut out,
+        text,
+        |byte| (byte == b'"') | (byte == b'\\') | (byte == b'$'),
+        |out, byte| out.extend([b'\\', byte]),
+    );
     out.push(b'"');
     out.into()
+}
+
+/// The position of the first byte that passes a test. One that has no branches is made on many bytes at once.
+#[inline]
+pub fn first_where(text: &[u8], test: impl Fn(u8) -> bool) -> Option<usize> {
+    const WIDTH: usize = 16;
+    let holds = |chunk: &[u8; WIDTH]| chunk.iter().fold(false, |found, &byte| found | test(byte));
+    let (chunks, _) = text.as_chunks();
+    let start = match chunks.iter().position(holds) {
+        Some(chunk) => chunk * WIDTH,
+        None if text.last_chunk().is_some_and(|last| !holds(last)) => return None,
+        None => chunks.len() * WIDTH,
+    };
+    text[start..].iter().position(|&byte| test(byte)).map(|at| start + at)
+}
+
+/// Appends text, leaving its special bytes to `escape`.
+#[inline]
+pub fn write_escaped(
+    out: &mut Vec<u8>,
+    mut text: &[u8],
+    is_special: impl Fn(u8) -> bool,
+    escape: impl Fn(&mut Vec<u8>, u8),
+) {
+    while let Some(at) = first_where(text, &is_special) {
+        out.extend_from_slice(&text[..at]);
+        escape(out, text[at]);
+        text = &text[at + 1..];
+    }
+    out.extend_from_slice(text);
 }
 
 /// Whether the text holds a generator expression.

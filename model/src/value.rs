@@ -38,6 +38,8 @@ struct Buffer {
 
 impl Value {
     pub const EMPTY: Value = Value::constant("");
+    /// A value shorter than this is copied out of the buffer that it was made in, so spare room there costs nothing.
+    pub const COPIED: usize = INDEXED;
 
     pub const fn constant(text: &'static str) -> Value {
         Value(Repr::Static(text.as_bytes()))
@@ -406,7 +408,7 @@ integers!(i32, i64, u32, u64, usize);
 #[macro_export]
 macro_rules! cat {
     ($($piece:expr),+ $(,)?) => {{
-        let mut bytes = Vec::with_capacity(64);
+        let mut bytes = Vec::with_capacity($crate::Value::COPIED);
         $crate::put!(bytes, $($piece),+);
         $crate::Value::from(bytes)
     }};

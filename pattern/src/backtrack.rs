@@ -77,6 +77,22 @@ pub fn match_remembering(program: &Program, search: Search) -> Option<Captures> 
     matches!(found, Ok(true)).then_some(machine.captures)
 }
 
+/// From this length on, a run is searched for the literal after it.
+const LONG_RUN: usize = 256;
+
+/// Searches forwards, which is the quicker way, through stretches that double in length from the end.
+fn last_occurrence(text: &[u8], wanted: &[u8]) -> Option<usize> {
+    let (finder, mut end, mut length) = (memchr::memmem::Finder::new(wanted), text.len(), LONG_RUN);
+    loop {
+        let start = end.saturating_sub(length + wanted.len());
+        if let Some(first) = finder.find(&text[start..end]) {
+            return memchr::memmem::rfind(&text[start + first..end], wanted).map(|at| start + first + at);
+        }
+        (start > 0).then_some(())?;
+        (end, length) = (start + wanted.len(), 2 * length);
+    }
+}
+
 #[inline]
 fn admits(set: &Option<ByteSet>, text: &[u8], position: usize) -> bool {
     match (set, text.get(position)) {
@@ -167,10 +183,20 @@ impl<'a> Machine<'a> {
                 Undo::Resume { next, lowest, position: highest } => {
                     let mut position = highest;
                     if let (true, Instruction::Run(run)) = (position > lowest, &self.code[next - 1]) {
-                        while position > lowest && !admits(&run.follow, self.search.text, position) {
-                            position -= 1;
+                        let text = self.search.text;
+                        match self.code[next..].iter().find(|step| !matches!(step, Instruction::Save(_))) {
+                            Some(Instruction::Literal(bytes)) if highest - lowest > LONG_RUN => {
+                                let within = &text[lowest..text.len().min(highest + bytes.len())];
+                                position = lowest + last_occurrence(within, bytes).unwrap_or(0);
+                                self.spend((highest - position) / 16 + bytes.len())?;
+                            }
+                            _ => {
+                                while position > lowest && !admits(&run.follow, text, position) {
+                                    position -= 1;
+                                }
+                                self.spend((highest - position) / 2)?;
+                            }
                         }
-                        self.spend((highest - position) / 2)?;
                     }
                     if position > lowest {
                         self.stack.push(Undo::Resume { next, lowest, position: position - 1 });

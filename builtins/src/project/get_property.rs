@@ -8,7 +8,7 @@ use super::property_owner::{self, Owner, Places};
 
 fn sorted<T: AsRef<[u8]> + Ord>(names: impl Iterator<Item = T>) -> Value {
     let mut names: Vec<_> = names.collect();
-    names.sort();
+    names.sort_unstable();
     list::join(names)
 }
 

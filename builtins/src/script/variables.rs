@@ -39,7 +39,7 @@ fn set_joining(cx: &mut Context, call: Invocation) -> Option<Result> {
         .first()?
         .literal()
         .filter(|name| !name.value.ends_with(b"}") && !name.value.starts_with(ENVIRONMENT))?;
-    let symbol = cx.watcher.is_none().then(|| name.symbol(&mut cx.model.symbols))?;
+    let symbol = Some(name.symbol(&mut cx.model.symbols)).filter(|&symbol| !cx.is_watched(symbol))?;
     if let [_, only] = call.arguments
         && only.quoted
         && cx.get_symbol(symbol).is_some_and(|old| old.len() >= LONG)
@@ -51,7 +51,9 @@ fn set_joining(cx: &mut Context, call: Invocation) -> Option<Result> {
     Some(cx.with_arguments(call, 0..0, |cx, values| {
         for (position, template) in call.arguments.iter().enumerate().skip(1) {
             let long = match template.form {
-                Form::Variable(list) if !template.quoted && !call.is_macro_argument(list) => cx.get_symbol(list),
+                Form::Variable(list) if !template.quoted && !call.is_macro_argument(list) && !cx.is_watched(list) => {
+                    cx.get_symbol(list)
+                }
                 _ => None,
             };
             match long.filter(|list| can_stay_joined(list, values)) {

@@ -29,6 +29,7 @@ fn variable_watch(cx: &mut Context, arguments: &[Value]) -> Result {
     let (name, command) = (cx.symbol(name), arguments.get(1).cloned().unwrap_or_default());
     cx.state::<Watches>().0.entry(name).or_default().push(Watch { command, is_running: false });
     cx.watcher = Some(notify);
+    cx.watched.insert(name);
     Ok(())
 }
 

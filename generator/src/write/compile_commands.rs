@@ -9,7 +9,9 @@ pub fn section(steps: &[Step], top: &[u8]) -> Vec<u8> {
     let mut out = Vec::new();
     for (step, command) in steps.iter().filter_map(|step| Some((step, step.recipe.as_ref()?.listed.as_ref()?))) {
         // CMake leaves Ninja's doubling of a quoted dollar in this file, and its readers expect that.
-        let (command, output) = (command.fill(step).replace("\\$", "\\$$"), path::absolute(&step.outputs[0], top));
+        let (command, output) = (command.fill(step), path::absolute(&step.outputs[0], top));
+        let command = if command.find_byte(b'$').is_some() { command.replace("\\$", "\\$$").into() } else { command };
+        out.reserve(command.len() + 512);
         for (lead, text) in [
             (",\n{\n  \"directory", top),
             (",\n  \"command", &command),
@@ -33,15 +35,12 @@ pub fn file<'a>(sections: impl Iterator<Item = &'a [u8]>) -> Option<Vec<u8>> {
 }
 
 // Paths need not be UTF-8, so a JSON library, which takes only text, cannot write them.
-fn write_string(out: &mut Vec<u8>, mut text: &[u8]) {
+fn write_string(out: &mut Vec<u8>, text: &[u8]) {
     out.push(b'"');
-    while let Some(at) = text.iter().position(|&byte| byte < b' ' || byte == b'"' || byte == b'\\') {
-        out.extend_from_slice(&text[..at]);
-        match text[at] {
-            byte @ (b'"' | b'\\') => out.extend_from_slice(&[b'\\', byte]),
-            control => put!(*out, format!("\\u{control:04x}")),
-        }
-        text = &text[at + 1..];
-    }
-    put!(*out, text, "\"");
+    let is_special = |byte: u8| (byte < b' ') | (byte == b'"') | (byte == b'\\');
+    model::text::write_escaped(out, text, is_special, |out, byte| match byte {
+        b'"' | b'\\' => out.extend([b'\\', byte]),
+        control => put!(*out, format!("\\u{control:04x}")),
+    });
+    out.push(b'"');
 }

@@ -62,7 +62,7 @@ pub fn section(steps: &[Step], label: usize) -> Vec<u8> {
         for (name, value) in [("related", &related), ("dyndep", &step.dyndep)] {
             if let Some(value) = value {
                 put!(out, "\n  ", name, " = ");
-                write_escaped(&mut out, value, b"$");
+                write_escaped(&mut out, value, false);
             }
         }
         out.push(b'\n');
@@ -89,7 +89,7 @@ fn write_rule(out: &mut Vec<u8>, name: &Value, recipe: &Recipe, step: &Step) {
         put!(*out, "  ", name, " = ");
         for piece in &line.0 {
             match piece {
-                Piece::Text(text) => write_escaped(out, text, b"$"),
+                Piece::Text(text) => write_escaped(out, text, false),
                 Piece::Inputs => put!(*out, "${in}"),
                 Piece::Outputs => put!(*out, "${out}"),
                 Piece::Related => put!(*out, "${related}"),
@@ -131,18 +131,15 @@ fn write_paths(out: &mut Vec<u8>, separator: &str, paths: &[Value]) {
     }
     for path in paths {
         out.push(b' ');
-        write_escaped(out, path, b"$ :");
+        write_escaped(out, path, true);
     }
 }
 
 // A manifest cannot hold a line break, so one becomes a space.
-fn write_escaped(out: &mut Vec<u8>, mut text: &[u8], special: &[u8]) {
-    while let Some(at) =
-        text.iter().position(|&byte| byte <= b':' && (byte == b'\n' || byte == b'\r' || special.contains(&byte)))
-    {
-        out.extend_from_slice(&text[..at]);
-        out.extend_from_slice(&[b'$', if special.contains(&text[at]) { text[at] } else { b' ' }]);
-        text = &text[at + 1..];
-    }
-    out.extend_from_slice(text);
+fn write_escaped(out: &mut Vec<u8>, text: &[u8], is_path: bool) {
+    let is_break = |byte: u8| (byte == b'\n') | (byte == b'\r');
+    let is_special = |byte: u8| (byte == b'$') | is_break(byte) | is_path & ((byte == b' ') | (byte == b':'));
+    model::text::write_escaped(out, text, is_special, |out, byte| {
+        out.extend([b'$', if is_break(byte) { b' ' } else { byte }])
+    });
 }

@@ -2,6 +2,8 @@
 //! Evaluation depends on nothing but a host's answers, so another host can replay or withhold them.
 
 mod dry;
+mod followed;
+mod listings;
 mod network;
 mod process;
 mod real;
@@ -10,6 +12,7 @@ use std::io;
 use std::time::{Duration, SystemTime};
 
 pub use dry::DryHost;
+pub use followed::Followed;
 use model::{Diagnostic, OrderedMap, Value, path};
 pub use network::{Progress, Request, TransferFault};
 pub use real::RealHost;

@@ -2,7 +2,6 @@
 //! that it read stays the same.
 
 mod driver;
-mod followed;
 mod job;
 mod line;
 mod places;
@@ -19,7 +18,6 @@ mod watch;
 use std::hash::Hash;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use followed::Followed;
 use interpreter::Host;
 use interpreter::host::{Process, Redirect};
 pub use job::{Job, Step, Usage};

@@ -1,17 +1,18 @@
 //! How an evaluation, real or scouting, has its probes answered.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use interpreter::Host;
-use interpreter::host::{Finished, Process};
+use interpreter::host::{Finished, Followed, Process};
 use model::{Value, path};
 
 use super::queue::Parallelism;
 use super::runner::Runner;
 use super::scout::{Launch, Lookahead, Scout};
 use super::site::{Site, Turn};
-use super::{Environment, Followed, Job, Outcome, Query, Step, Tally, locked};
+use super::{Environment, Job, Outcome, Query, Step, Tally, locked};
 use crate::user_cache;
 
 #[derive(Clone, Default)]
@@ -109,7 +110,7 @@ impl Prober {
         let resolve = |file: &Value| {
             let ancestors =
                 std::iter::successors(Some(file.bytes()), |file| (file.len() > 1).then(|| path::parent(file)));
-            ancestors.into_iter().find_map(|file| runner.host.canonicalize(file).ok())
+            ancestors.into_iter().find_map(|file| self.host.canonicalize(file).ok())
         };
         let own = own_folders.get_or_init(|| [source_dir, &runner.top].into_iter().filter_map(resolve).collect());
         let is_own =
@@ -128,11 +129,12 @@ impl Prober {
 
     /// Does the work for all items, at the same time as far as that is allowed. The work may call this prober.
     pub fn in_parallel<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-        if self.scout.is_some() {
+        if self.scout.is_some() || items.is_empty() {
             return items.iter().map(work).collect();
         }
         let start = self.host.now();
         self.refresh();
+        let run_before = self.tally().run.load(Relaxed);
         let spare = if items.len() > 1 { items.len().min(self.shared.limit()).saturating_sub(1) } else { 0 };
         let (pending, done) = (Mutex::new(items.iter().enumerate()), Mutex::new(Vec::new()));
         let take_turns = || {
@@ -149,6 +151,9 @@ impl Prober {
             }
             take_turns();
         });
+        if self.tally().run.load(Relaxed) != run_before {
+            self.shared.followed.iter().for_each(|followed| followed.forget_listings());
+        }
         *locked(&self.shared.waited) += self.host.now().duration_since(start).unwrap_or_default();
         let mut done = std::mem::take(&mut *locked(&done));
         done.sort_by_key(|(position, _)| *position);

@@ -127,7 +127,7 @@ impl Scout {
     fn run(&self, shared: &Shared, process: &Process) -> Finished {
         let command = digest(&process.pipeline);
         let repeat = *locked(&self.repeats).entry(command).and_modify(|count| *count += 1).or_default();
-        shared.followed.as_ref().and_then(|real| real.answer(command, repeat)).unwrap_or_else(|| {
+        shared.followed.as_ref().and_then(|real| real.answer(&process.pipeline, repeat)).unwrap_or_else(|| {
             self.has_guessed.store(true, Relaxed);
             Finished { exits: vec![Exit::Code(0); process.pipeline.len()], ..Finished::default() }
         })
