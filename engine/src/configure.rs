@@ -79,7 +79,9 @@ impl Configure {
         let start = finish_stage(cx, "Configuring", start);
         builtins::project::add_qt_steps(cx);
         cx.model.requests.graphviz = self.graphviz.as_ref().map(|file| self.graph_request(cx, file));
-        for diagnostic in generator::generate(&cx.model, &*cx.host, &builtins::ExpressionCommands::new(cx)) {
+        for diagnostic in
+            generator::generate(&cx.model, &*cx.host, &builtins::ExpressionCommands::new(cx), || probing.limit())
+        {
             cx.report(diagnostic);
         }
         finish_stage(cx, "Generating", start);

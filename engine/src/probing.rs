@@ -39,6 +39,11 @@ impl Probing {
         Probing { timings: configure.timings.then(|| Timings::start(cx, prober.clone(), followed)), prober }
     }
 
+    /// How many cores may be used.
+    pub fn limit(&self) -> usize {
+        self.prober.limit()
+    }
+
     pub fn stop(&self) {
         self.prober.stop();
     }

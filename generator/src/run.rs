@@ -1,24 +1,32 @@
 //! One run of the generator, from the model to the files.
 
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use interpreter::Host;
 use interpreter::host::Process;
 use model::{ByteSlice, Diagnostic, Model, OrderedMap, Value, cat, path, text};
-use rayon::prelude::*;
 
 use crate::assembly::{Assembly, Manifests};
-use crate::session::{Generator, Output};
+use crate::session::{Generator, Output, locked};
 use crate::{BuildTool, Commands};
 
-/// Below this many targets, threads cost more than they save.
-const PARALLEL_FROM: usize = 24;
+/// Work is counted in the bytes of sources' names. Each further thread needs this much to save more than it costs.
+const PARALLEL_FROM: usize = 30_000;
+const TARGET_WORK: usize = 500;
 const STACK_SIZE: usize = 64 << 20;
 
 /// Writes the build files, unless there is an error; the files of an earlier run then stay as they are.
-pub fn generate(model: &Model, host: &dyn Host, commands: &dyn Commands) -> Vec<Diagnostic> {
-    let pool = (model.targets.len() >= PARALLEL_FROM)
-        .then(|| rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build().ok())
-        .flatten();
-    let mut workers = Workers(pool);
+pub fn generate(
+    model: &Model,
+    host: &dyn Host,
+    commands: &dyn Commands,
+    threads: impl FnOnce() -> usize,
+) -> Vec<Diagnostic> {
+    let work = model.targets.iter().map(|target| TARGET_WORK + target.properties.value("SOURCES").len()).sum::<usize>();
+    let helpers = if work < PARALLEL_FROM { 0 } else { threads().saturating_sub(1).min(work / PARALLEL_FROM) };
+    let pool = || rayon::ThreadPoolBuilder::new().num_threads(helpers).stack_size(STACK_SIZE).build().ok();
+    let mut workers = Workers((helpers > 0).then(pool).flatten());
     let mut generator = Generator::new(model, host, commands);
     let mut manifest = plan(&generator, &workers);
     let mut diagnostics = generator.take_diagnostics();
@@ -38,12 +46,26 @@ pub struct Workers(Option<rayon::ThreadPool>);
 
 impl Workers {
     pub fn map<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(usize, &T) -> R + Sync) -> Vec<R> {
-        match &self.0 {
-            Some(pool) => {
-                pool.install(|| items.par_iter().enumerate().map(|(position, item)| work(position, item)).collect())
-            }
-            None => items.iter().enumerate().map(|(position, item)| work(position, item)).collect(),
+        let next = AtomicUsize::new(0);
+        let take_turns = || {
+            let positions = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            positions.map_while(|position| Some((position, work(position, items.get(position)?)))).collect::<Vec<_>>()
+        };
+        let (others, mut own) = (Mutex::new(Vec::new()), Vec::new());
+        let help = |_: &rayon::Scope| {
+            let mut done = take_turns();
+            locked(&others).append(&mut done);
+        };
+        match self.0.as_ref().filter(|_| items.len() > 1) {
+            Some(pool) => pool.in_place_scope(|scope| {
+                (0..pool.current_num_threads().min(items.len() - 1)).for_each(|_| scope.spawn(help));
+                own = take_turns();
+            }),
+            None => own = take_turns(),
         }
+        own.append(&mut locked(&others));
+        own.sort_by_key(|(position, _)| *position);
+        own.into_iter().map(|(_, result)| result).collect()
     }
 }
 

@@ -88,13 +88,19 @@ impl<'a> Unit<'a> {
 
     /// The variable whose name has `language` in place of `{}`.
     pub fn setting(&self, pattern: &str, language: &str) -> &'a Value {
-        let (before, after) = pattern.split_once("{}").unwrap_or((pattern, ""));
-        self.variable([before, language, after].concat())
+        let (before, after) = pattern.split_at(pattern.bytes().position(|byte| byte == b'{').unwrap_or(pattern.len()));
+        self.joined_variable([before.as_bytes(), language.as_bytes(), after.as_bytes().get(2..).unwrap_or_default()])
+    }
+
+    fn joined_variable(&self, parts: [&[u8]; 3]) -> &'a Value {
+        let mut name = smallvec::SmallVec::<[u8; 96]>::new();
+        parts.iter().for_each(|part| name.extend_from_slice(part));
+        self.variable(name)
     }
 
     /// A variable and its form for the build type, such as `CMAKE_C_FLAGS` and `CMAKE_C_FLAGS_RELEASE`.
     pub fn variables_with_config(&self, name: &[u8]) -> [&'a Value; 2] {
-        [self.variable(name), self.variable(cat!(name, "_", self.generator.config))]
+        [self.variable(name), self.joined_variable([name, b"_", &self.generator.config])]
     }
 
     pub fn property(&self, name: impl AsRef<[u8]>) -> &'a Value {

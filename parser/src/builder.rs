@@ -24,7 +24,8 @@ pub struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     pub fn new(source: &'a [u8]) -> Self {
-        Builder { source, tree: Tree::default() }
+        let (commands, arguments) = (Vec::with_capacity(source.len() / 48), Vec::with_capacity(source.len() / 20));
+        Builder { source, tree: Tree { commands, arguments, ..Tree::default() } }
     }
 
     pub fn argument(&mut self, token: Token) {

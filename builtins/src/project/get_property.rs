@@ -6,8 +6,9 @@ use model::{DirectoryId, PropertyScope, TargetId, TargetKind};
 
 use super::property_owner::{self, Owner, Places};
 
-fn sorted<T: AsRef<[u8]> + Ord>(names: impl Iterator<Item = T>) -> Value {
-    let mut names: Vec<_> = names.collect();
+fn sorted<T: AsRef<[u8]>>(names: impl Iterator<Item = T>) -> Value {
+    let names: Vec<_> = names.collect();
+    let mut names: Vec<&[u8]> = names.iter().map(T::as_ref).collect();
     names.sort_unstable();
     list::join(names)
 }

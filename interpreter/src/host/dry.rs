@@ -15,7 +15,7 @@ use super::{
 
 #[derive(Clone)]
 enum Node {
-    File(Value, SystemTime),
+    File(Arc<Vec<u8>>, SystemTime),
     /// Has the content of this path on the host below.
     Copy(Value),
     /// Hides what the host below has in it.
@@ -25,7 +25,7 @@ enum Node {
 
 /// Where the truth about a path is.
 enum Found {
-    File(Value, SystemTime),
+    File(Arc<Vec<u8>>, SystemTime),
     Directory,
     Below(Value),
 }
@@ -91,14 +91,14 @@ impl DryHost {
         })
     }
 
-    fn change(&self, path: &[u8], change: impl FnOnce(&mut Value)) -> io::Result<()> {
+    fn change(&self, path: &[u8], change: impl FnOnce(&mut Vec<u8>)) -> io::Result<()> {
         // Taking the content out lets it grow in place.
         let held = self.overlay().get_mut(&path::absolute(path, &self.here)).and_then(|node| match node {
             Node::File(content, _) => Some(std::mem::take(content)),
             _ => None,
         });
         let mut content = held.unwrap_or_else(|| self.read(path).unwrap_or_default().into());
-        change(&mut content);
+        change(Arc::make_mut(&mut content));
         self.put(path, Node::File(content, self.now()))
     }
 }
@@ -128,7 +128,8 @@ impl Host for DryHost {
     fn patch(&self, path: &[u8], offset: u64, content: &[u8]) -> io::Result<()> {
         self.change(path, |old| {
             let start = usize::try_from(offset).unwrap_or(usize::MAX).min(old.len());
-            *old = cat!(&old[..start], content, old.get(start + content.len()..).unwrap_or_default());
+            old.resize(old.len().max(start + content.len()), 0);
+            old[start..start + content.len()].copy_from_slice(content);
         })
     }
 
@@ -137,11 +138,11 @@ impl Host for DryHost {
     }
 
     fn write(&self, path: &[u8], content: &[u8]) -> io::Result<()> {
-        self.put(path, Node::File(content.into(), self.now()))
+        self.put(path, Node::File(content.to_vec().into(), self.now()))
     }
 
     fn append(&self, path: &[u8], content: &[u8]) -> io::Result<()> {
-        self.change(path, |old| old.push(content))
+        self.change(path, |old| old.extend_from_slice(content))
     }
 
     fn replace(&self, path: &[u8], content: &[u8], _: Option<u32>) -> io::Result<()> {

@@ -111,7 +111,7 @@ const SOURCES: &[(&str, &str)] = &[
 ];
 
 fn starts_with_any(word: &[u8], prefixes: &str) -> bool {
-    prefixes.split(' ').any(|prefix| word.starts_with(prefix.as_bytes()))
+    prefixes.as_bytes().split(|&byte| byte == b' ').any(|prefix| word.starts_with(prefix))
 }
 
 /// The words of a command line that asks nothing of a shell but the removal of quotes.

@@ -43,7 +43,9 @@ pub(super) fn is_marked(portable: &[u8]) -> bool {
 
 fn occurrences<'a>(text: &'a [u8], place: &'a [u8]) -> impl Iterator<Item = usize> {
     let goes_on = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_.+".contains(byte) || !byte.is_ascii();
-    let starts = (!place.is_empty() && text.len() >= place.len()).then(|| text.find_iter(place));
+    // One search needs no set-up, and most texts end with it.
+    let is_there = !place.is_empty() && text.len() >= place.len() && text.contains_str(place);
+    let starts = is_there.then(|| text.find_iter(place));
     starts.into_iter().flatten().filter(move |start| !text.get(start + place.len()).is_some_and(goes_on))
 }
 

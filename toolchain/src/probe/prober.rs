@@ -79,6 +79,10 @@ impl Prober {
         &self.host
     }
 
+    pub fn limit(&self) -> usize {
+        self.shared.limit()
+    }
+
     pub fn tally(&self) -> &Tally {
         &self.shared.runner.tally
     }
@@ -86,11 +90,6 @@ impl Prober {
     /// How long evaluation has waited for probes and queries.
     pub fn waited(&self) -> Duration {
         *locked(&self.shared.waited)
-    }
-
-    /// Whether this is a scout that is no longer wanted.
-    pub fn is_cancelled(&self) -> bool {
-        self.scout.as_ref().is_some_and(|scout| scout.is_cancelled())
     }
 
     /// Says that evaluation is over.

@@ -24,9 +24,9 @@ const OPAQUE_VARIABLES: [&str; 2] = ["DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES
 
 /// The variables whose names start in one of these ways, in a fixed order.
 pub(super) fn variables<'a>(environment: &'a Environment, starts: &[&str]) -> Vec<(&'a Value, &'a Value)> {
-    let starts: Vec<&[u8]> = starts.iter().flat_map(|starts| starts.split_whitespace()).map(str::as_bytes).collect();
-    let mut chosen: Vec<_> =
-        environment.iter().filter(|(name, _)| starts.iter().any(|start| name.starts_with(start))).collect();
+    let starts: Vec<&[u8]> = starts.iter().flat_map(|starts| starts.as_bytes().split(|&byte| byte == b' ')).collect();
+    let is_chosen = |name: &[u8]| starts.iter().any(|start| start.first() == name.first() && name.starts_with(start));
+    let mut chosen: Vec<_> = environment.iter().filter(|(name, _)| is_chosen(name)).collect();
     chosen.sort();
     chosen
 }
