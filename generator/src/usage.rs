@@ -150,8 +150,10 @@ impl<'a> Unit<'a> {
         'a: 's,
     {
         match requirement {
-            LinkOptions => Scope { link_language: Some(language), purpose: Purpose::HostLink, ..self.scope() },
-            LinkDirectories | LinkDepends => Scope { link_language: Some(language), ..self.scope() },
+            LinkOptions => {
+                Scope { language, link_language: Some(language), purpose: Purpose::HostLink, ..self.scope() }
+            }
+            LinkDirectories | LinkDepends => Scope { language, link_language: Some(language), ..self.scope() },
             _ => Scope { language, ..self.scope() },
         }
     }

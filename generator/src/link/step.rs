@@ -70,7 +70,9 @@ impl Unit<'_> {
             .into_iter()
             .chain(own)
             .for_each(|flags| _ = line.text(flags));
-        let options: model::OrderedSet<_> = self.evaluated("STATIC_LIBRARY_OPTIONS").elements().collect();
+        let scope = crate::expression::Scope { language, ..self.scope() };
+        let options: model::OrderedSet<_> =
+            scope.evaluate(self.property("STATIC_LIBRARY_OPTIONS")).elements().collect();
         self.add_wrapped(&mut line, options, language, "ARCHIVER");
         line
     }

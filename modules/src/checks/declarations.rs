@@ -101,7 +101,8 @@ fn calling(cx: &Context, command: &str, function: &Value) -> Result<Probe> {
 pub const FUNCTION_EXISTS: Builtin =
     Builtin::function("check_function_exists", "Checks once whether a C function can be linked.", |cx, arguments| {
         let [function, variable] = leading("check_function_exists", arguments)?;
-        Check::looking_for(variable, function, cat!("Have function ", function)).resettable(true)
+        Check::looking_for(variable, function, cat!("Have function ", function))
+            .resettable(true)
             .build(cx, |cx| calling(cx, "CHECK_FUNCTION_EXISTS", function))
     });
 
