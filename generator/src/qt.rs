@@ -201,9 +201,7 @@ impl Unit<'_> {
     }
 
     fn add_moc_settings(&self, settings: &mut Settings, layout: &Layout, version: &Value) {
-        if text::is_on(self.variable("CMAKE_AUTOMOC_RELAXED_MODE")) {
-            self.unimplemented("CMAKE_AUTOMOC_RELAXED_MODE");
-        }
+        settings.add("relaxed", self.variable("CMAKE_AUTOMOC_RELAXED_MODE"));
         let is_windows = self.variable("CMAKE_SYSTEM_NAME") == "Windows";
         let definitions = self.definitions("CXX").into_iter().chain(is_windows.then(|| "WIN32".into()));
         settings.extend("definitions", definitions.map(|name| cat!("-D", name.strip_prefix(b"-D").unwrap_or(&name))));

@@ -73,6 +73,11 @@ impl Steps<'_> {
                 cat!("AUTOGEN: No valid Qt version found for target ", self.origin.name, ".  ", names, advice),
             );
         }
+        if moc.is_some() && text::is_on(self.variable("CMAKE_AUTOMOC_RELAXED_MODE")) {
+            let text = "AUTOMOC: CMAKE_AUTOMOC_RELAXED_MODE is deprecated an will be removed in the future.  Consider \
+                        disabling it and converting the target ";
+            self.warn(Category::Author, cat!(text, self.origin.name, " to regular mode."));
+        }
         if moc.is_some() || uic.is_some() {
             self.add_moc_and_uic(moc, uic);
         }
@@ -108,7 +113,11 @@ impl Steps<'_> {
                 " executable target ",
                 target
             );
-            self.cx.report(Diagnostic::error(&self.origin.origin, text));
+            // uic comes with the widgets, and projects that have none still turn it on.
+            if name != "uic" {
+                self.cx.report(Diagnostic::error(&self.origin.origin, text));
+            }
+            return None;
         }
         Some(cat!("$<TARGET_FILE:", target, ">"))
     }

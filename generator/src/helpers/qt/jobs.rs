@@ -106,54 +106,54 @@ impl<'a> Planner<'a> {
         path::absolute(included, self.settings.get("includes"))
     }
 
+    /// Strictly, `<name>.moc` is made from the source itself and `moc_<name>.cpp` from a header. Relaxed, either may be.
     fn add_included_mocs(&self, source: &Value, jobs: &mut Jobs) -> Outcome {
-        let (mentions, own) = (&self.mentions[source], cat!(path::stem(source), ".moc"));
-        if let Some(name) = mentions.moc_macro.as_ref().filter(|_| mentions.source_mocs.is_empty()) {
-            return Err(cat!(
-                source,
-                "\ncontains a \"",
-                name,
-                "\" macro, but does not include \"",
-                own,
-                "\". Add that include, or set SKIP_AUTOMOC for the file."
-            ));
-        }
-        for included in &mentions.source_mocs {
-            if own != path::name(included) {
-                return Err(cat!(
-                    source,
-                    "\nincludes the moc file \"",
-                    included,
-                    "\", which belongs to another source. Its own is \"",
-                    own,
-                    "\"."
-                ));
+        let (mentions, is_relaxed) = (&self.mentions[source], text::is_on(self.settings.get("relaxed")));
+        let (own, other_form) = (cat!(path::stem(source), ".moc"), cat!("moc_", path::stem(source), ".cpp"));
+        let named =
+            |list: &'_ [Value], name: &Value| list.iter().find(|included| *name == path::name(included)).cloned();
+        let for_itself = match &mentions.moc_macro {
+            None if is_relaxed => None,
+            None => named(&mentions.source_mocs, &own),
+            Some(name) => {
+                let relaxed = || named(&mentions.header_mocs, &other_form).filter(|_| is_relaxed);
+                let advice = "\". Add that include, or set SKIP_AUTOMOC for the file.";
+                let missing =
+                    || cat!(source, "\ncontains a \"", name, "\" macro, but does not include \"", own, advice);
+                Some(named(&mentions.source_mocs, &own).or_else(relaxed).ok_or_else(missing)?)
             }
-            jobs.add(self.moc_job(source, self.included_file(included))?)?;
-        }
-        for included in &mentions.header_mocs {
-            let (base, directories) =
-                (base_of(included, "moc_"), self.settings.all("searched").iter().map(Value::bytes));
-            let places =
-                [path::parent(source)].into_iter().chain(directories).map(|directory| path::absolute(&base, directory));
-            let header = places
-                .flat_map(|place| HEADER_EXTENSIONS.map(|extension| cat!(place, ".", extension)))
-                .find(|file| self.host.is_file(file));
-            let header = header.ok_or_else(|| {
-                cat!(
-                    source,
-                    "\nincludes the moc file \"",
-                    included,
-                    "\", but no header \"",
-                    base,
-                    ".h\" is beside it or in an include directory."
-                )
-            })?;
-            if !self.no_moc.contains(&header) {
-                jobs.add(self.moc_job(&header, self.included_file(included))?)?;
+        };
+        for (includes, prefix) in [(&mentions.source_mocs, ""), (&mentions.header_mocs, "moc_")] {
+            for included in includes {
+                let lead = || cat!(source, "\nincludes the moc file \"", included, "\", ");
+                let base = base_of(included, prefix);
+                let input = match () {
+                    () if for_itself.as_ref() == Some(included) => source.clone(),
+                    () if prefix.is_empty() && !is_relaxed => {
+                        return Err(cat!(lead(), "which belongs to another source. Its own is \"", own, "\"."));
+                    }
+                    () => self.find_header(source, &base).ok_or_else(|| {
+                        cat!(lead(), "but no header \"", base, ".h\" is beside it or in an include directory.")
+                    })?,
+                };
+                if !self.no_moc.contains(&input) {
+                    jobs.add(self.moc_job(&input, self.included_file(included))?)?;
+                }
             }
         }
         Ok(())
+    }
+
+    /// Where a file that `includer` names may be.
+    fn places(&self, includer: &Value, name: &[u8]) -> Vec<Value> {
+        let directories =
+            [path::parent(includer)].into_iter().chain(self.settings.all("searched").iter().map(Value::bytes));
+        directories.map(|directory| path::absolute(name, directory)).collect()
+    }
+
+    fn find_header(&self, source: &Value, base: &Value) -> Option<Value> {
+        let named = |place: Value| HEADER_EXTENSIONS.map(|extension| cat!(place, ".", extension));
+        self.places(source, base).into_iter().flat_map(named).find(|file| self.host.is_file(file))
     }
 
     fn moc_job(&self, input: &Value, output: Value) -> Outcome<Job> {
@@ -185,10 +185,8 @@ impl<'a> Planner<'a> {
                 .map_err(|_| cat!("AUTOMOC_DEPEND_FILTERS has the invalid expression ", filter[1]))?;
             let mut from = 0;
             while let Some(found) = pattern.search(&content, from).filter(|_| content.contains_str(&filter[0])) {
-                let directories =
-                    [path::parent(input)].into_iter().chain(self.settings.all("searched").iter().map(Value::bytes));
-                let mut places = directories.map(|directory| path::absolute(found.text(1, &content), directory));
-                files.extend(places.find(|file| self.host.is_file(file)));
+                let places = self.places(input, found.text(1, &content));
+                files.extend(places.into_iter().find(|file| self.host.is_file(file)));
                 from = found.whole().end.max(from + 1);
                 if from >= content.len() {
                     break;
