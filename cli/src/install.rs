@@ -18,7 +18,9 @@ pub static OPTIONS: &[Row<Install>] = &[
         put(&mut install.directory_permissions, permissions(&text).ok_or("--default-directory-permissions is in incorrect format")?)
     }),
     flag("--strip", "Strip programs and libraries.", |install| install.strip = true),
-    setting("-j --parallel", "", "", |_, count| build::jobs("-j", count).map(drop)),
+    setting("-j --parallel", "<jobs>", "Install this many directories at once, if the project sets INSTALL_PARALLEL.", |install, count| {
+        put(&mut install.jobs, build::jobs("-j", count)?)
+    }),
     flag("-v --verbose", "", |_| {}),
 ];
 

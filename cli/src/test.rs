@@ -115,7 +115,7 @@ static OPTIONS: &[Row<Request>] = &[
     // rtest compresses nothing and starts no second process.
     flag("--no-compress-output --force-new-ctest-process", "", |_| {}),
     unimplemented("-S --script -SP --script-new-process -A --add-notes --group --track --extra-submit --http-header --submit-index \
-        --tomorrow-tag --http1.0 --collect-instrumentation --launch --instrument --build-config-sample"),
+        --tomorrow-tag --http1.0 --collect-instrumentation --instrument --build-config-sample"),
 
     variadic("--build-and-test", "<source> <build>", "Configure and build a project, and run a command.", |to, _, words| {
         let folders = words.any().zip(words.any()).ok_or("--build-and-test must have source and binary dir")?;
@@ -259,6 +259,9 @@ fn usage() -> Value {
 
 pub fn run(mut words: Words, start: &Start) -> Outcome {
     let (words, mut request) = (words.rest(), Request::default());
+    if words.first().is_some_and(|first| first == "--launch") {
+        return launch(&words, start);
+    }
     if let Some(page) = request.read(&words)? {
         return page.show(start, "ctest", usage);
     }
@@ -295,4 +298,19 @@ pub fn run(mut words: Words, start: &Start) -> Outcome {
     }
     run.settings = start.settings.clone();
     Ok(run.run(&start.host))
+}
+
+/// `--launch <options> -- <command>`, which `CTEST_USE_LAUNCHERS` puts before each step of a build.
+/// Only a dashboard asks for the step to be logged.
+fn launch(words: &[Value], start: &Start) -> Outcome {
+    let start_of_command =
+        words.iter().position(|word| word == "--").ok_or("No launch/command separator ('--') found!")?;
+    if environment("CTEST_LAUNCH_LOGS").is_some() {
+        return Err(error("rtest does not implement the logs of CTEST_LAUNCH_LOGS."));
+    }
+    Ok(engine::tools::run(
+        start.host.clone(),
+        &start.settings.program,
+        &[&["env".into()], &words[start_of_command..]].concat(),
+    ))
 }

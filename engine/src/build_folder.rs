@@ -150,6 +150,8 @@ pub struct Install {
     /// None means all.
     pub components: Vec<Value>,
     pub strip: bool,
+    /// How many directories are installed at once, where the project allows that.
+    pub jobs: Option<Value>,
     /// Keywords such as `OWNER_READ`, as a list.
     pub directory_permissions: Option<Value>,
     pub settings: Settings,
@@ -186,6 +188,9 @@ impl Install {
                 ("CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS", self.directory_permissions.clone()),
                 ("CMAKE_INSTALL_DO_STRIP", self.strip.then(|| "1".into())),
             ];
+            if let Some(status) = crate::parallel_install::run(&**host, self, &definitions) {
+                return status;
+            }
             let define = |(name, value): (&str, Option<Value>)| {
                 Some(CacheEdit::Define { name: name.into(), kind: CacheType::String, value: value? })
             };

@@ -5,6 +5,7 @@ mod cache_file;
 mod configure;
 mod load_cache;
 pub mod manual;
+mod parallel_install;
 pub mod presets;
 mod probing;
 mod reporting;

@@ -8,6 +8,10 @@ use crate::unit::Unit;
 /// Variables that change the build in ways that rmake does not have, each with the one value that is not a request.
 const UNIMPLEMENTED_SETTINGS: [(&str, &str); 1] = [("CMAKE_NINJA_OUTPUT_PATH_PREFIX", "")];
 
+/// The cache entries that choose between full and short directory names, with the word by which errors tell them apart.
+pub const STRATEGIES: [(&str, &str); 2] =
+    [("CMAKE_INTERMEDIATE_DIR_STRATEGY", ""), ("CMAKE_AUTOGEN_INTERMEDIATE_DIR_STRATEGY", "autogen ")];
+
 impl Unit<'_> {
     /// Reports what is wrong with the target as it was declared.
     pub fn check(&self) {
@@ -56,6 +60,16 @@ impl Unit<'_> {
 
 impl<'a> Generator<'a> {
     pub fn check_settings(&'a self) {
+        for (name, subject) in STRATEGIES {
+            if let Some(entry) =
+                self.model.cache_entry(name).filter(|entry| entry.value != "FULL" && entry.value != "SHORT")
+            {
+                self.error(
+                    &model::Backtrace::NONE,
+                    format!("Unsupported {subject}intermediate directory strategy '{}'", entry.value),
+                );
+            }
+        }
         let mut owners = rustc_hash::FxHashMap::default();
         for id in self
             .model
@@ -65,7 +79,7 @@ impl<'a> Generator<'a> {
             let unit = self.unit(id);
             if let Some(other) = owners.insert(unit.private_dir(), &unit.target.name) {
                 let text = format!(
-                    "The '{}' and '{other}' targets share an intermediate directory\n  {}\nwhich may cause problems with the build graph. \
+                    "The '{other}' and '{}' targets share an intermediate directory\n  {}\nwhich may cause problems with the build graph. \
                      This project is not compatible with the `SHORT` target intermediate directory strategy. Possible remedies include: \
                      moving the target into different directories or renaming a target.",
                     unit.name,

@@ -37,6 +37,7 @@ mod usage;
 mod write;
 
 pub use build_tool::BuildTool;
+pub use checks::STRATEGIES;
 pub use depfile::transform_depfile;
 pub use expression::Commands;
 pub use graph::Step;

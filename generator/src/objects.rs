@@ -94,7 +94,7 @@ impl<'a> Unit<'a> {
     }
 
     pub fn check_install_names(&self) {
-        for compiled in self.sources().compiled.iter().filter(|_| self.kind == model::TargetKind::Object) {
+        for compiled in self.sources().compiled.iter().filter(|_| !self.home().sources.is_empty()) {
             self.chosen_name(&compiled.source, "INSTALL_OBJECT_NAME");
         }
     }

@@ -123,10 +123,15 @@ impl Unit<'_> {
     }
 
     /// Whether the target's standard has a feature. `None` when there is no such feature.
-    pub fn has_feature(&self, feature: &[u8]) -> Option<bool> {
+    /// While `decides_links`, the features of the linked targets cannot count.
+    pub fn has_feature(&self, feature: &[u8], decides_links: bool) -> Option<bool> {
         let (language, level) = origin_of(feature)?;
-        let standard =
-            self.standard(language).unwrap_or_else(|| self.setting("CMAKE_{}_STANDARD_DEFAULT", language).clone());
+        let standard = if decides_links {
+            self.standard_property(language, "_STANDARD").cloned()
+        } else {
+            self.standard(language)
+        };
+        let standard = standard.unwrap_or_else(|| self.setting("CMAKE_{}_STANDARD_DEFAULT", language).clone());
         Some(
             self.setting("CMAKE_{}_COMPILE_FEATURES", language).has_element(feature)
                 && rank(language, &standard) >= rank(language, level.as_bytes()),
@@ -144,7 +149,19 @@ impl Unit<'_> {
         let kind = if extensions { "_EXTENSION" } else { "_STANDARD" };
         let option = |level: &[u8]| self.find_variable(cat!("CMAKE_", language, level, kind, "_COMPILE_OPTION"));
         let at_rank = |rank: usize| option(levels(language)[rank].as_bytes());
+        let warn = |consequence: &str| {
+            if self.home().policies.is_unset(128) && self.generator.wants_warning(self.directory, 128) {
+                self.policy_warning(128, cat!("For compatibility with older versions of CMake, ", consequence));
+            }
+        };
         let Some(level) = self.standard(language).filter(|level| !level.is_empty()) else {
+            if extensions != default_extensions {
+                warn(if extensions {
+                    "compiler extensions won't be enabled."
+                } else {
+                    "compiler extensions won't be disabled."
+                });
+            }
             return if is_modern {
                 at_rank(default).filter(|_| extensions != default_extensions)
             } else {
@@ -152,6 +169,9 @@ impl Unit<'_> {
             };
         };
         let wanted = rank(language, &level);
+        if wanted == Some(default) && extensions == default_extensions {
+            warn("unnecessary flags for language standard or compiler extensions may be added.");
+        }
         if self.standard_property(language, "_STANDARD_REQUIRED").is_some_and(|value| model::text::is_on(value)) {
             let found = wanted.and_then(at_rank);
             if found.is_none() {

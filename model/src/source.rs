@@ -17,8 +17,9 @@ impl Directory {
             if path::is_absolute(name) { path::relative(base, name) } else { path::absolute(name, base) }
         };
         let position = |name: &[u8]| self.sources.get_index_of(name);
-        position(name)
-            .or_else(|| bases.into_iter().filter(|_| !self.sources.is_empty()).find_map(|base| position(&twin(base))))
+        position(name).or_else(|| {
+            bases.into_iter().filter(|_| !self.sources.is_empty()).filter_map(|base| position(&twin(base))).min()
+        })
     }
 
     /// The file with this normalized name, if it has properties here.

@@ -29,7 +29,7 @@ struct Postponed(Vec<DirectoryId>);
 
 /// Runs the top `CMakeLists.txt`.
 pub fn configure_root(cx: &mut Context) -> Result {
-    choose_strategies(cx)?;
+    choose_strategies(cx);
     let needs_version = Cell::new(false);
     let supply_project = |cx: &mut Context, commands: &[Value]| {
         let is_trivial =
@@ -64,20 +64,17 @@ pub fn configure_root(cx: &mut Context) -> Result {
 }
 
 /// The environment proposes how private directories are named, and the cache remembers it.
-fn choose_strategies(cx: &mut Context) -> Result {
-    for (name, subject) in
-        [("CMAKE_INTERMEDIATE_DIR_STRATEGY", ""), ("CMAKE_AUTOGEN_INTERMEDIATE_DIR_STRATEGY", "autogen ")]
-    {
-        let Some(strategy) = cx.cached(name).or(cx.env(name)).cloned() else { continue };
-        if strategy != "FULL" && strategy != "SHORT" {
-            cx.report(Diagnostic::bare_error(format!(
-                "Unsupported {subject}intermediate directory strategy '{strategy}'"
-            )));
-            return Err(Error::REPORTED);
+fn choose_strategies(cx: &mut Context) {
+    for (name, _) in generator::STRATEGIES {
+        if let Some(strategy) = cx.env(name).filter(|_| cx.cached(name).is_none()).cloned() {
+            cx.force_cache(
+                name,
+                strategy,
+                model::CacheType::String,
+                "How the private directories of targets are named",
+            );
         }
-        cx.force_cache(name, strategy, model::CacheType::String, "How the private directories of targets are named");
     }
-    Ok(())
 }
 
 /// Where a directory's evaluation stands: at the current command, at the one that led here, or at its end.

@@ -92,10 +92,10 @@ fn check_target_property(
             }
         }
         "EXPORT_NAME" | "SOURCES" if target.imported => {
-            format!("{name} property can't be set on imported targets (\"{own}\")\n")
+            format!("{name} property can't be set on imported targets(\"{own}\")\n")
         }
         "IMPORTED_GLOBAL" if !target.imported => {
-            format!("IMPORTED_GLOBAL property can't be set on non-imported targets (\"{own}\")\n")
+            format!("IMPORTED_GLOBAL property can't be set on non-imported targets(\"{own}\")\n")
         }
         "IMPORTED_GLOBAL" if how != Change::Set => {
             format!("IMPORTED_GLOBAL property can't be appended, only set on imported targets (\"{own}\")\n")

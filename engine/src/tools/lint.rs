@@ -148,7 +148,7 @@ fn pvs_studio(cx: &Context, mut words: Vec<Value>, subject: &Subject) -> Outcome
     }
     // The first line is the same advice in every report.
     show(cx, cx.host.read(&report).unwrap_or_default().split_once_str("\n").unwrap_or_default().1);
-    let _ = (cx.host.remove_file(&log), cx.host.remove_file(&report));
+    let _ = cx.host.remove_file(&log);
     Ok(0)
 }
 

@@ -38,7 +38,7 @@ pub const FUNCTIONS: &[Function] = &[
     ("COMPILE_FEATURES", AtLeast(1), |scope, given| {
         let head = scope.head_unit("$<COMPILE_FEATURE>")?;
         let has = |feature: &Value| {
-            head.has_feature(feature)
+            head.has_feature(feature, matches!(scope.purpose, Purpose::Libraries(_)))
                 .ok_or_else(|| cat!("specified unknown feature \"", feature, "\" for target \"", head.name, "\"."))
         };
         answer(given.iter().map(has).collect::<Outcome<Vec<_>>>()?.into_iter().all(|has| has))
@@ -96,8 +96,12 @@ fn configuration(scope: &Scope, given: &[Value]) -> Outcome {
         return answer(is_chosen);
     }
     let mapped = imported.property(cat!("MAP_IMPORTED_CONFIG_", generator.config));
-    let is_mapped =
-        || chosen.is_some() && !scope.policies().is_new(199) && mapped.elements().any(|name| is_named(&name));
+    scope.mark_varying();
+    let is_mapped = || {
+        chosen.is_some()
+            && !scope.head.map_or(scope.policies(), |id| &generator.model[id].policies).is_new(199)
+            && mapped.elements().any(|name| is_named(&name))
+    };
     answer(is_named(&generator.config) || is_chosen == Some(true) || is_mapped())
 }
 

@@ -90,11 +90,11 @@ fn transitive_use(scope: &Scope, target: &Unit, name: &Value) -> Option<Use> {
     if let Some(requirement) = Requirement::all().find(|requirement| requirement.property().as_bytes() == plain) {
         return Some(if requirement.is_for_linking() && policies.is_new(166) { Use::Link } else { Use::Compile });
     }
-    if matches!(scope.purpose, Purpose::Libraries(_)) {
-        return None;
-    }
     if plain == b"LINK_LIBRARIES" {
         return policies.is_new(189).then_some(Use::Link);
+    }
+    if matches!(scope.purpose, Purpose::Libraries(_)) {
+        return None;
     }
     let declarations = [("TRANSITIVE_LINK_PROPERTIES", Use::Link), ("TRANSITIVE_COMPILE_PROPERTIES", Use::Compile)];
     let is_declared = |&(list, purpose): &(&str, Use)| {
@@ -119,6 +119,10 @@ fn gather(scope: &Scope, target: &Unit, name: &str, purpose: Use) -> Vec<Traced>
     }
     let mut found = Vec::new();
     target.elements_of(name, inner, &mut found);
+    // A list of libraries that feeds another needs no more, since that one's links are followed anyway.
+    if matches!(scope.purpose, Purpose::Libraries(_)) {
+        return found;
+    }
     let linked = if is_interface { target.interface_closure(purpose, inner) } else { target.closure(purpose).to_vec() };
     let interface = if is_interface { name.to_owned() } else { format!("INTERFACE_{name}") };
     for id in linked {

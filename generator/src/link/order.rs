@@ -132,7 +132,9 @@ impl Graph<'_> {
 
     /// Prints a sequence for `CMAKE_LINK_DEPENDS_DEBUG_MODE`.
     fn show(&self, title: &str, sequence: &[usize]) {
-        if !text::is_on(self.head.variable("CMAKE_LINK_DEPENDS_DEBUG_MODE")) {
+        if !self.head.is_on("LINK_DEPENDS_DEBUG_MODE")
+            && !text::is_on(self.head.variable("CMAKE_LINK_DEPENDS_DEBUG_MODE"))
+        {
             return;
         }
         let line = |item: &Item| cat!(if item.target.is_some() { "  target [" } else { "  item [" }, item.name, "]\n");

@@ -100,11 +100,7 @@ impl Unit<'_> {
         texts.into_iter().for_each(|text| self.add_link_text(&mut line, text, language));
         if self.policies.is_new(210) {
             self.add_link_options(&mut line, of_language.into_iter().flat_map(|text| shell::split(text)), language);
-        } else if !is_program
-            && !of_language[0].is_empty()
-            && self.policies.is_unset(210)
-            && self.generator.wants_warning(self.directory, 210)
-        {
+        } else if !is_program && !of_language[0].is_empty() && self.policies.is_unset(210) {
             self.policy_warning(210, format!(
                 "For compatibility with older versions of CMake, CMAKE_{language}_LINK_FLAGS will be ignored for all non-EXECUTABLE targets which use these flags."
             ));

@@ -178,7 +178,9 @@ impl<'a> Generator<'a> {
                 );
             }
         }
-        if !options.component.is_empty() {
+        if options.component.is_empty() && options.exclude_from_all {
+            conditions.push("CMAKE_INSTALL_COMPONENT".into());
+        } else if !options.component.is_empty() {
             let or_all = if options.exclude_from_all { "" } else { " OR NOT CMAKE_INSTALL_COMPONENT" };
             conditions.push(cat!("(CMAKE_INSTALL_COMPONENT STREQUAL ", quoted(&options.component), or_all, ")"));
         }
@@ -327,6 +329,9 @@ impl Writer<'_> {
     }
 
     fn install_file_set(&mut self, unit: Unit, name: &Value) {
+        if !unit.file_sets.get(name).is_some_and(|set| set.visibility.for_users()) {
+            return;
+        }
         for (directory, files) in unit.file_set_layout(name) {
             self.install_in(&path::tidy(&path::join(&self.destination, directory)), "FILE", &[], &files, &[]);
         }

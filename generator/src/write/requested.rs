@@ -79,11 +79,15 @@ impl<'a> Generator<'a> {
                     continue;
                 };
                 (text, mode) = (content.replace("\r\n", "\n").into(), mode.or(Some(metadata.mode)));
-                // With a newline style every line gets its ending, the last one too.
-                text.push(if file.newline.is_some() && !text.is_empty() && !text.ends_with(b"\n") { "\n" } else { "" });
+
                 inputs.push(input);
             }
-            let content = scope.evaluate(&text);
+            // What is handled by lines gets an ending for the last one too.
+            let end_line = |mut text: Value, is_wanted: bool| {
+                text.push(if is_wanted && !text.is_empty() && !text.ends_with(b"\n") { "\n" } else { "" });
+                text
+            };
+            let content = end_line(scope.evaluate(&end_line(text, !file.input_is_content)), file.newline.is_some());
             match contents.insert(path, (file, content.clone())) {
                 None => self.add_output(Output { path: path.clone(), content: content.replace("\n", file.newline.unwrap_or("\n")), mode }),
                 Some((other, _)) if !std::ptr::eq(other, *file) => {

@@ -99,7 +99,11 @@ pub fn install_directories(cx: &mut Context, words: &[Value]) -> Result {
     if parsed.directories.is_empty() && common.destination.is_none() {
         return Ok(());
     }
-    let directories: Vec<_> = parsed.directories.iter().map(|name| search_directory(cx, name)).collect();
+    let directories: Vec<_> = parsed
+        .directories
+        .iter()
+        .map(|name| if name.is_empty() { Value::EMPTY } else { search_directory(cx, name) })
+        .collect();
     if let Some(position) = directories.iter().position(|directory| cx.host.is_file(directory)) {
         return Err(Error::usage(format!(
             "DIRECTORY given non-directory \"{}\" to install.",

@@ -242,7 +242,7 @@ fn install_main_file(cx: &mut Context, request: &Request, target: TargetId) -> R
         TargetKind::Object => ("OBJECTS", None),
         _ => {
             let component = super::component(cx, request.general.component.as_ref());
-            cx.model.install_components.insert(component);
+            cx.model.install_components.extend(request.general.destination.as_ref().map(|_| component));
             return Ok(None);
         }
     };
