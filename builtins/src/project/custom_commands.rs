@@ -10,6 +10,7 @@ use super::targets::{add_target, check_name};
 #[arguments(unknown = "Wrong syntax. Unknown type of argument.")]
 pub struct AddCustomCommand {
     output: Vec<Value>,
+    /// Left from a form that CMake has dropped, and without effect.
     outputs: Option<Vec<Value>>,
     target: Option<Value>,
     #[keyword("PRE_BUILD", "PRE_LINK", "POST_BUILD")]
@@ -51,6 +52,7 @@ impl AddCustomCommand {
             ("IMPLICIT_DEPENDS", !self.implicit_depends.is_empty()),
             ("JOB_POOL", !self.job_pool.is_empty()),
             ("MAIN_DEPENDENCY", !self.main_dependency.is_empty()),
+            ("OUTPUTS", self.outputs.is_some()),
         ];
         let event = |name: &'static str| (name, self.events.contains(&name));
         let of_output = [
@@ -59,8 +61,9 @@ impl AddCustomCommand {
             event("PRE_BUILD"),
             event("PRE_LINK"),
             ("SOURCE", self.source.is_some()),
+            ("TARGET", self.target.is_some()),
         ];
-        let is_attached = self.target.is_some();
+        let is_attached = self.target.as_ref().is_some_and(|target| !target.is_empty());
         let (form, keywords) = if is_attached { ("TARGET", &of_target[..]) } else { ("OUTPUT", &of_output[..]) };
         let unsupported =
             list::join_with(keywords.iter().filter(|(_, is_given)| *is_given).map(|(keyword, _)| keyword), ", ");
@@ -70,9 +73,6 @@ impl AddCustomCommand {
             _ => "  Assuming POST_BUILD to preserve backward compatibility.",
         };
         let flaws = [
-            (is_attached && self.events.len() != 1)
-                .then(|| ("Exactly one of PRE_BUILD, PRE_LINK, or POST_BUILD must be given.".into(), assumption)),
-            (is_attached && self.lines.is_empty()).then(|| ("At least one COMMAND must be given.".into(), "")),
             (!unsupported.is_empty()).then(|| {
                 (
                     format!(
@@ -81,6 +81,9 @@ impl AddCustomCommand {
                     ".",
                 )
             }),
+            (is_attached && self.events.len() != 1)
+                .then(|| ("Exactly one of PRE_BUILD, PRE_LINK, or POST_BUILD must be given.".into(), assumption)),
+            (is_attached && self.lines.is_empty()).then(|| ("At least one COMMAND must be given.".into(), "")),
         ];
         flaws.into_iter().flatten().collect()
     }
@@ -89,7 +92,7 @@ impl AddCustomCommand {
 impl Command for AddCustomCommand {
     fn run(mut self, cx: &mut Context) -> Result {
         let flaws = self.flaws();
-        self.output.extend(self.outputs.take().unwrap_or_default());
+        self.target.take_if(|target| target.is_empty());
         let problem = match () {
             () if self.source.as_ref().is_some_and(|source| !source.is_empty()) && self.source != self.target => {
                 return Err(Error::message("The SOURCE signatures of add_custom_command are no longer supported."));
