@@ -289,3 +289,34 @@ fn a_pkg_config_module_is_edited() {
         machine.expect(version);
     }
 }
+
+#[test]
+fn a_jobserver_without_tokens_allows_one_process() {
+    let machine = Machine::new(
+        "foreach(size RANGE 1 4)\ncheck_type_size(char[${size}] S${size} BUILTIN_TYPES_ONLY)\nendforeach()",
+    );
+    // With two jobs, one is the recipe that waits and the other is rmake.
+    let rules = format!(
+        "all: hold configure\nhold:\n\t@while ! test -e done; do sleep 0.05; done\n\
+         configure:\n\t+@{RMAKE} -Ssource -Bbuild --timings >log; touch done\n"
+    );
+    machine.write("Makefile", &rules);
+    let mut make = Command::new("make");
+    make.arg("-j2")
+        .current_dir(machine.root.path())
+        .env("RMAKE_NO_CACHE", "1")
+        .env("XDG_CACHE_HOME", machine.path("cache"));
+    assert!(make.env("CMAKE_BUILD_PARALLEL_LEVEL", "4").env_remove("MAKEFLAGS").status().unwrap().success());
+    let log = fs::read_to_string(machine.path("log")).unwrap();
+    assert!(log.contains(" 0 ahead"), "{log}");
+}
+
+#[test]
+fn a_full_disk_is_not_taken_for_an_answer() {
+    let machine = Machine::new("set(CMAKE_C_FLAGS \"-MD -MF /dev/full\")\ncheck_include_file(stdio.h ANSWER)");
+    let mut command = Command::new(RMAKE);
+    command.args(["-Ssource", "-Bbuild"]).current_dir(machine.root.path()).env("XDG_CACHE_HOME", machine.path("cache"));
+    let output = command.env("LC_ALL", "C").output().unwrap();
+    assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains("No space left on device"));
+    assert!(!fs::read_to_string(machine.path("build/CMakeCache.txt")).unwrap().contains("ANSWER"));
+}

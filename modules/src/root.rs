@@ -12,12 +12,35 @@ const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
 /// The content of the file of every module that is not a script.
 const STAND_IN: &str = "# This module is built into rmake.\n_rmake_load_module()\n";
 
-const COMMANDS: &[Builtin] =
-    &[Builtin::function("_rmake_load_module", "Runs the bundled module that the current file stands for.", |cx, _| {
+const COMMANDS: &[Builtin] = &[
+    Builtin::function("_rmake_load_module", "Runs the bundled module that the current file stands for.", |cx, _| {
         let file = cx.value("CMAKE_CURRENT_LIST_FILE");
         let name = file.rsplit_once_str("/Modules/").and_then(|(_, name)| name.strip_suffix(b".cmake"));
         crate::include(cx, Value::new(name.unwrap_or(&file)).keyword())
-    })];
+    }),
+    Builtin::of::<VariablesWithPrefix>("_rmake_variables_with_prefix"),
+];
+
+/// Lists the variables and cache entries whose names start in this way, sorted.
+#[derive(Arguments)]
+struct VariablesWithPrefix {
+    #[positional]
+    out: Value,
+    #[positional]
+    prefix: Value,
+}
+
+impl Command for VariablesWithPrefix {
+    fn run(self, cx: &mut Context) -> Result {
+        let is_wanted =
+            |&(symbol, name): &(_, &Value)| name.starts_with(&self.prefix) && cx.get_symbol(symbol).is_some();
+        let mut names: Vec<&Value> = cx.model.symbols.iter().filter(is_wanted).map(|(_, name)| name).collect();
+        names.sort_unstable();
+        let names = list::join(names);
+        cx.set(self.out, names);
+        Ok(())
+    }
+}
 
 /// Each compatibility of a package version file, with the components that must be equal and whether a newer
 /// version or a range may do.

@@ -97,7 +97,7 @@ pub(super) fn verify(cx: &mut Context, languages: &[&Language], records: &mut [F
     };
     let tested: Vec<&Language> = languages.iter().copied().filter(|language| needs_test(cx, language)).collect();
     let plans = tested.iter().map(|language| plan(cx, language, true)).collect::<Result<Vec<_>>>()?;
-    let mut results = build_all(cx, plans).into_iter();
+    let mut results = build_all(cx, plans)?.into_iter();
     for (language, facts) in languages.iter().zip(records) {
         let record = &mut Seeder::new(facts, language.name);
         if let Some(built) = needs_test(cx, language).then(|| results.next()).flatten() {
@@ -142,7 +142,7 @@ fn conclude(cx: &mut Context, language: &Language, built: &Built, facts: &mut Se
 /// A compiler that rejects the verbose flags may still work.
 fn require_plain_build(cx: &mut Context, language: &Language, announcement: Value) -> Result {
     invoke!(cx, "message", "CHECK_START", announcement)?;
-    let built = plan(cx, language, false)?.build(cx);
+    let built = plan(cx, language, false)?.build(cx)?;
     built.record(cx, language.variable("COMPILER_WORKS").as_bytes());
     if built.succeeded {
         return invoke!(cx, "message", "CHECK_PASS", "works");

@@ -105,7 +105,7 @@ impl IpoSupported {
                 })?);
             }
         }
-        let failed = build_all(cx, plans).into_iter().find(|built| !built.succeeded);
+        let failed = build_all(cx, plans)?.into_iter().find(|built| !built.succeeded);
         failed.iter().for_each(|built| built.record(cx, b"_IPO_LANGUAGE_CHECK_RESULT"));
         for (memory, condition) in conditions.into_iter().filter(|_| failed.is_none()) {
             cx.force_cache(memory, condition, CacheType::Internal, "");

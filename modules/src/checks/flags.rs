@@ -48,7 +48,7 @@ pub fn check_quietly_builds(
     });
     let mut problem = Value::EMPTY;
     Check::test(variable).decide(cx, |cx| {
-        let built = probe.plan(cx)?.in_english().build(cx);
+        let built = probe.plan(cx)?.in_english().build(cx)?;
         built.record(cx, variable);
         if !built.succeeded
             || complains(cx, &built.log, own.chain(COMPLAINTS.iter().map(|text| Value::constant(text))))?

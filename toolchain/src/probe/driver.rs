@@ -16,13 +16,16 @@ pub(super) enum Kind {
     /// GCC, Clang, and what is built from Clang.
     Compiler,
     Nvcc,
+    /// A script or a program that runs Clang, for the GPUs at hand unless it is told others.
+    Hipcc,
     Archiver,
     /// Runs the compiler that it is given or named as, with the same result.
     Cache,
 }
 
 const NAMES: &[(Kind, &str)] = &[
-    (Kind::Compiler, "gcc g++ c++ cc gfortran clang clang++ icx icpx"),
+    (Kind::Compiler, "gcc g++ c++ cc gfortran clang clang++ amdllvm icx icpx"),
+    (Kind::Hipcc, "hipcc hipcc.bin"),
     (Kind::Nvcc, "nvcc"),
     (Kind::Archiver, "ar ranlib"),
     (Kind::Cache, "ccache sccache"),
@@ -51,7 +54,7 @@ pub(super) fn recognize(host: &dyn Host, program: &[u8]) -> Option<Kind> {
         |part: &&[u8]| part.first().is_some_and(u8::is_ascii_digit) || [&b"posix"[..], b"win32"].contains(part);
     let name = path::name(&file).rsplit_str("-").find(|part| !is_variant(part))?;
     let (kind, _) = NAMES.iter().find(|(_, names)| names.split(' ').any(|known| known.as_bytes() == name))?;
-    is_binary(host, &file).then_some(*kind)
+    (*kind == Kind::Hipcc || is_binary(host, &file)).then_some(*kind)
 }
 
 /// Each program of this name on a search path, in order.
@@ -89,6 +92,7 @@ impl Surveyor<'_> {
     pub fn survey(&self, kind: Kind, compiler: &[Value], language: &str, log: &[u8]) -> Option<Survey> {
         let mut survey = match kind {
             Kind::Nvcc => self.of_nvcc(compiler, log)?,
+            Kind::Hipcc => self.of_hipcc(compiler, language)?,
             _ if log.contains_str("End of search list.") => self.of_compiler(compiler, log)?,
             _ => self.of_compiler(compiler, &self.ask(compiler, &["-v", "-E", "-x", language, "/dev/null"]))?,
         };
@@ -158,6 +162,17 @@ impl Surveyor<'_> {
             missing = path::parent(missing);
         }
         missing.into()
+    }
+
+    fn of_hipcc(&self, compiler: &[Value], language: &str) -> Option<Survey> {
+        let language = if language == "c++" { "hip" } else { language };
+        let log = self.ask(compiler, &["-v", "-E", "-x", language, "/dev/null"]);
+        let mut survey = self.of_compiler(compiler, &log).filter(|_| log.contains_str("clang version"))?;
+        let file = self.host.canonicalize(&compiler[0]).ok()?;
+        let beside =
+            self.host.list(path::parent(&file)).ok()?.into_iter().filter(|entry| entry.name.contains_str("hip"));
+        survey.tools.extend(beside.map(|entry| Watch::Entry(path::join(path::parent(&file), entry.name))));
+        Some(survey)
     }
 
     fn of_nvcc(&self, compiler: &[Value], log: &[u8]) -> Option<Survey> {

@@ -214,8 +214,9 @@ impl Line {
         } else {
             let name = path::name(&word);
             let is_linkable = [".o", ".obj", ".a", ".so", ".ld"].iter().any(|end| name.ends_with(end.as_bytes()));
-            // A word that is no known kind of file may be the output of the option before it.
-            (is_linkable || name.contains_str(".so.") || !word.contains(&b'/')).then(|| self.files.push(word))?;
+            // Any other path may be the output of the option before it. `/W4` is an option for another compiler.
+            (is_linkable || name.contains_str(".so.") || word.len() <= name.len() + 1)
+                .then(|| self.files.push(word))?;
         }
         Some(())
     }

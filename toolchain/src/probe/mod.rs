@@ -4,14 +4,17 @@
 mod driver;
 mod job;
 mod line;
+mod memory;
 mod places;
 mod prober;
+mod query;
 mod queue;
 mod reads;
 mod runner;
 mod scout;
 mod site;
 mod store;
+mod surveys;
 mod task;
 mod watch;
 
@@ -23,8 +26,10 @@ use interpreter::host::{Process, Redirect};
 pub use job::{Job, Step, Usage};
 use model::{ByteSlice, OrderedMap, Value, cat};
 pub use prober::{Prober, Setup};
+pub use query::Query;
 pub use queue::Parallelism;
-pub use runner::{Query, Tally};
+pub use reads::breakdown;
+pub use runner::Tally;
 pub use watch::Watch;
 
 pub type Environment = OrderedMap<Value, Value>;

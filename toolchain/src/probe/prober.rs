@@ -117,10 +117,10 @@ impl Prober {
         match changes {
             Some(changes) if !changes.has_run_child && changes.written.is_empty() => {}
             Some(changes) if !changes.has_run_child && changes.written.iter().all(is_own) => {
-                runner.observer.forget_project()
+                runner.memory.observer.forget_project()
             }
             _ => {
-                runner.observer.forget_all();
+                runner.memory.observer.forget_all();
                 runner.planner.forget();
             }
         }

@@ -22,13 +22,23 @@ const MISHAPS: &str = "No space left|quota exceeded|File too large|Read-only fil
                        error while loading shared|Interrupt|Stale file|can't create|cannot create|cannot open output|\
                        can't write|error writing|Unable to create";
 
+/// Those after which a failure surely says nothing about the code.
+const BREAKDOWNS: &str = "No space left on device|Disk quota exceeded|Input/output error|Killed signal|memory exhausted|\
+                          out of memory allocating|Cannot allocate memory";
+
 /// How they refuse a command line before they have read anything.
 const REFUSALS: &str = "unrecognized|unknown argument|unknown option|unknown warning option|unsupported option|\
                         Unknown option|bad value|invalid value|: no option |valid arguments to|is not supported|\
-                        not supported for|unknown target CPU|cannot find -l|unable to find library|library not found";
+                        not supported for|unknown target CPU|cannot find -l|unable to find library|library not found|\
+                        no such file or directory: '|linker input file not found|cannot find /";
 
 fn mentions(log: &[u8], phrases: &str) -> bool {
     phrases.split('|').any(|phrase| log.contains_str(phrase))
+}
+
+/// The line of a log that tells of a full disk or the like.
+pub fn breakdown(log: &[u8]) -> Option<&[u8]> {
+    log.lines().find(|line| !line.starts_with(b" ") && !line.starts_with(b"[") && mentions(line, BREAKDOWNS))
 }
 
 pub(super) fn has_mishap(log: &[u8]) -> bool {
@@ -86,13 +96,13 @@ impl Tracker<'_> {
         match self.task.line.action {
             Action::Compile if !self.is_fortran() => {
                 let mut run = self.run_with(&["-MD", "-MF", DEPENDENCY_FILE]);
-                if run.reads.is_none() && self.task.driver.kind == Kind::Compiler {
+                if run.reads.is_none() && self.task.driver.kind != Kind::Nvcc {
                     // A missing header ends a compiler before it writes the file.
                     run.reads = self.run_with(&["-M", "-MG", "-MF", DEPENDENCY_FILE]).reads;
                 }
                 run
             }
-            Action::Link if self.task.driver.kind == Kind::Compiler => {
+            Action::Link if self.task.driver.kind != Kind::Nvcc => {
                 let option = format!("--dependency-file={DEPENDENCY_FILE}");
                 let run = self.run_with(&[&format!("-Wl,{option}")]);
                 let is_refusal = |line: &[u8]| {

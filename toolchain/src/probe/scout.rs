@@ -143,7 +143,8 @@ impl Scout {
         let (shared, runner) = (&prober.shared, &prober.shared.runner);
         locked(&self.foreseen).insert(fingerprint(job, &runner.top));
         let mut site = Site::new(job, Turn::Recall, &runner.top);
-        let lines: Vec<_> = job.steps.iter().filter_map(|step| Some(runner.planner.task(&site, step)?.line)).collect();
+        let tasks: Vec<_> = job.steps.iter().filter_map(|step| runner.planner.task(&site, step)).collect();
+        let lines: Vec<_> = tasks.iter().map(|task| &task.line).collect();
         let is_built = |file: &&Value| model::path::is_absolute(file) && site.nominal.occur_in(file);
         let unheld = lines
             .iter()
@@ -158,7 +159,8 @@ impl Scout {
         let is_apart = !named.any(|file| is_built(&file));
         sources.iter().for_each(|(file, content)| site.hold(file, content.clone()));
         runner.run(&mut site, &|| ()).unwrap_or_else(|| {
-            let outcome = self.guess(runner.guess(&site));
+            let outcome =
+                self.guess(tasks.iter().all(|task| runner.surveys.expect_success(&*runner.host, &site, task)));
             if is_apart {
                 runner.queue.offer(Offer { job: job.clone(), sources }, 2 * shared.limit(), || !self.is_cancelled());
             }

@@ -17,7 +17,7 @@ pub(super) const LOADER_VARIABLES: &str = "LD LANG LC_ LOCPATH";
 /// The same for compilers, assemblers and linkers.
 const COMPILER_VARIABLES: &str = "CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH OBJC LIBRARY_PATH COMPILER_PATH GCC COLLECT_ \
                                   GNUTARGET SOURCE_DATE_EPOCH CCC_ CLANG LLVM NVCC CUDA CICC PTXAS INCLUDES LIBRARIES \
-                                  HIP ROCM SYCL INTEL ICX ICPX ONEAPI CCACHE_ SCCACHE_ MOLD DEB_BUILD_ SDKROOT";
+                                  HIP HCC_ HSA_ DEVICE_LIB_PATH ROCM SYCL INTEL ICX ICPX ONEAPI CCACHE_ SCCACHE_ MOLD DEB_BUILD_ SDKROOT";
 
 /// These make a compiler write its dependencies elsewhere.
 const OPAQUE_VARIABLES: [&str; 2] = ["DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"];
@@ -98,6 +98,13 @@ impl Planner {
         })
     }
 
+    /// What the driver of AMD's GPUs says of each.
+    fn gpus(&self) -> Vec<Vec<u8>> {
+        let describe =
+            |node: usize| self.host.read(&cat!("/sys/class/kfd/kfd/topology/nodes/", node, "/properties")).ok();
+        (0..).map_while(describe).collect()
+    }
+
     pub fn task(&self, site: &Site, step: &Step) -> Option<Task> {
         let environment = &site.job.environment;
         let search = environment.get(&b"PATH"[..]).unwrap_or(Value::empty());
@@ -122,7 +129,7 @@ impl Planner {
                     ..Line::default()
                 })?
             }
-            Kind::Compiler | Kind::Nvcc if commands.len() == 1 => Line::read(&words[1..], &step.output)?,
+            Kind::Compiler | Kind::Nvcc | Kind::Hipcc if commands.len() == 1 => Line::read(&words[1..], &step.output)?,
             _ => return None,
         };
         let variables = compiler_variables(environment);
@@ -137,9 +144,11 @@ impl Planner {
         let inputs: Vec<Option<Value>> = sources.chain(made).collect();
         let files = (line.action == Action::Compile).then_some(&site.job.files);
         let processor = if line.depends_on_processor { self.processor()? } else { 0 };
-        // nvcc prints the search path, and callers read it.
-        let tools = (&driver.program, &driver.helpers, (driver.kind == Kind::Nvcc).then(|| cat!(search)));
-        let key = digest(&(&portable, &step.output, variables, tools, inputs, files, processor));
+        let processor = (processor, (driver.kind == Kind::Hipcc).then(|| self.gpus()));
+        // nvcc prints the search path, and callers read it. hipcc finds Clang on it.
+        let tools =
+            (&driver.program, &driver.helpers, matches!(driver.kind, Kind::Nvcc | Kind::Hipcc).then_some(search));
+        let key = digest(&(&portable, variables, tools, inputs, files, processor));
         let names_top = portable.iter().any(|word| super::places::names_top(word));
         Some(Task { commands, driver, line, key, names_top })
     }

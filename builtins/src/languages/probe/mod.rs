@@ -178,7 +178,7 @@ impl Probe {
 
     /// Builds the probe, and records that in the configure log under the name of its result.
     pub fn build(&self, cx: &mut Context, variable: &[u8]) -> Result<Built> {
-        let built = self.plan(cx)?.build(cx);
+        let built = self.plan(cx)?.build(cx)?;
         log::record(cx, variable, None, &built, None);
         Ok(built)
     }
@@ -191,21 +191,31 @@ impl Planned {
         self
     }
 
-    pub fn build(self, cx: &mut Context) -> Built {
-        build_all(cx, vec![self]).remove(0)
+    pub fn build(self, cx: &mut Context) -> Result<Built> {
+        Ok(build_all(cx, vec![self])?.remove(0))
     }
 }
 
 /// Builds independent probes at the same time.
-pub fn build_all(cx: &mut Context, probes: Vec<Planned>) -> Vec<Built> {
+pub fn build_all(cx: &mut Context, probes: Vec<Planned>) -> Result<Vec<Built>> {
     let open = probes.iter().filter(|probe| probe.replayed.is_none());
     let jobs: Vec<_> = open.map(|probe| (&probe.name, &probe.job)).collect();
     let mut outcomes = prober(cx).run_all(&jobs).into_iter();
     let finish = |Planned { job, folder, replayed, .. }: Planned| {
         let outcome = replayed.or_else(|| outcomes.next()).unwrap_or_default();
+        // A check must not remember a full disk as its "no".
+        if let Some(cause) = toolchain::probe::breakdown(&outcome.log).filter(|_| !outcome.succeeded) {
+            return Err(Error::message(cat!(
+                "A check could not be built in\n  ",
+                folder.path,
+                "\nbecause:\n  ",
+                cause
+            ))
+            .fatal());
+        }
         let product = job.product().unwrap_or_else(|| path::join(&folder.path, scratch::TARGET));
         let (log, content) = (outcome.log.into(), outcome.product.unwrap_or_default());
-        Built { succeeded: outcome.succeeded, log, content, product, folder }
+        Ok(Built { succeeded: outcome.succeeded, log, content, product, folder })
     };
     probes.into_iter().map(finish).collect()
 }

@@ -164,7 +164,7 @@ impl TryCompile {
             (None, Some(_)) => return Err(Error::message("COPY_FILE_ERROR may be used only with COPY_FILE")),
             _ => {}
         }
-        let built = self.probe(cx, must_run)?.plan(cx)?.build(cx);
+        let built = self.probe(cx, must_run)?.plan(cx)?.build(cx)?;
         built.store(cx, &self.result, !self.no_cache);
         let Some(file) = self.copy_file.as_ref().filter(|_| built.succeeded) else { return Ok(built) };
         let (file, product) = (cx.binary_path(file), built.file(cx)?);
