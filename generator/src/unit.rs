@@ -34,6 +34,7 @@ pub struct Memos {
     /// Unset properties whose absence has decided what the target links.
     pub implied: std::sync::Mutex<Vec<Value>>,
     pub standards: Memo<Vec<(&'static str, Value)>>,
+    pub own_languages: Memo<std::collections::BTreeSet<Value>>,
     pub languages: Memo<Languages>,
     pub libraries: Memo<Libraries>,
     pub dependencies: Memo<Vec<Dependency>>,

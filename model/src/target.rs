@@ -6,6 +6,7 @@ use crate::{Backtrace, BuildEvent, CustomCommand, DirectoryId, OrderedMap, Polic
 pub struct TargetId(pub(crate) u32);
 
 impl TargetId {
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }

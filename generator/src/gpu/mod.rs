@@ -68,6 +68,6 @@ impl<'a> Unit<'a> {
         if self.find_variable("CMAKE_HIP_COMPILER_LOADED").is_none() {
             return Vec::new();
         }
-        self.follow(&self.runtime_items(&self.own_languages()), self.link_scope())
+        self.follow(&self.runtime_items(self.own_languages()), self.link_scope())
     }
 }

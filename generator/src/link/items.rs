@@ -175,15 +175,26 @@ impl<'a> Unit<'a> {
     }
 
     pub fn follow(&self, items: &[Item], scope: Scope) -> Vec<TargetId> {
-        let targets = |items: &[Item]| items.iter().rev().filter_map(|item| item.target).collect::<Vec<_>>();
-        let (mut found, mut seen, mut waiting) = (Vec::new(), FxHashSet::default(), targets(items));
+        let targets =
+            |items: &[Item], waiting: &mut Vec<_>| waiting.extend(items.iter().rev().filter_map(|item| item.target));
+        let (mut found, mut waiting) = (Vec::new(), Vec::new());
+        targets(items, &mut waiting);
+        let mut seen = vec![false; if waiting.is_empty() { 0 } else { self.generator.model.targets.len() }];
         while let Some(id) = waiting.pop() {
-            if seen.insert(id) {
+            if !std::mem::replace(&mut seen[id.index()], true) {
                 found.push(id);
-                waiting.extend(self.other(id).interface_items(scope).iter().rev().filter_map(|item| item.target));
+                self.other(id).with_interface_items(scope, |items| targets(items, &mut waiting));
             }
         }
         found
+    }
+
+    /// Like [`Unit::interface_items`], without the count of references that threads would compete for.
+    pub fn with_interface_items<T>(&self, scope: Scope, work: impl FnOnce(&[Item]) -> T) -> T {
+        match self.memo().interface_items[use_of(&scope) as usize].get() {
+            Some(items) => work(items),
+            None => work(&self.interface_items(scope)),
+        }
     }
 
     /// Reports names that must be targets and are not.
@@ -196,8 +207,10 @@ impl<'a> Unit<'a> {
         if self.property("LINK_LIBRARIES").elements().any(is_own_name) {
             self.error(format!("Target \"{}\" links to itself.", self.name));
         }
-        let interfaces =
-            self.closure(Use::Link).iter().map(|&id| (self.other(id), self.other(id).interface_items(scope), true));
+        let has_name =
+            |unit: &Unit| unit.with_interface_items(scope, |items| items.iter().any(|item| item.target.is_none()));
+        let linked = self.closure(Use::Link).iter().map(|&id| self.other(id)).filter(has_name);
+        let interfaces = linked.map(|unit| (unit, unit.interface_items(scope), true));
         for (owner, items, is_interface) in [(*self, self.own_items_in(scope), false)].into_iter().chain(interfaces) {
             let only_targets = owner.is_on("LINK_LIBRARIES_ONLY_TARGETS");
             for Item { name, origin, .. } in items.iter().filter(|item| item.target.is_none()) {

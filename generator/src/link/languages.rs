@@ -17,13 +17,18 @@ pub struct Languages {
 
 impl<'a> Unit<'a> {
     /// The languages of the target's sources, and of the objects that it takes from other targets.
-    pub fn own_languages(&self) -> BTreeSet<Value> {
+    pub fn own_languages(&self) -> &'a BTreeSet<Value> {
+        self.memo().own_languages.get(self, || self.find_own_languages())
+    }
+
+    fn find_own_languages(&self) -> BTreeSet<Value> {
         if let Some(import) = self.import() {
             return import.get("IMPORTED_LINK_INTERFACE_LANGUAGES").into_iter().flat_map(Value::elements).collect();
         }
-        let mut languages: BTreeSet<_> =
-            self.sources().compiled.iter().map(|compiled| compiled.language.clone()).collect();
-        languages.extend(self.sources().object_libraries.iter().flat_map(|&id| self.other(id).own_languages()));
+        let mut languages = BTreeSet::new();
+        languages.extend(self.sources().compiled.iter().map(|compiled| compiled.language.clone()));
+        languages
+            .extend(self.sources().object_libraries.iter().flat_map(|&id| self.other(id).own_languages()).cloned());
         languages
     }
 
@@ -34,7 +39,8 @@ impl<'a> Unit<'a> {
                 self.closure(Use::Link).iter().map(|&id| self.other(id)).filter(|unit| {
                     unit.kind == TargetKind::Static || unit.imported && unit.kind == TargetKind::Unknown
                 });
-            let mut all: BTreeSet<_> = archives.flat_map(|archive| archive.own_languages()).collect();
+            let mut all = BTreeSet::new();
+            all.extend(archives.flat_map(|archive| archive.own_languages()).cloned());
             let propagates = |language: &&Value| {
                 text::is_on(self.setting("CMAKE_{}_LINKER_PREFERENCE_PROPAGATES", language.keyword()))
             };

@@ -252,7 +252,7 @@ impl Writer<'_, '_> {
             files.text("location", self.exporter.location(unit));
             let loaded = unit.private_shared_items(unit.link_scope()).into_iter().filter_map(|item| item.target);
             files.list("dyld_requires", loaded.filter_map(|id| self.requirement(unit, id)).collect::<Vec<_>>());
-            let languages = unit.own_languages().into_iter().filter(|_| unit.kind == TargetKind::Static);
+            let languages = unit.own_languages().iter().filter(|_| unit.kind == TargetKind::Static);
             files.list(
                 "link_languages",
                 languages.map(|language| if language == "CXX" { "cpp".into() } else { language.lower() }),

@@ -39,6 +39,8 @@ enum Meaning {
     Selector,
     /// Whatever the value holds, it is not read as a path, or what is read shows in the dependency file.
     Text,
+    /// Understood unless it may be a path.
+    Word,
     Linker,
     /// Options for the host compiler.
     Forwarded,
@@ -69,6 +71,7 @@ const VALUED: &[(&str, Meaning)] = &[
     ("-ccbin", Selector),
     ("-specs", Selector),
     ("--specs", Selector),
+    ("-mllvm", Word),
     ("-Xlinker", Linker),
     ("-Xcompiler", Forwarded),
     ("-Wp,-D", Text),
@@ -184,7 +187,8 @@ impl Line {
             Selector => {
                 self.selectors.extend([Some(word.clone()), joined.is_empty().then_some(value)].into_iter().flatten())
             }
-            Text => {}
+            Word if value.contains(&b'/') => return None,
+            Text | Word => {}
             Linker => for_linker.push(value),
             Forwarded => {
                 let words: Vec<Value> = value.split(|byte| b", ".contains(byte)).map(Value::new).collect();

@@ -30,7 +30,8 @@ const BREAKDOWNS: &str = "No space left on device|Disk quota exceeded|Input/outp
 const REFUSALS: &str = "unrecognized|unknown argument|unknown option|unknown warning option|unsupported option|\
                         Unknown option|bad value|invalid value|: no option |valid arguments to|is not supported|\
                         not supported for|unknown target CPU|cannot find -l|unable to find library|library not found|\
-                        no such file or directory: '|linker input file not found|cannot find /";
+                        no such file or directory: '|linker input file not found|cannot find /|\
+                        nsupported HIP gpu|nsupported CUDA gpu|nsupported gpu architecture|invalid target ID";
 
 fn mentions(log: &[u8], phrases: &str) -> bool {
     phrases.split('|').any(|phrase| log.contains_str(phrase))
@@ -39,6 +40,10 @@ fn mentions(log: &[u8], phrases: &str) -> bool {
 /// The line of a log that tells of a full disk or the like.
 pub fn breakdown(log: &[u8]) -> Option<&[u8]> {
     log.lines().find(|line| !line.starts_with(b" ") && !line.starts_with(b"[") && mentions(line, BREAKDOWNS))
+}
+
+pub(super) fn is_refusal(log: &[u8]) -> bool {
+    mentions(log, REFUSALS)
 }
 
 pub(super) fn has_mishap(log: &[u8]) -> bool {
@@ -105,10 +110,10 @@ impl Tracker<'_> {
             Action::Link if self.task.driver.kind != Kind::Nvcc => {
                 let option = format!("--dependency-file={DEPENDENCY_FILE}");
                 let run = self.run_with(&[&format!("-Wl,{option}")]);
-                let is_refusal = |line: &[u8]| {
+                let is_objection = |line: &[u8]| {
                     line.contains_str(&option) && !line.contains_str(" -o ") && !line.starts_with(b"COLLECT")
                 };
-                if run.status != Some(0) && run.log.lines().any(is_refusal) { self.run_with(&[]) } else { run }
+                if run.status != Some(0) && run.log.lines().any(is_objection) { self.run_with(&[]) } else { run }
             }
             Action::Link => self.run_with(&[]),
             _ => Run { reads: Some(Vec::new()), ..self.run_with(&[]) },
@@ -122,7 +127,7 @@ impl Tracker<'_> {
         if has_failed && (run.log.is_empty() || has_mishap(&run.log)) {
             return None;
         }
-        let reads = run.reads.as_deref().or((has_failed && mentions(&run.log, REFUSALS)).then_some(&[]))?;
+        let reads = run.reads.as_deref().or((has_failed && is_refusal(&run.log)).then_some(&[]))?;
         let full =
             |name: &Value| if path::is_absolute(name) { name.clone() } else { path::join(&site.actual.folder, name) };
         let named = |names: &[Value]| names.iter().map(|name| site.actual_path(name)).collect::<Vec<_>>();

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::driver::{Kind, Survey, Surveyor};
 use super::line::Action;
-use super::reads::Run;
+use super::reads::{Run, is_refusal};
 use super::site::Site;
 use super::task::{Task, compiler_variables};
 use super::{Digest, Watch, digest, in_english, locked};
@@ -46,8 +46,7 @@ impl Surveys {
         let is_typical = line.header_folders.is_empty() && line.action != Action::Link;
         let survey = with(&line.selectors, if is_typical { &run.log } else { b"" });
         // A compiler that rejects the options does so again while it is the same compiler.
-        let survey =
-            survey.or_else(|| (run.status != Some(0) && run.log.contains_str(" option")).then(|| with(&[], b""))?)?;
+        let survey = survey.or_else(|| (run.status != Some(0) && is_refusal(&run.log)).then(|| with(&[], b""))?)?;
         let paths = survey.tools.iter().map(Watch::path).chain(&survey.headers).chain(&survey.libraries);
         paths.into_iter().all(|path| path::within(path, &site.nominal.top).is_none()).then_some(survey)
     }

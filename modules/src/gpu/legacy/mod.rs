@@ -10,7 +10,6 @@ use interpreter::prelude::*;
 use model::CacheType;
 use toolchain::at_least;
 use toolchain::cuda::banner_version;
-use toolchain::probe::capture;
 
 const ROOT: &str = "CUDA_TOOLKIT_ROOT_DIR";
 const TARGET_DIR: &str = "CUDA_TOOLKIT_TARGET_DIR";
@@ -180,8 +179,7 @@ fn find_compiler(cx: &mut Context) -> Result {
     invoke!(cx, "find_program", NVCC, "nvcc")?;
     cx.mark_advanced(NVCC);
     if let Some(nvcc) = true_value(cx, NVCC).filter(|_| !cx.is_true("CUDA_VERSION")) {
-        let banner =
-            capture(&*cx.host, &cx.environment, &cx.model.root().binary_dir, vec![nvcc, "--version".into()]).log;
+        let banner = crate::support::remembered_output(cx, vec![nvcc, "--version".into()]).unwrap_or_default();
         let release = list::join_with(banner_version(&banner).unwrap_or_default().split_str(".").take(2), ".");
         cx.force_cache("CUDA_VERSION", release, CacheType::String, "Version of CUDA as computed from nvcc.");
         cx.mark_advanced("CUDA_VERSION");
