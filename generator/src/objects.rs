@@ -8,7 +8,7 @@ use crate::session::Generator;
 use crate::unit::Unit;
 
 /// The first digits of the hash from which the `SHORT` strategies make names.
-fn short_hash(text: &[u8], bytes: usize) -> String {
+pub fn short_hash(text: &[u8], bytes: usize) -> String {
     sha3::Sha3_512::digest(text).iter().take(bytes).map(|byte| format!("{byte:02x}")).collect()
 }
 

@@ -13,12 +13,13 @@ pub fn probe_steps(
     host: &dyn Host,
     commands: &dyn Commands,
     target: TargetId,
+    unwritten: &[(model::Value, model::Value)],
 ) -> Result<Vec<Step>, Vec<Diagnostic>> {
     let generator = Generator::new(model, host, commands);
     let (unit, mut steps) = (generator.unit(target), Vec::new());
     unit.check_items();
     unit.compile_steps(&Default::default(), None, &mut steps);
-    unit.order_by_fortran_modules(&mut steps);
+    unit.order_by_fortran_modules(&mut steps, unwritten);
     let mut objects =
         unit.sources().objects.iter().chain(unit.own_objects()).map(|object| generator.short(object)).collect();
     unit.device_link_step(&mut objects, &[], &mut steps);

@@ -79,7 +79,7 @@ pub static LANGUAGES: &[Language] = &[
         family: Family::Fortran,
         compiler_variable: "FC",
         flags_variable: "FFLAGS",
-        compilers: &["ftn", "ifx", "ifort", "gfortran", "f95", "flang", "f90", "g77", "f77"],
+        compilers: &["ftn", "ifx", "ifort", "f95", "gfortran", "flang", "f90", "g77", "f77"],
         extension: "F",
         facts: &[
             set(EXTENSIONS, "f;F;fpp;FPP;f77;F77;f90;F90;for;For;FOR;f95;F95;f03;F03;f08;F08"),

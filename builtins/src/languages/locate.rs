@@ -89,7 +89,14 @@ fn candidates(cx: &Context, language: &Language) -> Vec<Value> {
     }
     let prefix = cx.value("_CMAKE_TOOLCHAIN_PREFIX");
     let prefixed = language.compilers.iter().filter(|_| !prefix.is_empty()).map(|name| cat!(prefix, name));
-    let preferred = (language.name == "Fortran" && cx.value("CMAKE_C_COMPILER_ID") == "GNU").then(|| "gfortran".into());
+    // A compiler that is enabled in the same call has been found, but has not said yet what it is.
+    let is_gnu = |other: &&str| match cx.non_empty(cat!("CMAKE_", other, "_COMPILER_ID")) {
+        Some(id) => id == "GNU",
+        None => true_value(cx, cat!("CMAKE_", other, "_COMPILER"))
+            .and_then(|program| cx.host.canonicalize(&program).ok())
+            .is_some_and(|real| path::name(&real).split_str("-").any(|part| matches!(part, b"gcc" | b"g++"))),
+    };
+    let preferred = (language.name == "Fortran" && ["C", "CXX"].iter().any(is_gnu)).then(|| "gfortran".into());
     prefixed.chain(preferred).chain(language.compilers.iter().map(|name| Value::from(*name))).collect()
 }
 

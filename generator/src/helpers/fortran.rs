@@ -18,7 +18,7 @@ enum Form {
 
 /// `cmake_scan_fortran <source> <output> <result> <whether intrinsic modules count> <compiler flag>...`.
 pub fn run(host: &dyn Host, words: &[Value]) -> Outcome {
-    let (scan, files) = scan(host, &words[0], &words[4..], text::is_on(&words[3]))?;
+    let (scan, files) = scan(host, &words[0], &read(host, &words[0])?, &words[4..], text::is_on(&words[3]))?;
     let inputs = files.into_iter().filter(|file| *file != words[1] && host.is_file(file));
     write(host, &cat!(words[1], ".d"), &depfile(&words[1], inputs))?;
     write(host, &words[2], &scan.to_bytes())
@@ -28,6 +28,7 @@ pub fn run(host: &dyn Host, words: &[Value]) -> Outcome {
 pub(crate) fn scan(
     host: &dyn Host,
     source: &Value,
+    content: &[u8],
     flags: &[Value],
     intrinsic: bool,
 ) -> Outcome<(Scan, OrderedSet<Value>)> {
@@ -40,7 +41,11 @@ pub(crate) fn scan(
     let directories: Vec<Value> = [path::parent(source).into()].into_iter().chain(searched).collect();
     let (mut files, mut next) = (OrderedSet::from_iter([source.clone()]), 0);
     while let Some(file) = files.get_index(next) {
-        found.read(&read(host, file)?, form);
+        if next == 0 {
+            found.read(content, form)
+        } else {
+            found.read(&read(host, file)?, form)
+        }
         let base = host.current_directory();
         for name in std::mem::take(&mut found.includes) {
             let mut places =

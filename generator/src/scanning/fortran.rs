@@ -110,13 +110,17 @@ impl Unit<'_> {
     }
 
     /// Sorts the steps of a probe, which run one after the other, so that a module is compiled before its users.
-    pub fn order_by_fortran_modules(&self, steps: &mut Vec<Step>) {
+    /// `unwritten` are the names and contents of files that are not in the probe's folder yet.
+    pub fn order_by_fortran_modules(&self, steps: &mut Vec<Step>, unwritten: &[(Value, Value)]) {
         if steps.len() < 2 || !self.own_languages().contains(&Value::constant(FORTRAN)) {
             return;
         }
         let scan = |step: &Step| {
             let flags = shell::split(&step.command().unwrap_or_default());
-            fortran::scan(self.generator.host, &step.inputs[0], &flags, false).unwrap_or_default().0
+            let (host, source) = (self.generator.host, &step.inputs[0]);
+            let given = unwritten.iter().find(|(name, _)| path::absolute(name, self.generator.top()) == source);
+            let content = given.map_or_else(|| host.read(source).unwrap_or_default(), |(_, content)| content.to_vec());
+            fortran::scan(host, source, &content, &flags, false).unwrap_or_default().0
         };
         let found: Vec<_> = steps.iter().map(scan).collect();
         let provider = |name: &Value| found.iter().position(|other| other.provides.contains(name));

@@ -112,7 +112,8 @@ impl Exporter<'_> {
     }
 
     fn index_name(&self, suffix: impl AsRef<[u8]>) -> Value {
-        let names = || crate::digest(&list::join(self.targets.iter().map(|unit| &unit.name)))[..12].into();
+        let names =
+            || crate::objects::short_hash(&list::join_with(self.targets.iter().map(|unit| &unit.name), ""), 6).into();
         cat!(
             "cxx-modules-",
             if self.file.set.is_empty() { names() } else { self.file.set.clone() },

@@ -24,7 +24,7 @@ pub(super) enum Kind {
 }
 
 const NAMES: &[(Kind, &str)] = &[
-    (Kind::Compiler, "gcc g++ c++ cc gfortran clang clang++ amdllvm icx icpx"),
+    (Kind::Compiler, "gcc g++ c++ cc gfortran f95 clang clang++ amdllvm icx icpx"),
     (Kind::Hipcc, "hipcc hipcc.bin"),
     (Kind::Nvcc, "nvcc"),
     (Kind::Archiver, "ar ranlib"),

@@ -178,8 +178,11 @@ impl Tracker<'_> {
             return None;
         }
         if self.is_fortran() {
+            // A module is also a second output, which a later step of the probe may need.
             let is_reading = |word: &[u8]| {
-                ["use", "include", "submodule"].iter().any(|known| word.eq_ignore_ascii_case(known.as_bytes()))
+                ["use", "include", "module", "submodule"]
+                    .iter()
+                    .any(|known| word.eq_ignore_ascii_case(known.as_bytes()))
             };
             return (!text.split(|byte| !byte.is_ascii_alphabetic()).any(is_reading)).then_some(());
         }

@@ -113,7 +113,13 @@ pub(super) fn add_steps(cx: &mut Context, probe: &Probe, job: &mut Job) -> Resul
     let directory = scratch.directory_mut();
     (directory.variables, directory.policies, directory.finished) = (variables, policies, true);
     crate::project::complete_targets(&mut scratch);
-    match generator::probe_steps(&scratch.model, &*scratch.host, &crate::ExpressionCommands::new(cx), target) {
+    match generator::probe_steps(
+        &scratch.model,
+        &*scratch.host,
+        &crate::ExpressionCommands::new(cx),
+        target,
+        &probe.files,
+    ) {
         Ok(steps) => {
             steps.iter().for_each(|step| add_step(step, job));
             Ok(())

@@ -252,7 +252,7 @@ impl Steps<'_> {
         let outputs = [stamp].into_iter().chain(moc.as_ref().map(|_| compilation)).cloned().collect();
         let comment = cat!("Automatic ", tools, " for target ", self.origin.name);
         let mut command = self.command(words.collect(), outputs, depfile.clone(), comment);
-        command.depends = [&moc, &uic].into_iter().flatten().chain([settings]).cloned().collect();
+        command.depends = [&moc, &uic].into_iter().flatten().chain([settings, &prerequisites]).cloned().collect();
         let last = CustomCommand { byproducts: self.form_headers(), ..depending(vec![stamp.clone()]) };
         let (compilation, target) = (compilation.clone(), &mut self.cx.model[self.id]);
         let wanted = target.properties.get("AUTOGEN_USE_SYSTEM_INCLUDE").map(|wanted| text::is_on(wanted));

@@ -30,14 +30,14 @@ fn shown(words: &[Value]) -> Value {
     list::join_with(words.iter().map(|word| shell::word(word)), " ")
 }
 
-fn create_parent(host: &dyn Host, file: &[u8]) -> Outcome {
-    host.create_directories(path::parent(file)).map_err(|error| cat!("Cannot write ", file, ": ", error.to_string()))
+fn create_directory(host: &dyn Host, directory: &[u8]) -> Outcome {
+    host.create_directories(directory).map_err(|error| cat!("Cannot create ", directory, ": ", error.to_string()))
 }
 
 /// `cmake_autorcc <rcc> <resource file> <output> <option>...`. It also writes `<output>.d`.
 pub fn autorcc(host: &dyn Host, words: &[Value]) -> Outcome {
     let [rcc, resources, output] = [0, 1, 2].map(|position| words[position].clone());
-    create_parent(host, &output)?;
+    create_directory(host, path::parent(&output))?;
     run(host, [&words[..1], &words[3..], &["-o".into(), output.clone(), resources.clone()]].concat())?;
     let listed = run(host, vec![rcc, "--list".into(), resources.clone()])?;
     let files = listed.lines().map(|file| path::absolute(file, path::parent(&resources)));
@@ -47,6 +47,8 @@ pub fn autorcc(host: &dyn Host, words: &[Value]) -> Outcome {
 /// `cmake_autogen <settings file> <moc> <uic>`. A tool that does not run is `-`.
 pub fn autogen(host: &dyn Host, words: &[Value]) -> Outcome {
     let (settings, tool) = (Settings::read(host, &words[0])?, |at: usize| Some(&words[at]).filter(|tool| *tool != "-"));
+    // Qt names what moc has made by way of this directory, even when it is empty.
+    create_directory(host, settings.get("includes"))?;
     let planner = Planner::new(host, &settings, tool(1), tool(2))?;
     let (jobs, compiled) = planner.jobs()?;
     if !jobs.is_empty() && !settings.get("predefined").is_empty() {
