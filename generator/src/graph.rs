@@ -97,7 +97,7 @@ impl Line {
     fn separate(&mut self) -> &mut Vec<u8> {
         let needs_space = !self.is_empty();
         let tail = self.tail();
-        if needs_space && !tail.ends_with(b" ") {
+        if needs_space && (!tail.ends_with(b" ") || tail.ends_with(b"\\ ")) {
             tail.push(b' ');
         }
         tail
