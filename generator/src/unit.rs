@@ -29,6 +29,7 @@ pub struct Memos {
     pub final_output: Memo<Value>,
     pub sources: Memo<Sources>,
     pub tracing: Memo<Tracing>,
+    pub scanned_languages: Memo<model::OrderedSet<Value>>,
     pub modules: Memo<crate::scanning::Modules>,
     pub set_members: Memo<crate::file_sets::Members>,
     /// Unset properties whose absence has decided what the target links.

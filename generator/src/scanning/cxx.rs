@@ -19,6 +19,8 @@ const CHOICE: &str = "CXX_SCAN_FOR_MODULES";
 pub struct Modules {
     /// The files of the `CXX_MODULES` sets, and whether other targets may import each.
     pub files: OrderedMap<Value, bool>,
+    /// Whether the target's standard has modules.
+    are_possible: bool,
     /// Whether a source is scanned when it does not say.
     is_scanned: bool,
 }
@@ -31,13 +33,10 @@ impl<'a> Unit<'a> {
                 self.file_set_paths(name, "SOURCES").into_iter().map(|file| (file, set.visibility.for_users()))
             });
             let files: OrderedMap<_, _> = files.collect();
-            let is_scanned = !self.imported && self.scans_by_default(!files.is_empty());
-            Modules { files, is_scanned }
+            let has_modules = |level: Value| rank("CXX", &level) >= rank("CXX", b"20");
+            let are_possible = !self.imported && self.standard("CXX").is_some_and(has_modules);
+            Modules { is_scanned: are_possible && self.scans_by_default(!files.is_empty()), are_possible, files }
         })
-    }
-
-    fn has_standard_with_modules(&self) -> bool {
-        self.standard("CXX").is_some_and(|level| rank("CXX", &level) >= rank("CXX", b"20"))
     }
 
     fn scans_by_default(&self, has_modules: bool) -> bool {
@@ -46,14 +45,17 @@ impl<'a> Unit<'a> {
         let is_offered = || self.generator.build_tool != BuildTool::Make || self.generator.has_module_sets;
         let by_policy =
             || (has_modules || self.policies.is_new(155)) && self.find_variable(SCAN_RULE).is_some() && is_offered();
-        stated.unwrap_or_else(by_policy) && self.has_standard_with_modules()
+        stated.unwrap_or_else(by_policy)
     }
 
     pub(super) fn scans_cxx(&self, compiled: &Compiled) -> bool {
         let (modules, source) = (self.modules(), &compiled.source);
+        if !modules.are_possible {
+            return false;
+        }
         match self.source_properties(source).get(CHOICE) {
             _ if modules.files.contains_key(source) => true,
-            Some(wanted) => text::is_on(wanted) && self.has_standard_with_modules(),
+            Some(wanted) => text::is_on(wanted),
             // Precompiled headers and unity sources have no modules.
             None => modules.is_scanned && path::within(source, &self.private_dir()).is_none(),
         }
@@ -88,7 +90,7 @@ impl<'a> Unit<'a> {
                 "The target named \"{name}\" has C++ sources that use modules, but the \"CXX\" language has not been enabled."
             ));
         }
-        if files.is_some() && !self.has_standard_with_modules() {
+        if files.is_some() && !self.modules().are_possible {
             let found = self
                 .standard("CXX")
                 .map_or("no C++ standard found".into(), |level| format!("found \"cxx_std_{level}\""));

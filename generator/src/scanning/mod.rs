@@ -82,9 +82,11 @@ impl Unit<'_> {
     }
 
     fn scans(&self, language: &str) -> bool {
-        let is_scanned =
-            |compiled: &Compiled| compiled.language == language && self.scanning(compiled) != Scanning::None;
-        self.sources().compiled.iter().any(is_scanned)
+        let languages = self.memo().scanned_languages.get(self, || {
+            let scanned = self.sources().compiled.iter().filter(|compiled| self.scanning(compiled) != Scanning::None);
+            scanned.map(|compiled| compiled.language.clone()).collect()
+        });
+        languages.contains(language.as_bytes())
     }
 
     /// The targets whose modules this one's sources can come to need.
@@ -98,7 +100,10 @@ impl Unit<'_> {
         for language in ["Fortran", "CXX"].into_iter().filter(|language| self.scans(language)) {
             // In a cycle of archives, only those that are built earlier can provide.
             let earlier = order.closure(self.id);
-            let providers = self.module_providers().into_iter().map(|id| self.other(id));
+            let mut providers = self.module_providers();
+            // Projects written for make often use the Fortran modules of a target that they only wait for.
+            providers.extend(earlier.iter().filter(|_| language == "Fortran"));
+            let providers = providers.into_iter().map(|id| self.other(id));
             let mut linked: Vec<_> = providers
                 .filter(|unit| earlier.binary_search(&unit.id).is_ok() && unit.scans(language))
                 .map(|unit| unit.dyndep_file(language))
