@@ -294,8 +294,7 @@ impl Unit<'_> {
         Recipe {
             command: command(flags.attach_line(&parts.flags).line(&listing_flags), Some("COMPILER")),
             description: Line::of(format!("Building {language} object")).line(&object).clone(),
-            depfile: (!listing_flags.is_empty() || rule.contains_str("<DEP_FILE>") || language == "RC")
-                .then_some(depfile),
+            depfile: (language != "Fortran" || rule.contains_str("<DEP_FILE>")).then_some(depfile),
             listed,
             ..Recipe::default()
         }

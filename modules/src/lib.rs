@@ -24,6 +24,13 @@ pub use root::root;
 
 const UTILITIES: &[(&str, Module)] = &[
     ("CMakeDependentOption", Module::Native(dependent_option::load)),
+    ("CMakeDetermineCCompiler", Module::Native(|cx| enable(cx, "C"))),
+    ("CMakeDetermineCXXCompiler", Module::Native(|cx| enable(cx, "CXX"))),
+    ("CMakeDetermineFortranCompiler", Module::Native(|cx| enable(cx, "Fortran"))),
+    ("CMakeFindBinUtils", Module::Native(builtins::languages::find_missing_binutils)),
+    ("CMakeTestCCompiler", Module::Native(|cx| enable(cx, "C"))),
+    ("CMakeTestCXXCompiler", Module::Native(|cx| enable(cx, "CXX"))),
+    ("CMakeTestFortranCompiler", Module::Native(|cx| enable(cx, "Fortran"))),
     ("FeatureSummary", Module::Native(feature_summary::load)),
     ("FindPackageHandleStandardArgs", Module::Native(standard_args::load)),
     ("FindPackageMessage", Module::Native(standard_args::load)),
@@ -59,6 +66,11 @@ fn implemented(name: &[u8]) -> Option<Module> {
 /// The names of the modules that are not scripts.
 fn native_names() -> impl Iterator<Item = Value> {
     FAMILIES.iter().copied().flatten().map(|(name, _)| Value::constant(name)).chain(packages::module_names())
+}
+
+/// For the steps of enabling a language that projects include by name. rmake takes them all at once.
+fn enable(cx: &mut Context, language: &str) -> Result {
+    support::call!(cx, "enable_language", language)
 }
 
 /// Does what `include(name)` would if the project had no module of that name.

@@ -99,6 +99,12 @@ pub(super) fn find_all(cx: &mut Context, language: &Language) -> Result<Vec<Stri
     Ok(variables)
 }
 
+/// What `include(CMakeFindBinUtils)` does: finds the tools that are still unknown.
+pub fn find_missing_binutils(cx: &mut Context) -> Result {
+    let enabled = cx.model.languages.iter().find_map(|name| Language::named(name));
+    enabled.or_else(|| Language::named(b"C")).map_or(Ok(()), |language| find_all(cx, language).map(drop))
+}
+
 /// Finds a tool that must be of the compiler's own release.
 fn find_companion(cx: &mut Context, language: &Language, variable: &str, base: &Value, is_llvm: bool) -> Result {
     let (compiler, version) =

@@ -224,7 +224,10 @@ fn new_target(cx: &mut Context, name: &Value, kind: TargetKind) -> Target {
 
 /// Creates a target that the build makes.
 pub fn add_target(cx: &mut Context, name: &Value, kind: TargetKind, sources: &[Value]) -> Result<TargetId> {
-    check_unique(cx, name)?;
+    let namesake = namesake(cx, name, kind);
+    if namesake.is_none() {
+        check_unique(cx, name)?;
+    }
     let mut target = new_target(cx, name, kind);
     initialize(cx, &mut target);
     let directory = cx.directory();
@@ -240,10 +243,22 @@ pub fn add_target(cx: &mut Context, name: &Value, kind: TargetKind, sources: &[V
     }
     target.properties.append("SOURCES", list::join(sources.iter().filter(|source| !source.is_empty())), &target.origin);
     let id = cx.model.add_target(target);
+    // Each directory goes on to mean its own by the name.
+    for id in namesake.into_iter().flat_map(|other| [other, id]) {
+        let home = cx.model[id].directory;
+        cx.model[home].local_targets.insert(name.clone(), id);
+    }
     if kind.compiles() {
         super::link_libraries::start(cx, id)?;
     }
     Ok(id)
+}
+
+/// The custom target of another directory whose name a new one may share.
+fn namesake(cx: &Context, name: &Value, kind: TargetKind) -> Option<TargetId> {
+    let is_allowed = kind == TargetKind::Utility && cx.model.properties.is_on("ALLOW_DUPLICATE_CUSTOM_TARGETS");
+    let is_foreign = |&id: &TargetId| cx.model[id].kind == kind && cx.model[id].directory != cx.directory_id;
+    cx.model.find_target(cx.directory_id, name).filter(|id| is_allowed && is_foreign(id))
 }
 
 fn check_unique(cx: &Context, name: &Value) -> Result {

@@ -49,6 +49,7 @@ impl Request {
     fn parse(mode: &str, words: &[Value]) -> Result<Request> {
         let mut sections = Sections::parse(words)?;
         // A keyword that comes twice continues its section.
+        sections.general.retain(|word| word != mode);
         for position in (0..sections.parts.len()).rev() {
             let keyword = sections.parts[position].0;
             if let Some(first) =

@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.25)
+# A dialect of assembly built on CMake's own modules, and custom targets that share a name.
+project(Borrowing C)
+include(CMakeFindBinUtils)
+include(CMakeDetermineSystem)
+set(CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+enable_language(ASM_OWN)
+add_library(data STATIC data.own)
+target_include_directories(data PRIVATE one)
+
+set_property(GLOBAL PROPERTY ALLOW_DUPLICATE_CUSTOM_TARGETS ON)
+add_subdirectory(one)
+add_custom_target(note ALL COMMAND ${CMAKE_COMMAND} -E echo top)
+add_subdirectory(two)
+add_dependencies(note data)
+install(TARGETS data TARGETS data DESTINATION lib)

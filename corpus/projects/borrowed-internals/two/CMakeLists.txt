@@ -1,0 +1,1 @@
+add_custom_target(note COMMAND ${CMAKE_COMMAND} -E echo two)
