@@ -1,5 +1,6 @@
 //! The steps that compile a target's sources.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -272,12 +273,27 @@ impl Unit<'_> {
         self.expand_rule(rule, &all, &launcher.unwrap_or_default())
     }
 
+    /// Moves a command's parts into a response file, if they are too long and the compiler reads such files.
+    pub fn shortened<'p>(&self, language: &str, parts: &'p Parts) -> (Cow<'p, Parts>, Option<(Line, Line)>) {
+        let Parts { definitions, includes, flags, .. } = parts;
+        let flag = || {
+            let usual = matches!(language, "C" | "CXX" | "Fortran" | "HIP" | "ASM").then_some(&b"@"[..]);
+            self.find_variable(cat!("CMAKE_", language, "_RESPONSE_FILE_FLAG")).map(Value::bytes).or(usual)
+        };
+        let is_needed = self.generator.needs_response_file(definitions.len() + includes.len() + flags.len());
+        let Some(flag) = is_needed.then(flag).flatten() else { return (Cow::Borrowed(parts), None) };
+        let (file, content) = (Line::beside_output(".rsp"), definitions.clone().line(includes).line(flags).clone());
+        let flags = Line::of(flag).attach_line(&file).clone();
+        (Cow::Owned(Parts { flags, linters: parts.linters.clone(), ..Parts::default() }), Some((file, content)))
+    }
+
     /// `last_flags` follow those that ask for a depfile.
     pub fn compile_recipe(&self, language: &str, rule: &Value, parts: &Parts, last_flags: &Line) -> Recipe {
-        let command = |flags: &mut Line, tool: Option<&str>| {
+        let command = |parts: &Parts, flags: &mut Line, tool: Option<&str>| {
             self.compiler_command(language, rule, parts, tool, &[("FLAGS", flags.line(last_flags))])
         };
-        let listed = self.is_on("EXPORT_COMPILE_COMMANDS").then(|| command(&mut parts.flags.clone(), None));
+        let listed = self.is_on("EXPORT_COMPILE_COMMANDS").then(|| command(parts, &mut parts.flags.clone(), None));
+        let (parts, response) = self.shortened(language, parts);
         let (object, depfile) = (Line(vec![Piece::Outputs]), Line::beside_output(".d"));
         // What a Fortran source reads is listed when it is scanned.
         let listing =
@@ -292,7 +308,8 @@ impl Unit<'_> {
         // The build's command keeps the space of an empty include list, which shows inside an unbalanced quote.
         let mut flags = Line::of(if parts.includes.is_empty() { " " } else { "" });
         Recipe {
-            command: command(flags.attach_line(&parts.flags).line(&listing_flags), Some("COMPILER")),
+            response,
+            command: command(&parts, flags.attach_line(&parts.flags).line(&listing_flags), Some("COMPILER")),
             description: Line::of(format!("Building {language} object")).line(&object).clone(),
             depfile: (language != "Fortran" || rule.contains_str("<DEP_FILE>")).then_some(depfile),
             listed,

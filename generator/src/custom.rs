@@ -349,7 +349,7 @@ impl<'a> Generator<'a> {
         if recipe.command.len() > LONGEST_COMMAND {
             let script = cat!(private("scripts"), ".sh");
             recipe.response = Some((
-                script.clone(),
+                Line::of(&script),
                 std::mem::replace(&mut recipe.command, Line::of("/bin/sh").word(script).clone()),
             ));
         }

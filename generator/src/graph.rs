@@ -43,7 +43,7 @@ pub struct Recipe {
     /// The depfile is an output too, so it must stay.
     pub keeps_depfile: bool,
     /// A file that is written before the command runs, and its content.
-    pub response: Option<(Value, Line)>,
+    pub response: Option<(Line, Line)>,
     /// The command for `compile_commands.json`.
     pub listed: Option<Line>,
     pub pool: Option<Value>,
@@ -183,6 +183,15 @@ impl Line {
 
     /// The text with a step's files in their places.
     pub fn fill(&self, step: &Step) -> Value {
+        self.fill_with(step, shell::write_word)
+    }
+
+    /// The name of a file that the line stands for, which unlike shell text has no quotes.
+    pub fn file(&self, step: &Step) -> Value {
+        self.fill_with(step, Vec::extend_from_slice)
+    }
+
+    fn fill_with(&self, step: &Step, write: fn(&mut Vec<u8>, &[u8])) -> Value {
         let mut out = Vec::with_capacity(self.len() + 128);
         for piece in &self.0 {
             let files = match piece {
@@ -196,7 +205,7 @@ impl Line {
             };
             for (position, file) in files.iter().enumerate() {
                 out.extend_from_slice(&b" "[..position.min(1)]);
-                shell::write_word(&mut out, file);
+                write(&mut out, file);
             }
         }
         out.into()

@@ -57,7 +57,7 @@ impl<'a> Unit<'a> {
 
     /// The source's path from the source or the binary directory, whichever is nearer.
     fn nearest_name(&self, file: &Value) -> Value {
-        if let Some(rest) = file.contains_str("/Unity/").then(|| path::within(file, &self.private_dir())).flatten() {
+        if let Some(rest) = file.contains_str("/Unity/").then(|| path::within(file, &self.unity_parent())).flatten() {
             return rest.into();
         }
         let (home, root) = (self.home(), self.generator.model.root());

@@ -12,6 +12,8 @@ use crate::custom::Rules;
 use crate::unit::{Memos, Unit};
 use crate::{BuildTool, Commands};
 
+const FORCE_RESPONSE_FILES: &str = "CMAKE_NINJA_FORCE_RESPONSE_FILE";
+
 /// A file to write, unless it already has this content.
 pub struct Output {
     pub path: Value,
@@ -40,6 +42,8 @@ pub struct Generator<'a> {
     pub has_transitive_properties: bool,
     /// Whether any target has a file set of C++ modules.
     pub has_module_sets: bool,
+    /// Whether the user asks for response files even where commands are short.
+    forces_response_files: bool,
     /// The `CPATH` of the environment.
     pub search_variable: Value,
     pub rules: OnceLock<Rules>,
@@ -69,7 +73,12 @@ impl<'a> Generator<'a> {
         let is_used = |prefix: &[u8]| {
             model.targets.iter().any(|target| target.properties.iter().any(|(name, _)| name.starts_with(prefix)))
         };
+        let environment = host.environment();
+        let from_environment =
+            |wanted: &str| environment.iter().find(|(name, _)| name == wanted).map(|(_, value)| value);
+        let forced = model.variable(DirectoryId::ROOT, FORCE_RESPONSE_FILES).or(from_environment(FORCE_RESPONSE_FILES));
         Generator {
+            forces_response_files: forced.is_some(),
             model,
             host,
             commands,
@@ -89,7 +98,7 @@ impl<'a> Generator<'a> {
                 .iter()
                 .flat_map(|target| target.file_sets.values())
                 .any(|set| set.kind == "CXX_MODULES"),
-            search_variable: host.environment().into_iter().find(|(name, _)| name == "CPATH").unwrap_or_default().1,
+            search_variable: from_environment("CPATH").cloned().unwrap_or_default(),
             rules: OnceLock::new(),
             patterns: Mutex::default(),
             listings: Mutex::default(),
@@ -110,6 +119,11 @@ impl<'a> Generator<'a> {
             results: self.results.clone(),
             ..Generator::new(self.model, self.host, self.commands)
         }
+    }
+
+    /// Whether arguments of this length go into a file. The rest of the command needs room too.
+    pub fn needs_response_file(&self, length: usize) -> bool {
+        self.forces_response_files || length + 4096 > crate::link::LONGEST_COMMAND
     }
 
     /// The generator in which the programs of custom commands are looked up.

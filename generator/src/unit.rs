@@ -74,10 +74,12 @@ impl<'a> Unit<'a> {
 
     /// Where the target's objects and other private files go.
     pub fn private_dir(&self) -> Value {
-        self.generator.qualified(
-            self.short_private_dir().unwrap_or_else(|| cat!(self.home().binary_dir, "/CMakeFiles/", self.name, ".dir")),
-            "/",
-        )
+        self.generator.qualified(self.shared_private_dir(), "/")
+    }
+
+    /// The same for files that all configurations share.
+    pub fn shared_private_dir(&self) -> Value {
+        self.short_private_dir().unwrap_or_else(|| cat!(self.home().binary_dir, "/CMakeFiles/", self.name, ".dir"))
     }
 
     pub fn find_variable(&self, name: impl AsRef<[u8]>) -> Option<&'a Value> {

@@ -270,16 +270,15 @@ impl Unit<'_> {
             pool: self.properties.non_empty("JOB_POOL_LINK").cloned(),
             ..Recipe::default()
         };
-        if step.inputs.iter().map(|file| file.len() + 3).sum::<usize>() + libraries.len() + link_flags.len() + 4096
-            > LONGEST_COMMAND
-        {
+        let length = step.inputs.iter().map(|file| file.len() + 3).sum::<usize>() + libraries.len() + link_flags.len();
+        if generator.needs_response_file(length) {
             let file = generator.short(&cat!(
                 self.home().binary_dir,
                 "/CMakeFiles/",
                 generator.qualified(self.name.clone(), "."),
                 ".rsp"
             ));
-            recipe.response = Some((file.clone(), objects.line(&std::mem::take(&mut libraries)).clone()));
+            recipe.response = Some((Line::of(&file), objects.line(&std::mem::take(&mut libraries)).clone()));
             objects = Line::default().flag("@", &file).clone();
         }
         let (target, flags) = (Line::of(shell::word(&step.outputs[0])), self.language_flags(language, true));

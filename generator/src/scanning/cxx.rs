@@ -57,7 +57,7 @@ impl<'a> Unit<'a> {
             _ if modules.files.contains_key(source) => true,
             Some(wanted) => text::is_on(wanted),
             // Precompiled headers and unity sources have no modules.
-            None => modules.is_scanned && path::within(source, &self.private_dir()).is_none(),
+            None => modules.is_scanned && path::within(source, &self.shared_private_dir()).is_none(),
         }
     }
 
@@ -133,8 +133,10 @@ impl<'a> Unit<'a> {
             ("DYNDEP_FILE", &Line(vec![Piece::Outputs])),
             ("PREPROCESSED_SOURCE", &Line::beside_output(".i")),
         ];
+        let (parts, response) = self.shortened("CXX", parts);
         let scan = Recipe {
-            command: self.compiler_command("CXX", self.variable(SCAN_RULE), parts, Some("SCANNER"), &files),
+            response,
+            command: self.compiler_command("CXX", self.variable(SCAN_RULE), &parts, Some("SCANNER"), &files),
             description: Line::of("Scanning").line(&Line(vec![Piece::Inputs])).text("for CXX dependencies").clone(),
             depfile: Some(Line::beside_output(".d")),
             ..Recipe::default()

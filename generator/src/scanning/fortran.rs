@@ -90,15 +90,19 @@ impl Unit<'_> {
             flags: parts.flags.clone().text(self.variable("CMAKE_Fortran_POSTPROCESS_FLAG")).clone(),
         };
         let preprocess = self.variable("CMAKE_Fortran_PREPROCESS_SOURCE");
+        let (short, response) = self.shortened(FORTRAN, parts);
         let mut command = self.compiler_command(
             FORTRAN,
             preprocess,
-            parts,
+            &short,
             Some("PREPROCESSOR"),
             &[("PREPROCESSED_SOURCE", &output)],
         );
         command.then(&scanner(&output, &related, &later));
-        (compile(&later, &related), scan(command, "Building Fortran preprocessed", &output))
+        (
+            compile(&later, &related),
+            scan(command, "Building Fortran preprocessed", &output).map(|recipe| Recipe { response, ..recipe }),
+        )
     }
 
     pub(super) fn fortran_collation(&self) -> Settings {

@@ -157,12 +157,10 @@ impl<'a> Run<'a> {
             put!(*out, "\t@echo '", self.record.0, " = ", self.record.1, "' >> ", LOG, "\n");
         }
         if let Some((file, content)) = &recipe.response {
-            generator.add_file(path::join(generator.top(), file), content.fill(step).to_vec());
+            generator.add_file(path::absolute(&file.file(step), generator.top()), content.fill(step).to_vec());
         }
-        if recipe.depfile.is_some() {
-            // The name is shell text, which differs from the path when the path needs quotes.
-            let depfile = recipe.depfile.iter().flat_map(|line| shell::split(&line.fill(step)));
-            put!(*out, "-include ", escaped_path(&list::join_with(depfile, " ")), "\n");
+        if let Some(depfile) = &recipe.depfile {
+            put!(*out, "-include ", escaped_path(&depfile.file(step)), "\n");
         }
     }
 }
