@@ -100,7 +100,7 @@ impl<T> Row<T> {
             let attached = match (word.strip_prefix(name.as_bytes())?, &self.action) {
                 ([], _) => None,
                 (_, Action::Flag(_)) => return None,
-                ([b'=', value @ ..], _) => Some(value.into()),
+                ([b'=' | b' ', value @ ..], _) => Some(value.into()),
                 (value, _) if is_short || name == "--parallel" => Some(value.into()),
                 _ => return None,
             };

@@ -24,7 +24,8 @@ pub struct Section {
     pub made: Vec<Value>,
     /// What cleaning removes, where the tool cannot work that out.
     pub built: Vec<Value>,
-    expected: Vec<Value>,
+    /// Each with what the step that reads it waits for.
+    expected: Vec<(Value, Vec<Value>)>,
 }
 
 /// The steps of one configuration.
@@ -72,7 +73,10 @@ impl<'a> Assembly<'a> {
         let mut sections =
             workers.map(&units, |position, unit| section(generator, unit.steps(&order), first + position));
         sections.extend(workers.map(&rules, |position, (rule, waits)| {
-            section(generator, vec![generator.rule_step(*rule, waits)], first + units.len() + position)
+            let mut section =
+                section(generator, vec![generator.rule_step(*rule, waits)], first + units.len() + position);
+            section.built.retain(|_| !generator.model[rule.0].properties.is_on("CLEAN_NO_CUSTOM"));
+            section
         }));
         sections.extend(generator.imported_module_steps(&units).into_iter().map(|steps| self.section(steps)));
         Some(Graph { generator, units, requests, sections })
@@ -107,7 +111,7 @@ impl<'a> Assembly<'a> {
         }
         let mut last = generator.named_steps(&graph.units, &mut made);
         last.push(generator.clean_step(None));
-        last.extend(generator.upkeep_steps(vec![tool.manifest()], read, &mut made));
+        last.extend(generator.upkeep_steps(vec![generator.local(tool.manifest())], read, &mut made));
         last.extend(side_effects(&graph.sections, &mut made));
         let (last, (header, footer)) = (self.section(last), tool.frame(generator));
         let steps = graph.sections.iter().chain([&last]).map(|section| &section.manifest[..]);
@@ -118,15 +122,28 @@ impl<'a> Assembly<'a> {
 
 /// A file marked as generated that no step declares is made as a side effect, so Ninja must not miss it.
 pub fn side_effects<'s>(sections: impl IntoIterator<Item = &'s Section>, made: &mut FxHashSet<Value>) -> Vec<Step> {
-    let expected = sections.into_iter().flat_map(|section| &section.expected);
-    expected.filter(|&file| made.insert(file.clone())).map(|file| Step::alias(file.clone(), Vec::new())).collect()
+    let mut expected = model::OrderedMap::<&Value, &[Value]>::default();
+    for (file, waits) in sections.into_iter().flat_map(|section| &section.expected) {
+        // What its one reader waits for must make it. With more readers, one could be among those.
+        expected.entry(file).and_modify(|waits| *waits = &[]).or_insert(waits);
+    }
+    let unmade = expected.into_iter().filter(|&(file, _)| made.insert(file.clone()));
+    unmade.map(|(file, waits)| Step { outputs: vec![file.clone()], waits: waits.to_vec(), ..Step::default() }).collect()
 }
 
 fn section(generator: &Generator, steps: Vec<Step>, label: usize) -> Section {
-    let (manifest, commands) =
-        (generator.build_tool.section(generator, &steps, label), compile_commands::section(&steps, generator.top()));
-    let inputs = steps.iter().filter(|step| step.recipe.is_some()).flat_map(|step| &step.inputs);
-    let expected = inputs.filter(|file| generator.model.generated.contains(*file)).cloned().collect();
+    let (manifest, commands) = (
+        generator.build_tool.section(generator, &steps, label),
+        compile_commands::section(&steps, &generator.working_dir()),
+    );
+    let inputs = steps
+        .iter()
+        .filter(|step| step.recipe.is_some())
+        .flat_map(|step| step.inputs.iter().map(move |file| (file, step)));
+    let expected = inputs
+        .filter(|(file, _)| generator.model.generated.contains(*file))
+        .map(|(file, step)| (file.clone(), step.waits.clone()))
+        .collect();
     let built = steps.iter().filter(|step| step.recipe.is_some() && generator.build_tool != BuildTool::Ninja);
     let built = built.flat_map(|step| step.outputs.iter().chain(&step.side_outputs)).cloned().collect();
     Section {

@@ -34,7 +34,7 @@ impl BuildTool {
     pub(crate) fn frame(self, generator: &Generator) -> (Vec<u8>, &'static str) {
         match self {
             BuildTool::Make => (make::header(generator), ""),
-            _ => (ninja::header(generator), ninja::FOOTER),
+            _ => (ninja::header(generator), if generator.output_prefix.is_empty() { ninja::FOOTER } else { "" }),
         }
     }
 

@@ -5,9 +5,6 @@ use model::{ByteSlice, Diagnostic, Value, cat, path};
 use crate::session::Generator;
 use crate::unit::Unit;
 
-/// Variables that change the build in ways that rmake does not have, each with the one value that is not a request.
-const UNIMPLEMENTED_SETTINGS: [(&str, &str); 1] = [("CMAKE_NINJA_OUTPUT_PATH_PREFIX", "")];
-
 /// The cache entries that choose between full and short directory names, with the word by which errors tell them apart.
 pub const STRATEGIES: [(&str, &str); 2] =
     [("CMAKE_INTERMEDIATE_DIR_STRATEGY", ""), ("CMAKE_AUTOGEN_INTERMEDIATE_DIR_STRATEGY", "autogen ")];
@@ -44,6 +41,17 @@ impl Unit<'_> {
             self.directory_error(cat!("multiple rules generate ", self.generator.short(&compiled.object)));
         }
         self.check_install_names();
+        for source in
+            sources.compiled.iter().map(|compiled| &compiled.source).filter(|_| !self.home().sources.is_empty())
+        {
+            let directories = self.source_properties(source).value("INCLUDE_DIRECTORIES");
+            if let Some(relative) =
+                directories.elements().find(|name| !directories.contains_str("$<") && !path::is_absolute(name))
+            {
+                let lead = "Found relative path while evaluating include directories of \"";
+                self.directory_error(cat!(lead, path::name(source), "\":\n  \"", relative, "\"\n"));
+            }
+        }
         let definitions = sources
             .files
             .iter()
@@ -88,10 +96,10 @@ impl<'a> Generator<'a> {
                 self.report(Diagnostic::warning(&self.directory_origin(unit.directory), text));
             }
         }
-        for (name, usual) in UNIMPLEMENTED_SETTINGS {
-            if !model::text::is_off(self.top_variable(name)) && self.top_variable(name) != usual {
-                self.report(Diagnostic::bare_error(format!("rmake does not implement {name}.")));
-            }
+        let scans = self.has_module_sets || self.model.languages.contains(&b"Fortran"[..]);
+        if !self.output_prefix.is_empty() && (scans || self.model.is_multi_config()) {
+            let text = "rmake does not implement CMAKE_NINJA_OUTPUT_PATH_PREFIX for Fortran, C++ modules or Ninja Multi-Config.";
+            self.report(Diagnostic::bare_error(text));
         }
     }
 

@@ -252,7 +252,8 @@ impl<'a> Generator<'a> {
                 .map(|place| self.command_word(&self.command_scope(directory, command), place));
             all.text("cd").word(path::absolute(&place.unwrap_or_default(), home));
         }
-        let launcher = self.inherited(directory, "RULE_LAUNCH_CUSTOM").map(|launcher| {
+        let own = command.target.and_then(|id| self.model[id].properties.get("RULE_LAUNCH_CUSTOM"));
+        let launcher = own.or_else(|| self.inherited(directory, "RULE_LAUNCH_CUSTOM")).map(|launcher| {
             let word = |text: Option<&Value>| text.map(|text| model::shell::word(text)).unwrap_or_default();
             let places = [
                 ("<OUTPUT>", word(outputs.first().map(|output| self.short(output)).as_ref())),
@@ -320,7 +321,7 @@ impl<'a> Generator<'a> {
             Line::of(comment.unwrap_or_else(|| if command.outputs.is_empty() { Value::EMPTY } else { shown() }));
         recipe.may_keep_outputs = !named_outputs.iter().any(is_symbolic) || !command.byproducts.is_empty();
         recipe.pool = if command.uses_terminal { Some("console".into()) } else { command.job_pool.clone() };
-        let private = |kind: &str| cat!("CMakeFiles/", kind, "/", crate::digest(&step.outputs[0]));
+        let private = |kind: &str| self.local(cat!("CMakeFiles/", kind, "/", crate::digest(&step.outputs[0])));
         if let Some(given) =
             command.depfile.as_ref().map(|depfile| scope.evaluate(depfile)).filter(|depfile| !depfile.is_empty())
         {
@@ -340,7 +341,7 @@ impl<'a> Generator<'a> {
                     home.binary_dir.clone(),
                     step.outputs[0].clone(),
                     path::absolute(&given, &home.binary_dir),
-                    path::join(self.top(), &depfile),
+                    path::join(&self.working_dir(), &depfile),
                 ];
                 recipe.command.then(self.tool().text("-E cmake_transform_depfile").words(paths));
             }

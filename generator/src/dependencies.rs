@@ -56,6 +56,9 @@ impl<'a> Unit<'a> {
     pub fn needed_targets(&self) -> &'a [Dependency] {
         self.memo().dependencies.get(self, || {
             let linked = self.follow(&self.own_items_in(self.link_scope()), self.link_scope());
+            if self.kind.is_linked() && linked != self.closure(Use::Link) {
+                self.check_link_language(&linked);
+            }
             let mut weak = [&linked, self.closure(Use::Compile)].concat();
             if matches!(self.kind, TargetKind::Static | TargetKind::Object) && self.is_on("OPTIMIZE_DEPENDENCIES") {
                 weak = self.with_side_effects(weak);

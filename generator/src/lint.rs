@@ -66,7 +66,7 @@ impl Unit<'_> {
                 let start = shell::word(&cat!(";--export-fixes=", self.generator.short(&directory), "/"));
                 line.attach(start).attach_line(&object).attach(".yaml");
             } else if option == "pvs-studio" {
-                line.flag("--object=", &cat!(self.generator.top(), "/")).attach_line(&object);
+                line.flag("--object=", &cat!(self.generator.working_dir(), "/")).attach_line(&object);
             }
             needs_source |= option != "iwyu";
         }

@@ -26,7 +26,7 @@ impl Unit<'_> {
 
     /// The name for all that must exist before the target's sources can be compiled.
     pub fn ready_name(&self) -> Value {
-        self.generator.qualified(cat!("cmake_object_order_depends_target_", self.name), "_")
+        self.generator.qualified(self.generator.local(cat!("cmake_object_order_depends_target_", self.name)), "_")
     }
 
     pub fn steps(&self, order: &Order) -> Vec<Step> {

@@ -44,6 +44,8 @@ pub struct Generator<'a> {
     pub has_module_sets: bool,
     /// Whether the user asks for response files even where commands are short.
     forces_response_files: bool,
+    /// The way to the top build folder from that of a Ninja manifest which includes this one, with its last slash.
+    pub output_prefix: Value,
     /// The `CPATH` of the environment.
     pub search_variable: Value,
     pub rules: OnceLock<Rules>,
@@ -90,6 +92,13 @@ impl<'a> Generator<'a> {
             configuration,
             is_one_of_many: false,
             tools: None,
+            output_prefix: model
+                .variable(DirectoryId::ROOT, "CMAKE_NINJA_OUTPUT_PATH_PREFIX")
+                .filter(|_| {
+                    model.cache_entry("CMAKE_GENERATOR").is_none_or(|entry| entry.value != BuildTool::Make.name())
+                })
+                .map(|prefix| path::join(prefix, ""))
+                .unwrap_or_default(),
             has_direct_links: is_used(b"INTERFACE_LINK_LIBRARIES_DIRECT"),
             has_compatible_properties: is_used(b"COMPATIBLE_INTERFACE_"),
             has_transitive_properties: is_used(b"TRANSITIVE_"),
@@ -162,14 +171,26 @@ impl<'a> Generator<'a> {
         &self.model.root().binary_dir
     }
 
+    /// A name or a path from the top build folder, as the build files have it.
+    pub fn local(&self, name: impl AsRef<[u8]>) -> Value {
+        model::cat!(self.output_prefix, name.as_ref())
+    }
+
+    /// Where the build tool runs.
+    pub fn working_dir(&self) -> Value {
+        let top = self.top();
+        top.strip_suffix(path::tidy(&self.output_prefix).bytes()).map_or(top.clone(), path::tidy)
+    }
+
     /// A full path as the build files name it: relative when it lies in the build tree.
     pub fn short(&self, full: &[u8]) -> Value {
         let (source, binary) = (&self.model.root().source_dir, self.top());
         let is_enclosed_source =
             source != binary && path::within(source, binary).is_some() && path::within(full, source).is_some();
         match path::within(full, binary).filter(|_| !is_enclosed_source) {
-            Some([]) => ".".into(),
-            rest => rest.unwrap_or(full).into(),
+            Some([]) if self.output_prefix.is_empty() => ".".into(),
+            Some(rest) => self.local(rest),
+            None => full.into(),
         }
     }
 

@@ -44,7 +44,9 @@ impl<'a> Generator<'a> {
         for unit in units {
             let output = unit.final_output();
             let file_name = unit.kind.has_artifact().then(|| path::name(&output).into());
-            for name in [unit.name.clone()].into_iter().chain(file_name).map(|name| self.qualified(name, ":")) {
+            for name in
+                [unit.name.clone()].into_iter().chain(file_name).map(|name| self.qualified(self.local(name), ":"))
+            {
                 steps.extend(made.insert(name.clone()).then(|| Step::alias(name, vec![output.clone()])));
             }
         }
@@ -53,7 +55,7 @@ impl<'a> Generator<'a> {
             steps.push(Step::alias(self.in_directory(DirectoryId::ROOT, "install/parallel"), parts.collect()));
         }
         steps.extend(self.test_preparations());
-        let codegen = self.qualified("codegen".into(), ":");
+        let codegen = self.qualified(self.local("codegen"), ":");
         if self.model.root().policies.is_new(171) && made.insert(codegen.clone()) {
             let is_in_all = |unit: &&Unit| {
                 let mut above = self.model.ancestry(unit.directory);
@@ -89,7 +91,7 @@ impl<'a> Generator<'a> {
         } else {
             self.build_program().text("-t targets").clone()
         };
-        steps.push(always("help".into(), "All primary targets available:", help));
+        steps.push(always(self.local("help"), "All primary targets available:", help));
         self.add_regeneration(manifests, read, made, &mut steps);
         steps
     }
@@ -247,7 +249,7 @@ impl<'a> Generator<'a> {
         });
         let mut clean =
             if extra.is_empty() { Line::default() } else { self.tool().text("-E rm -rf --").words(extra).clone() };
-        always(self.qualified("clean".into(), ":"), "Cleaning all built files...", clean.then(&remove).clone())
+        always(self.qualified(self.local("clean"), ":"), "Cleaning all built files...", clean.then(&remove).clone())
     }
 
     fn add_regeneration(
@@ -261,7 +263,7 @@ impl<'a> Generator<'a> {
             return;
         }
         let mut watched: OrderedSet<Value> =
-            read.iter().map(|file| self.short(file)).chain(["CMakeCache.txt".into()]).collect();
+            read.iter().map(|file| self.short(file)).chain([self.local("CMakeCache.txt")]).collect();
         for directory in &self.model.directories {
             let declared = directory
                 .properties

@@ -45,6 +45,11 @@ fn seed_compiler(cx: &mut Context, language: &Language) -> Result {
         let unknown = || Error::unimplemented(cat!("the ", id, " compiler for ", language.name));
         Compiler::find(&id, language.name).ok_or_else(unknown)?.seed(&mut Seeder::new(cx, language.name));
     }
+    // The assembler itself takes other options than the compiler that usually drives it.
+    if language.name == "ASM" && cx.value("CMAKE_ASM_COMPILER_ID_VENDOR_MATCH") == "GNU assembler" {
+        cx.set("CMAKE_ASM_DEFINE_FLAG", "--defsym ");
+        cx.set("CMAKE_DEPFILE_FLAGS_ASM", "--MD <DEP_FILE>");
+    }
     include_override(cx, &cat!("Platform/", system, "-", pair, "-", cx.value("CMAKE_SYSTEM_PROCESSOR")))?;
     if !include_override(cx, &cat!("Platform/", system, "-", pair))?
         && let Some(platform) = Platform::named(&system).filter(|_| !id.is_empty() && language.name != "ASM_NASM")

@@ -185,7 +185,7 @@ impl Unit<'_> {
             images.push(image);
         }
         steps.push(step(embedded.clone(), images, bundle, "Creating fatbinary"));
-        let full = |file: &Value| Line::of(shell::word(&path::absolute(file, self.generator.top())));
+        let full = |file: &Value| Line::of(shell::word(&path::absolute(file, &self.generator.working_dir())));
         let placeholders = [
             ("OBJECT", &Line::of(shell::word(output))),
             ("FLAGS", &self.compile_flags("CUDA")),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use model::{TargetKind, Value, text};
+use model::{TargetId, TargetKind, Value, text};
 
 use super::Use;
 use crate::unit::Unit;
@@ -33,25 +33,39 @@ impl<'a> Unit<'a> {
     }
 
     pub fn languages(&self) -> &'a Languages {
-        self.memo().languages.get(self, || {
-            let own = self.own_languages();
-            let archives =
-                self.closure(Use::Link).iter().map(|&id| self.other(id)).filter(|unit| {
-                    unit.kind == TargetKind::Static || unit.imported && unit.kind == TargetKind::Unknown
-                });
-            let mut all = BTreeSet::new();
-            all.extend(archives.flat_map(|archive| archive.own_languages()).cloned());
-            let propagates = |language: &&Value| {
-                text::is_on(self.setting("CMAKE_{}_LINKER_PREFERENCE_PROPAGATES", language.keyword()))
-            };
-            let preference =
-                |language: &&Value| text::integer(self.setting("CMAKE_{}_LINKER_PREFERENCE", language.keyword()));
-            let preferred = own.iter().chain(all.iter().filter(propagates)).rev().max_by_key(preference);
-            let linker = self.properties.non_empty("LINKER_LANGUAGE").or(preferred).cloned().unwrap_or_default();
-            let linker = if self.properties.get("HAS_CXX").is_some() { "CXX".into() } else { linker };
-            all.extend(own.iter().cloned());
-            Languages { linker, all: all.into_iter().collect() }
-        })
+        self.memo().languages.get(self, || self.languages_with(self.closure(Use::Link)))
+    }
+
+    fn languages_with(&self, linked: &[TargetId]) -> Languages {
+        let own = self.own_languages();
+        let is_archive =
+            |unit: &Unit| unit.kind == TargetKind::Static || unit.imported && unit.kind == TargetKind::Unknown;
+        let mut all: BTreeSet<_> = linked
+            .iter()
+            .map(|&id| self.other(id))
+            .filter(is_archive)
+            .flat_map(|archive| archive.own_languages()).cloned()
+            .collect();
+        let propagates =
+            |language: &&Value| text::is_on(self.setting("CMAKE_{}_LINKER_PREFERENCE_PROPAGATES", language.keyword()));
+        let preference =
+            |language: &&Value| text::integer(self.setting("CMAKE_{}_LINKER_PREFERENCE", language.keyword()));
+        let preferred = own.iter().chain(all.iter().filter(propagates)).rev().max_by_key(preference);
+        let linker = self.properties.non_empty("LINKER_LANGUAGE").or(preferred).cloned().unwrap_or_default();
+        let linker = if self.properties.get("HAS_CXX").is_some() { "CXX".into() } else { linker };
+        all.extend(own.iter().cloned());
+        Languages { linker, all: all.into_iter().collect() }
+    }
+
+    /// `linked` are the libraries for the language that links, so they must not call for another.
+    pub fn check_link_language(&self, linked: &[TargetId]) {
+        let (assumed, needed) = (self.link_language(), self.languages_with(linked).linker);
+        if needed != assumed {
+            self.generator.report(model::Diagnostic::bare_error(format!(
+                "Evaluation of $<LINK_LANGUAGE:...> or $<LINK_LAND_AND_ID:...> changes\nthe linker language for target \"{}\" \
+                 (from '{assumed}' to '{needed}') which is invalid.", self.name
+            )));
+        }
     }
 
     pub fn link_language(&self) -> &'a str {

@@ -93,6 +93,22 @@ impl Graph<'_> {
         }
     }
 
+    /// A library that is in a group is linked only there, so the group takes its other places.
+    fn merge_into_groups(&mut self, named: &mut [usize]) {
+        let mut groups = FxHashMap::default();
+        for (position, entry) in self.entries.iter().enumerate() {
+            if let Entry::Group { members, .. } = entry {
+                let own = members.iter().map(|member| self.positions[&key_of(member)]);
+                groups.extend(
+                    own.filter(|&own| matches!(self.entries[own], Entry::Library(_))).map(|own| (own, position)),
+                );
+            }
+        }
+        for position in self.needs.iter_mut().flatten().chain(named).filter(|_| !groups.is_empty()) {
+            *position = *groups.get(position).unwrap_or(position);
+        }
+    }
+
     fn apply_features(&mut self) {
         for entry in &mut self.entries {
             let items = match entry {
@@ -307,10 +323,11 @@ impl Unit<'_> {
             group_features: FxHashMap::default(),
             imposes_features: self.properties.iter().any(|(name, _)| name.starts_with(b"LINK_LIBRARY_OVERRIDE")),
         };
-        let named =
+        let mut named =
             graph.add_list(&[&self.own_items_in(scope)[..], &self.runtime_items(&self.languages().all)].concat());
         graph.complete();
         graph.apply_features();
+        graph.merge_into_groups(&mut named);
         let mut sequence = graph.sequence(&named);
         graph.show("link dependency ordering", &sequence);
         let processing = self.setting("CMAKE_{}_LINK_LIBRARIES_PROCESSING", self.link_language());

@@ -227,7 +227,7 @@ impl Unit<'_> {
         }
         let mut before = self.event_commands(&[BuildEvent::PreBuild, BuildEvent::PreLink], &mut step);
         if !before.is_empty() {
-            before.then(Line::of("cd").word(generator.top()));
+            before.then(Line::of("cd").word(generator.working_dir()));
         }
         recipe.command = before.then(&recipe.command).then(&self.use_check(language, &file)).clone();
         let mut links = Step { inputs: vec![file], ..Step::default() };

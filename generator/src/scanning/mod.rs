@@ -140,7 +140,7 @@ impl Unit<'_> {
         }
         settings.add("language", language).add("dyndep", &dyndep).add("tool", generator.build_tool.name());
         settings.extend("linked", linked);
-        generator.add_file(path::absolute(&file, generator.top()), settings.to_bytes());
+        generator.add_file(path::absolute(&file, &generator.working_dir()), settings.to_bytes());
         step.triggers = linked.iter().map(|other| exports_file(other)).chain([file.clone()]).collect();
         let recipe = Recipe {
             command: generator.tool().text("-E cmake_collate_modules").word(file).clone(),

@@ -85,8 +85,10 @@ impl<'a> Generator<'a> {
         for id in self.model.directory_ids() {
             let is_name = |name: &Value| name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_.+-".contains(byte));
             for (name, test) in self.model[id].tests.iter().filter(|(name, test)| is_name(name) && !test.old_style) {
-                let (effects, files) =
-                    (Effects::default(), needs.entry(self.qualified(cat!("test_prep/", name), ":")).or_default());
+                let (effects, files) = (
+                    Effects::default(),
+                    needs.entry(self.qualified(self.local(cat!("test_prep/", name)), ":")).or_default(),
+                );
                 let scope = Scope { effects: Some(&effects), ..Scope::new(self, id, &test.origin) };
                 let words: Vec<_> = test.command.iter().map(|word| scope.evaluate(word)).collect();
                 let mut targets: Vec<_> = self.model.find_target(id, &words[0]).into_iter().collect();
@@ -105,8 +107,8 @@ impl<'a> Generator<'a> {
                 files.extend(units.filter(|unit| unit.is_in_build()).map(|unit| unit.final_output()));
             }
         }
-        needs.shift_remove(&self.qualified("test_prep/all".into(), ":"));
-        let all = Step::alias(self.qualified("test_prep/all".into(), ":"), needs.keys().cloned().collect());
+        needs.shift_remove(&self.qualified(self.local("test_prep/all"), ":"));
+        let all = Step::alias(self.qualified(self.local("test_prep/all"), ":"), needs.keys().cloned().collect());
         needs.into_iter().map(|(name, files)| Step::alias(name, files.into_iter().collect())).chain([all]).collect()
     }
 

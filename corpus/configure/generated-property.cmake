@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.19)
+project(Generated NONE)
+
+function(show label file)
+  get_property(value SOURCE ${file} PROPERTY GENERATED)
+  message("${label}: ${value}")
+endfunction()
+
+file(WRITE ${CMAKE_BINARY_DIR}/below/CMakeLists.txt "add_custom_command(OUTPUT made.txt COMMAND true)\n")
+add_subdirectory(${CMAKE_BINARY_DIR}/below below)
+show("made elsewhere" ${CMAKE_BINARY_DIR}/below/made.txt)
+get_source_file_property(value unknown.txt GENERATED)
+message("never mentioned: ${value}")
+
+set_property(SOURCE marked.txt PROPERTY GENERATED ON)
+show("marked" ${CMAKE_BINARY_DIR}/marked.txt)
+set_property(SOURCE marked.txt PROPERTY GENERATED OFF)
+show("unmarked" marked.txt)
+set_property(SOURCE odd.txt PROPERTY GENERATED perhaps)
+show("odd" odd.txt)
+
+cmake_policy(SET CMP0163 NEW)
+get_property(value SOURCE ${CMAKE_BINARY_DIR}/below/made.txt PROPERTY GENERATED)
+message("made elsewhere, since CMP0163: ${value}")
+set_property(SOURCE kept.txt PROPERTY GENERATED ON)
+set_property(SOURCE kept.txt PROPERTY GENERATED OFF)
+show("kept" kept.txt)

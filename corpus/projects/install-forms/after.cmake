@@ -1,0 +1,1 @@
+file(TOUCH "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/afterwards")

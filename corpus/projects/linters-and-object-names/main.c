@@ -1,0 +1,2 @@
+int third(void);
+int main(void) { return third() - 3; }

@@ -1,0 +1,11 @@
+cmake_minimum_required(VERSION 3.25)
+list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_SOURCE_DIR}/cmake)
+set(CMAKE_SYSTEM_NAME Toy)
+set(CMAKE_USER_MAKE_RULES_OVERRIDE ${CMAKE_CURRENT_SOURCE_DIR}/cmake/Rules.cmake)
+project(Own C Text)
+
+set(CMAKE_C_ARCHIVE_CREATE "<CMAKE_AR> qcD <TARGET> <LINK_FLAGS> <OBJECTS>")
+add_library(part STATIC main.c)
+add_executable(program main.c)
+add_executable(book first.text second.text)
+target_compile_definitions(book PRIVATE DRAFT)
