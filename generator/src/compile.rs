@@ -334,10 +334,13 @@ impl Unit<'_> {
                 options.extend(self.variable("CMAKE_Fortran_COMPILE_OPTIONS_PREPROCESS_ON").elements());
             }
             let key = (options, scanning);
-            let recipes = match settings.recipes.get(&key).filter(|_| !is_special) {
+            let mut recipes = match settings.recipes.get(&key).filter(|_| !is_special) {
                 Some(recipes) => recipes.clone(),
                 None => self.recipes(language, self.parts(language, settings, own, &key.0), own, &key.1),
             };
+            if let Some(pool) = self.properties.non_empty("JOB_POOL_PRECOMPILE_HEADER").filter(|_| compiled.is_header) {
+                Arc::make_mut(&mut recipes.compile).pool = Some(pool.clone());
+            }
             let files = |name: &str| {
                 own.value(name)
                     .elements()

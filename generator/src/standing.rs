@@ -236,9 +236,10 @@ impl<'a> Generator<'a> {
         for (directory, properties, scope) in
             of_directories.chain(self.units().map(|unit| (unit.directory, &unit.target.properties, unit.scope())))
         {
+            let for_make = properties.get("ADDITIONAL_MAKE_CLEAN_FILES").filter(|_| self.build_tool == BuildTool::Make);
             extra.extend(
                 scope
-                    .evaluate(properties.value("ADDITIONAL_CLEAN_FILES"))
+                    .evaluate(&list::join([properties.value("ADDITIONAL_CLEAN_FILES")].into_iter().chain(for_make)))
                     .elements()
                     .map(|file| path::absolute(&file, &self.model[directory].binary_dir)),
             );

@@ -85,7 +85,6 @@ impl Builder<'_> {
             }
             Entry::Group { feature, members } => {
                 let words = self.head.feature_words("GROUP", feature);
-                self.use_feature(None);
                 self.head.add_link_options(&mut self.result.line, words.first().cloned(), self.language);
                 members.iter().for_each(|member| self.add_item(member));
                 self.use_feature(None);

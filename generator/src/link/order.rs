@@ -93,8 +93,8 @@ impl Graph<'_> {
         }
     }
 
-    /// A library that is in a group is linked only there, so the group takes its other places.
-    fn merge_into_groups(&mut self, named: &mut [usize]) {
+    /// What needs a library of a group needs the whole group.
+    fn merge_into_groups(&mut self) {
         let mut groups = FxHashMap::default();
         for (position, entry) in self.entries.iter().enumerate() {
             if let Entry::Group { members, .. } = entry {
@@ -104,7 +104,7 @@ impl Graph<'_> {
                 );
             }
         }
-        for position in self.needs.iter_mut().flatten().chain(named).filter(|_| !groups.is_empty()) {
+        for position in self.needs.iter_mut().flatten().filter(|_| !groups.is_empty()) {
             *position = *groups.get(position).unwrap_or(position);
         }
     }
@@ -323,11 +323,11 @@ impl Unit<'_> {
             group_features: FxHashMap::default(),
             imposes_features: self.properties.iter().any(|(name, _)| name.starts_with(b"LINK_LIBRARY_OVERRIDE")),
         };
-        let mut named =
+        let named =
             graph.add_list(&[&self.own_items_in(scope)[..], &self.runtime_items(&self.languages().all)].concat());
         graph.complete();
         graph.apply_features();
-        graph.merge_into_groups(&mut named);
+        graph.merge_into_groups();
         let mut sequence = graph.sequence(&named);
         graph.show("link dependency ordering", &sequence);
         let processing = self.setting("CMAKE_{}_LINK_LIBRARIES_PROCESSING", self.link_language());
