@@ -9,6 +9,8 @@ pub enum Compression {
     None,
     Deflate,
     Bzip2,
+    /// The `.Z` format, which can only be written.
+    Compress,
     Lzma,
     Xz,
     /// In 7z archives only.
@@ -30,7 +32,7 @@ impl Compression {
 
     pub(crate) fn decoder<'a>(self, source: impl BufRead + 'a) -> io::Result<Box<dyn Read + 'a>> {
         Ok(match self {
-            Compression::None | Compression::Ppmd => Box::new(source),
+            Compression::None | Compression::Ppmd | Compression::Compress => Box::new(source),
             Compression::Deflate => Box::new(flate2::bufread::MultiGzDecoder::new(source)),
             Compression::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(source)),
             Compression::Lzma => Box::new(LzmaReader::new_mem_limit(source, u32::MAX, None)?),
@@ -60,6 +62,7 @@ impl Compression {
             Compression::Bzip2 => {
                 through!(bzip2::write::BzEncoder::new(sink, bzip2::Compression::new(level.unwrap_or(9))))
             }
+            Compression::Compress => through!(crate::lzw::Encoder::new(sink)),
             Compression::Lzma => through!(LzmaWriter::new_use_header(sink, &LzmaOptions::with_preset(usual), None)?),
             Compression::Xz => through!(XzWriter::new(sink, XzOptions::with_preset(usual))?),
             Compression::Zstd => through!({

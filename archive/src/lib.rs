@@ -1,6 +1,7 @@
 //! Reads and writes tar, zip and 7z archives as streams of entries. Nothing here touches the disk.
 
 mod compression;
+mod lzw;
 mod seven_zip;
 mod tarball;
 mod zip_file;

@@ -58,6 +58,7 @@ pub fn write(
         Compression::Bzip2 => Bzip2Options::from_level(level).into(),
         Compression::Lzma => LzmaOptions::from_level(level).into(),
         Compression::Xz => Lzma2Options::from_level(level).into(),
+        Compression::Compress => return Err(io::ErrorKind::Unsupported.into()),
         Compression::Ppmd => PpmdOptions::from_level(level).into(),
         Compression::Zstd => ZstandardOptions::from_level(level).into(),
     };

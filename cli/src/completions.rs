@@ -1,7 +1,7 @@
 //! Shell completions, from the tables of options.
 
 use crate::options::{Description, Words};
-use crate::{MODES, Outcome, Start, help, say, test};
+use crate::{MODES, Outcome, Start, help, package, say, test};
 
 /// The options of a program, or those that it has after a mode.
 struct Group {
@@ -27,7 +27,7 @@ impl Group {
 fn groups() -> Vec<Group> {
     let of_modes = MODES.iter().map(|mode| ("rmake", Some(mode.description.names), (mode.options)()));
     let general = MODES.iter().map(|mode| mode.description).chain(help::main_options()).collect();
-    let programs = [("rmake", None, general), ("rtest", None, test::options())];
+    let programs = [("rmake", None, general), ("rtest", None, test::options()), ("rpack", None, package::options())];
     let all = of_modes.chain(programs).filter(|(.., options)| !options.is_empty());
     all.map(|(program, mode, options)| Group { program, mode, options }).collect()
 }

@@ -6,9 +6,11 @@ mod configure;
 mod help;
 mod install;
 mod options;
+mod package;
 mod presets;
 mod reporting;
 mod test;
+mod verify;
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -58,6 +60,8 @@ static MODES: &[Mode] = &[
     mode("--install", "<dir> [options]", "Install from a built folder.", || describe(install::OPTIONS), install::run),
     mode("--workflow", "<preset> [options]", "Run the steps of a workflow preset.", || describe(presets::WORKFLOW), presets::workflow),
     mode("--test", "[options]", "The same as rtest.", Vec::new, test::run),
+    mode("--package", "[options]", "The same as rpack.", Vec::new, package::run),
+    mode("--verify", "-S <source-dir> [options]", "Configure with CMake and with rmake, and compare the builds.", || describe(verify::OPTIONS), verify::run),
     mode("--install-shims", "<dir>", "Make cmake, ctest and cpack there, which run rmake.", Vec::new, install::shims),
     mode("--completions", "<bash|zsh|fish>", "Print the completions for a shell.", Vec::new, completions::run),
     mode("--cache-info", "", "Show where the user's cache is, and how full.", Vec::new,

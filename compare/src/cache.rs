@@ -39,6 +39,10 @@ impl Cache {
         Ok(Self { entries, placeholders })
     }
 
+    pub fn value(&self, name: &str) -> Option<&str> {
+        self.entries.get(name).map(|entry| entry.value.as_str())
+    }
+
     /// The entries that a project or a user can rely on.
     pub fn public_entries(&self) -> impl Iterator<Item = (String, String)> {
         let is_probe_result = |name: &[u8]| PROBE_RESULT.is_match(name) && !BOOKKEEPING.is_match(name);

@@ -11,6 +11,7 @@ pub mod ninja;
 mod readers;
 mod shell;
 mod snapshot;
+pub mod verify;
 
 use std::fmt;
 use std::path::Path;

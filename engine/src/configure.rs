@@ -73,6 +73,11 @@ impl Configure {
     fn generate(&self, cx: &mut Context, start: SystemTime, probing: &Probing) -> i32 {
         save_cache(cx);
         if cx.failed {
+            if let Err(problem) =
+                generator::file_api::Reply::of_failure(&cx.model, &*cx.host).write(&cx.model, &*cx.host)
+            {
+                cx.report(Diagnostic::bare_error(problem));
+            }
             cx.status("Configuring incomplete, errors occurred!");
             return cx.exit_code.unwrap_or(1);
         }
@@ -214,6 +219,7 @@ impl Configure {
             tolerates_compile_warnings: self.tolerates_compile_warnings,
             tolerates_link_warnings: self.tolerates_link_warnings,
             project_file: self.project_file.clone().or(earlier).filter(|name| name != "CMakeLists.txt"),
+            configuration_folder: crate::configuration_folder(&*cx.host),
             ..Requests::default()
         };
         Ok(())

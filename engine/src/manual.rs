@@ -5,7 +5,7 @@ use std::sync::Arc;
 use interpreter::arguments::Slot;
 use interpreter::prelude::*;
 use interpreter::{Host, Mode};
-use model::{CMAKE_VERSION, Category, Policy};
+use model::{Category, Policy};
 use serde_json::json;
 
 use crate::session;
@@ -102,25 +102,16 @@ fn diagnostic(category: Category) -> Value {
     .into()
 }
 
-/// The release of CMake, as the JSON formats give it.
-pub(crate) fn version() -> serde_json::Value {
-    let numbers: Vec<u32> = CMAKE_VERSION.split('.').filter_map(|number| number.parse().ok()).collect();
-    json!({ "major": numbers[0], "minor": numbers[1], "patch": numbers[2], "string": CMAKE_VERSION })
-}
-
-/// The same, with the fields that describe a build of CMake.
-pub(crate) fn full_version() -> serde_json::Value {
-    let mut version = version();
-    (version["isDirty"], version["suffix"]) = (false.into(), "".into());
-    version.sort_all_objects();
-    version
-}
-
 /// What `--version=json-v1` prints.
 pub fn version_as_json(program: &str, own_version: &str) -> String {
+    let mut version = generator::file_api::release();
+    version
+        .as_object_mut()
+        .into_iter()
+        .for_each(|members| members.retain(|name, _| name != "isDirty" && name != "suffix"));
     let description = json!({
         "dependencies": [{ "name": "rmake", "type": "bundled", "version": own_version }],
-        "program": { "name": program, "version": version() },
+        "program": { "name": program, "version": version },
         "version": { "major": 1, "minor": 0 },
     });
     format!("{description:#}\n")

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use crate::BuildTool;
 use crate::dependencies::Order;
+use crate::file_api::Reply;
 use crate::graph::Step;
 use crate::run::Workers;
 use crate::session::Generator;
@@ -92,6 +93,8 @@ impl<'a> Assembly<'a> {
         });
         all[0].model.build_exports.iter().for_each(|export| all[0].write_build_export(export, &all));
         self.generator.remove_stale_fixes(graphs.iter().flat_map(|graph| &graph.units));
+        self.generator.write_package_properties(&all);
+        self.generator.reply.get_or_init(|| Reply::new(model, self.generator.host, Some((graphs, self.workers))));
         all[0].model.requests.graphviz.iter().for_each(|(file, options)| all[0].write_graphviz(file, options));
         let sections = graphs.iter().flat_map(|graph| &graph.sections);
         if let Some(commands) = compile_commands::file(sections.map(|section| &section.commands[..])) {

@@ -147,7 +147,7 @@ impl<'a> Unit<'a> {
         owners.take(self.generator.model.targets.len()).last().unwrap_or(*self)
     }
 
-    fn header_path(&self, language: &str) -> Option<Value> {
+    pub fn header_path(&self, language: &str) -> Option<Value> {
         let extension = LANGUAGES.iter().find(|(name, ..)| *name == language)?.1?;
         Some(cat!(self.private_dir(), "/cmake_pch.", extension))
     }

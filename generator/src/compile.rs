@@ -199,14 +199,15 @@ impl Unit<'_> {
         }
     }
 
-    fn parts(&self, language: &str, settings: &Settings, own: &Properties, header_options: &[Value]) -> Parts {
+    /// The target's flags with what a source adds.
+    pub fn source_flags(&self, language: &str, shared: &Line, own: &Properties, header_options: &[Value]) -> Line {
         let scope = Scope { language, ..self.scope() };
         let evaluated = |name: &str| scope.evaluate(own.value(name));
         let mut flags = Line::default();
         if own.get("LANGUAGE").is_some() && self.policies.is_new(119) {
             flags.words(self.setting("CMAKE_{}_COMPILE_OPTIONS_EXPLICIT_LANGUAGE", language).elements());
         }
-        flags.line(&settings.flags);
+        flags.line(shared);
         if language == "Fortran" {
             self.add_fortran_source_flags(&mut flags, own);
         }
@@ -214,10 +215,25 @@ impl Unit<'_> {
             .build_text(&evaluated("COMPILE_FLAGS"))
             .words(evaluated("COMPILE_OPTIONS").elements())
             .words(header_options);
+        flags
+    }
+
+    /// The definitions that a source adds to the target's.
+    pub fn source_definitions(&self, language: &str, own: &Properties) -> BTreeSet<Value> {
+        let scope = Scope { language, ..self.scope() };
+        let evaluated = |name: &str| scope.evaluate(own.value(name));
         let mut definitions: BTreeSet<_> = evaluated("COMPILE_DEFINITIONS").elements().collect();
         definitions.extend(evaluated(&format!("COMPILE_DEFINITIONS_{}", self.generator.config)).elements());
         let folder = || cat!("CMAKE_INTDIR=\"", self.generator.configuration, "\"");
         definitions.extend(self.generator.is_one_of_many.then(folder));
+        definitions
+    }
+
+    fn parts(&self, language: &str, settings: &Settings, own: &Properties, header_options: &[Value]) -> Parts {
+        let scope = Scope { language, ..self.scope() };
+        let evaluated = |name: &str| scope.evaluate(own.value(name));
+        let flags = self.source_flags(language, &settings.flags, own, header_options);
+        let definitions = self.source_definitions(language, own);
         let mut includes = self.source_include_flags(&evaluated("INCLUDE_DIRECTORIES"), language);
         includes.line(&settings.includes);
         let definitions = settings.definitions.clone().line(&self.definition_flags(&definitions, language)).clone();

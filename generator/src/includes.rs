@@ -56,7 +56,7 @@ impl Unit<'_> {
         all.into_iter().collect()
     }
 
-    fn system_directories(&self, language: &str) -> FxHashSet<Value> {
+    pub fn system_directories(&self, language: &str) -> FxHashSet<Value> {
         let (scope, mut entries) = (Scope { language, ..self.scope() }, Vec::new());
         for dependency in self.closure(Use::Compile).iter().chain(&self.runtime_closure()).map(|&id| self.other(id)) {
             dependency.interface(Requirement::SystemIncludeDirectories, scope, &mut entries);

@@ -50,6 +50,7 @@ pub use run::generate;
 pub use sources::{SOURCE_EXTENSIONS, known_extensions};
 pub use standard::{known_features, standard_for_feature};
 pub use write::backtraces::BacktraceGraph;
+pub use write::file_api;
 pub use write::install::PARALLEL_INSTALL;
 
 /// The digits that stand for a text in a file's name: its MD5, as in the names that CMake makes.

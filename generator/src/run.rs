@@ -8,6 +8,7 @@ use interpreter::host::Process;
 use model::{ByteSlice, Diagnostic, Model, OrderedMap, Value, cat, path, text};
 
 use crate::assembly::{Assembly, Manifests};
+use crate::file_api::Reply;
 use crate::session::{Generator, Output, locked};
 use crate::{BuildTool, Commands};
 
@@ -36,9 +37,14 @@ pub fn generate(
         manifest = plan(&generator, &workers);
         diagnostics = generator.take_diagnostics();
     }
-    if let Some(manifest) = manifest {
-        diagnostics.extend(write_files(&generator, &workers, manifest));
-    }
+    let written = match manifest.zip(generator.reply.get()) {
+        Some((manifest, reply)) => {
+            diagnostics.extend(write_files(&generator, &workers, manifest));
+            reply.write(model, host)
+        }
+        None => Reply::of_failure(model, host).write(model, host),
+    };
+    diagnostics.extend(written.err().map(Diagnostic::bare_error));
     diagnostics
 }
 

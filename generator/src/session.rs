@@ -49,6 +49,7 @@ pub struct Generator<'a> {
     /// The `CPATH` of the environment.
     pub search_variable: Value,
     pub rules: OnceLock<Rules>,
+    pub reply: OnceLock<crate::file_api::Reply>,
     pub patterns: Mutex<Patterns>,
     pub listings: Mutex<FxHashMap<Value, Arc<FxHashSet<Value>>>>,
     pub sonames: Mutex<FxHashMap<Value, Option<Value>>>,
@@ -109,6 +110,7 @@ impl<'a> Generator<'a> {
                 .any(|set| set.kind == "CXX_MODULES"),
             search_variable: from_environment("CPATH").cloned().unwrap_or_default(),
             rules: OnceLock::new(),
+            reply: OnceLock::new(),
             patterns: Mutex::default(),
             listings: Mutex::default(),
             sonames: Mutex::default(),

@@ -44,6 +44,7 @@ pub struct Directory {
     /// The position in `custom_commands` of the rule for each output, as it was named.
     pub custom_outputs: OrderedMap<Value, usize>,
     pub tests: OrderedMap<Value, Test>,
+    pub source_groups: Vec<SourceGroup>,
     pub test_discoveries: Vec<crate::Discovery>,
     pub install_rules: Vec<InstallRule>,
     pub generated_files: Vec<GeneratedFile>,
@@ -55,6 +56,15 @@ pub struct Directory {
     pub inputs: OrderedSet<Value>,
     /// Files that configuring wrote, and that a reconfigure restores when they are missing.
     pub outputs: OrderedSet<Value>,
+}
+
+/// A folder in an IDE's tree of sources.
+#[derive(Clone, Debug, Default)]
+pub struct SourceGroup {
+    /// The names of nested groups are joined by backslashes.
+    pub name: Value,
+    pub pattern: Option<Value>,
+    pub files: OrderedSet<Value>,
 }
 
 /// What `file(GENERATE)` asks for. The paths, the content and the condition may hold generator expressions.

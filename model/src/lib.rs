@@ -31,7 +31,7 @@ pub use bstr::ByteSlice;
 pub use cache::{Cache, CacheEntry, CacheType};
 pub use custom_command::{BuildEvent, CustomCommand};
 pub use diagnostic::{Category, Diagnostic, Severity};
-pub use directory::{Directory, DirectoryId, GeneratedFile};
+pub use directory::{Directory, DirectoryId, GeneratedFile, SourceGroup};
 pub use imported::Imported;
 pub use policy::{Policies, Policy, PolicyStatus};
 pub use project::{CheckedGlob, Model, Requests};

@@ -53,6 +53,10 @@ pub struct Requests {
     pub tolerates_link_warnings: bool,
     /// The name that stands before `CMakeLists.txt` in each directory.
     pub project_file: Option<Value>,
+    /// The folder of the user's own File API queries.
+    pub configuration_folder: Option<Value>,
+    /// The kinds of File API object that `cmake_file_api()` asks for, by their positions.
+    pub api_objects: Vec<usize>,
     /// The file for the graph of the targets, and the `GRAPHVIZ_*` options.
     pub graphviz: Option<(Value, Properties)>,
 }

@@ -46,6 +46,13 @@ pub(super) fn determine(cx: &mut Context) -> Result {
     if !cx.host.exists(&record) {
         let script = detect(cx)?;
         write_file(cx, &record, &script)?;
+        let own = cx.host.system();
+        invoke!(
+            cx,
+            "message",
+            "CONFIGURE_LOG",
+            cat!("The system is: ", list::join_with([own.name, own.release, own.machine], " - "), "\n")
+        )?;
     }
     run_setup(cx, &record)?;
     find_build_program(cx)?;

@@ -8,4 +8,4 @@ macro_rules! missing {
     };
 }
 
-pub const MISSING: &[Builtin] = missing!["cmake_file_api", "cmake_instrumentation", "include_external_msproject"];
+pub const MISSING: &[Builtin] = missing!["cmake_instrumentation", "include_external_msproject"];

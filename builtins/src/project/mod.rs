@@ -4,6 +4,7 @@ mod custom_commands;
 mod directories;
 mod directory_usage;
 mod export;
+mod file_api;
 mod file_sets;
 mod fltk;
 mod generated;
@@ -65,6 +66,7 @@ pub const COMMANDS: &[Builtin] = &[
     Builtin::of::<qt::QtWrapUi>("qt_wrap_ui").project_only(),
     Builtin::of::<tests::EnableTesting>("enable_testing").project_only(),
     Builtin::function("add_test", tests::HELP, tests::add_test).project_only(),
+    Builtin::of::<file_api::FileApi>("cmake_file_api"),
     Builtin::of::<DiscoverTests>("discover_tests").project_only(),
     Builtin::of::<tests::BuildCommand>("build_command").project_only(),
     Builtin::function("install", install::HELP, install::run).project_only(),

@@ -47,7 +47,7 @@ fn change(cx: &mut Context, owner: &Owner, name: &Value, value: Option<&Value>, 
         }
         _ => {}
     }
-    let origin = if matches!(owner, Owner::Target(_) | Owner::Directory(_) | Owner::FileSet(..)) {
+    let origin = if matches!(owner, Owner::Target(_) | Owner::Directory(_) | Owner::FileSet(..) | Owner::Source(..)) {
         cx.backtrace()
     } else {
         model::Backtrace::NONE

@@ -33,8 +33,8 @@ pub struct SourceGroup {
     #[positional]
     name: Vec<Value>,
     tree: Option<Value>,
-    #[keyword("PREFIX", "REGULAR_EXPRESSION")]
-    _details: Vec<Value>,
+    prefix: Value,
+    regular_expression: Option<Value>,
     files: Vec<Value>,
     #[unparsed]
     unknown: Vec<Value>,
@@ -45,14 +45,32 @@ impl Command for SourceGroup {
         if let Some(word) = self.unknown.first() {
             return Err(Error::usage(format!("Unknown argument \"{word}\". Perhaps the FILES keyword is missing.\n")));
         }
-        let Some(root) = self.tree.map(|root| cx.source_path(&root)) else {
-            return if self.name.is_empty() { Err(Error::wrong_count()) } else { Ok(()) };
+        let files: Vec<_> =
+            self.files.iter().filter(|file| !text::has_expression(file)).map(|file| cx.source_path(file)).collect();
+        let delimiters = cx.get("SOURCE_GROUP_DELIMITER").cloned().unwrap_or("/\\".into());
+        let nested = |name: &[u8]| {
+            list::join_with(name.split(|byte| delimiters.contains(byte)).filter(|part| !part.is_empty()), "\\")
         };
-        let mut files = self.files.iter().filter(|file| !text::has_expression(file)).map(|file| cx.source_path(file));
-        match files.find(|file| !file.starts_with(&root)) {
-            Some(file) => Err(Error::usage(format!("ROOT: {root} is not a prefix of file: {file}"))),
-            None => Ok(()),
+        let mut groups = model::OrderedMap::<Value, model::SourceGroup>::default();
+        if let Some(root) = self.tree.map(|root| cx.source_path(&root)) {
+            for file in files {
+                let outside = || Error::usage(format!("ROOT: {root} is not a prefix of file: {file}"));
+                let folder =
+                    nested(&cat!(self.prefix, "/", path::parent(file.strip_prefix(root.bytes()).ok_or_else(outside)?)));
+                groups.entry(folder).or_default().files.insert(file);
+            }
+        } else {
+            let (name, rest) = self.name.split_first().ok_or_else(Error::wrong_count)?;
+            let pattern = self.regular_expression.or(rest.first().cloned());
+            groups.insert(
+                nested(name),
+                model::SourceGroup { pattern, files: files.into_iter().collect(), name: Value::EMPTY },
+            );
         }
+        cx.directory_mut()
+            .source_groups
+            .extend(groups.into_iter().map(|(name, group)| model::SourceGroup { name, ..group }));
+        Ok(())
     }
 }
 

@@ -1,8 +1,8 @@
-//! The program behind `CMAKE_CPACK_COMMAND`, so that the `package` target says why it fails.
+//! The `rpack` program.
 
-use std::process::ExitCode;
+#[path = "../handover.rs"]
+mod handover;
 
-fn main() -> ExitCode {
-    eprintln!("CPack Error: rmake does not implement packaging. The CPackConfig.cmake that it wrote works with cpack.");
-    ExitCode::FAILURE
+fn main() -> std::process::ExitCode {
+    handover::to_mode("--package")
 }

@@ -147,13 +147,16 @@ fn capabilities(cx: &mut Context, words: &[Value]) -> Outcome {
     if !words.is_empty() {
         return Err(Stop::Plain("-E capabilities accepts no additional arguments".into()));
     }
+    let requests = generator::file_api::KINDS.map(
+        |(kind, major, minor)| serde_json::json!({ "kind": kind, "version": [{ "major": major, "minor": minor }] }),
+    );
     let description = serde_json::json!({
         "debugger": false,
-        "fileApi": { "requests": [] },
+        "fileApi": { "requests": requests },
         "generators": generator::BuildTool::ALL.map(|tool| serde_json::json!({ "extraGenerators": [], "name": tool.name(), "platformSupport": false, "toolsetSupport": false })),
         "serverMode": false,
         "tls": true,
-        "version": crate::manual::full_version(),
+        "version": generator::file_api::release(),
     });
     print(cx, description.to_string())
 }

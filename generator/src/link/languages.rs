@@ -44,7 +44,8 @@ impl<'a> Unit<'a> {
             .iter()
             .map(|&id| self.other(id))
             .filter(is_archive)
-            .flat_map(|archive| archive.own_languages()).cloned()
+            .flat_map(|archive| archive.own_languages())
+            .cloned()
             .collect();
         let propagates =
             |language: &&Value| text::is_on(self.setting("CMAKE_{}_LINKER_PREFERENCE_PROPAGATES", language.keyword()));

@@ -60,7 +60,7 @@ impl Unit<'_> {
         }
     }
 
-    fn archive_flags(&self, language: &str) -> Line {
+    pub fn archive_flags(&self, language: &str) -> Line {
         let mut line = Line::default();
         let own = [
             self.property("STATIC_LIBRARY_FLAGS"),
@@ -77,7 +77,7 @@ impl Unit<'_> {
         line
     }
 
-    fn link_flags(&self, language: &str, depfile: Option<&Value>) -> Line {
+    pub fn link_flags(&self, language: &str, depfile: Option<&Value>) -> Line {
         let (mut line, is_program) = (Line::default(), self.kind == TargetKind::Executable);
         let of_language = self.variables_with_config(&cat!("CMAKE_", language, "_LINK_FLAGS"));
         let infix = if is_program {

@@ -139,6 +139,13 @@ impl<'a> Generator<'a> {
         self.add_file(export.file.file.clone(), content);
     }
 
+    /// Where the files of an export wait in the build tree to be installed.
+    pub fn export_folder(&self, scope: Scope, destination: &Value) -> Value {
+        let destination = path::normalize(&scope.evaluate(destination));
+        let digest = crate::digest(if destination.is_empty() { b"." } else { &destination });
+        cat!(self.model[scope.directory].binary_dir, "/CMakeFiles/Export/", digest)
+    }
+
     /// Returns the main file, and the one for this configuration if any target has a file.
     pub fn write_install_export(
         &'a self,
@@ -146,13 +153,9 @@ impl<'a> Generator<'a> {
         file: &'a ExportFile,
         destination: &Value,
     ) -> [Option<Value>; 2] {
-        let (exporter, destination) =
-            (self.exporter(file, scope.directory, &[], true), path::normalize(&scope.evaluate(destination)));
-        let folder = cat!(
-            self.model[scope.directory].binary_dir,
-            "/CMakeFiles/Export/",
-            crate::digest(if destination.is_empty() { b"." } else { &destination })
-        );
+        let (exporter, folder) =
+            (self.exporter(file, scope.directory, &[], true), self.export_folder(scope, destination));
+        let destination = path::normalize(&scope.evaluate(destination));
         if self.members(file).is_empty() {
             self.report(model::Diagnostic::bare_error(format!(
                 "INSTALL(EXPORT) given unknown export \"{}\"",

@@ -171,7 +171,8 @@ impl<'a> Drawing<'a> {
             uses.insert(item.name.clone(), (other(item), "[ style = dotted ]"));
         }
         let own: FxHashSet<_> = uses.keys().cloned().collect();
-        for item in unit.interface_items(unit.library_scope(Use::Compile)).iter() {
+        let can_be_linked = unit.kind != TargetKind::Executable || unit.is_on("ENABLE_EXPORTS");
+        for item in unit.interface_items(unit.library_scope(Use::Compile)).iter().filter(|_| can_be_linked) {
             uses.insert(
                 item.name.clone(),
                 (other(item), if own.contains(&item.name) { "" } else { "[ style = dashed ]" }),

@@ -208,6 +208,21 @@ fn spelled_rpath(unit: &Unit, origin: &Backtrace) -> Value {
     if unit.policies.is_new(95) { quoted(&rpath) } else { cat!("\"", rpath, "\"") }
 }
 
+impl Unit<'_> {
+    /// The target's file and its links, or only the link that users name.
+    pub fn installed_files(&self, namelink: Namelink) -> Vec<Value> {
+        let artifact = self.artifact();
+        let is_namelink = |name: &&Value| {
+            self.kind != TargetKind::Executable && artifact.name != artifact.real_name && artifact.name == *name
+        };
+        let names = [&artifact.real_name].into_iter().chain(artifact.links().into_iter().map(|(link, _)| link));
+        names
+            .filter(|name| is_namelink(name) == (namelink == Namelink::Only))
+            .map(|name| artifact.path_of(name))
+            .collect()
+    }
+}
+
 impl Writer<'_> {
     fn paths(&self, names: &[Value]) -> Vec<Value> {
         let base = &self.scope.generator.model[self.scope.directory].source_dir;
@@ -269,14 +284,7 @@ impl Writer<'_> {
         }
         let (artifact, kind) =
             (unit.artifact(), if unit.kind == TargetKind::Module { "MODULE" } else { unit.kind.name() });
-        let is_namelink = |name: &&Value| {
-            unit.kind != TargetKind::Executable && artifact.name != artifact.real_name && artifact.name == *name
-        };
-        let names = [&artifact.real_name].into_iter().chain(artifact.links().into_iter().map(|(link, _)| link));
-        let files: Vec<_> = names
-            .filter(|name| is_namelink(name) == (namelink == Namelink::Only))
-            .map(|name| artifact.path_of(name))
-            .collect();
+        let files = unit.installed_files(namelink);
         if namelink == Namelink::Only || !unit.kind.is_linked() {
             return self.install(kind, &[], &files, &[]);
         }

@@ -6,7 +6,7 @@ mod unpack;
 use archive::{Compression, Format, Settings};
 use interpreter::prelude::*;
 use model::Diagnostic;
-pub use pack::Packing;
+pub use pack::{Packing, owner, seconds};
 pub use unpack::Unpacking;
 
 use crate::script::forms::{reason, require_values};

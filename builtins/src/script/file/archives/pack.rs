@@ -116,7 +116,8 @@ pub fn seconds(time: SystemTime) -> i64 {
     time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs() as i64)
 }
 
-fn owner(accounts: &[u8], id: u32) -> Owner {
+/// The account with this id, from the text of `/etc/passwd` or `/etc/group`.
+pub fn owner(accounts: &[u8], id: u32) -> Owner {
     let number = Value::from(id);
     let account = accounts.lines().find(|line| line.split_str(":").nth(2) == Some(&number));
     Owner { id: id.into(), name: account.and_then(|line| line.split_str(":").next()).unwrap_or_default().into() }

@@ -1,0 +1,120 @@
+//! The compile groups of a target's object: the sources that share their flags.
+
+use model::{Backtrace, OrderedMap, OrderedSet, Properties, Traced, Value, cat, path};
+use serde_json::{Value as Json, json};
+
+use super::target::{Describer, Origins};
+use super::{mark, some, string};
+use crate::compile::{OWN_FLAGS, option_words};
+use crate::expression::Scope;
+use crate::graph::Line;
+use crate::sources::Compiled;
+use crate::usage::Requirement;
+
+#[derive(Default)]
+pub struct CompileGroups {
+    /// Each group with its sources, by its language, its options for precompiled headers and its sources' own settings.
+    groups: OrderedMap<Vec<Value>, (Json, Vec<usize>)>,
+}
+
+impl CompileGroups {
+    /// Returns the position of the source's group.
+    pub fn add(&mut self, describer: &mut Describer, compiled: &Compiled, position: usize) -> usize {
+        let unit = describer.unit;
+        let own = unit.source_properties(&compiled.source);
+        let header_options = unit.precompiled_header_use(compiled, own).0;
+        let settings = own.iter().filter(|(name, _)| {
+            OWN_FLAGS.iter().chain(&["LANGUAGE", "Fortran_"]).any(|known| name.starts_with(known.as_bytes()))
+        });
+        let key = [compiled.language.clone()]
+            .into_iter()
+            .chain(settings.map(|(name, value)| cat!(name, "=", value)))
+            .chain(header_options.clone());
+        let entry = self.groups.entry(key.collect());
+        let index = entry.index();
+        entry
+            .or_insert_with(|| (describer.compile_group(compiled.language.keyword(), own, &header_options), Vec::new()))
+            .1
+            .push(position);
+        index
+    }
+
+    pub fn finish(self) -> Json {
+        some(self.groups.into_values().map(|(mut group, sources)| {
+            group["sourceIndexes"] = sources.into();
+            group
+        }))
+    }
+}
+
+impl Describer<'_> {
+    fn compile_group(&mut self, language: &str, own: &Properties, header_options: &[Value]) -> Json {
+        let (unit, scope) = (self.unit, Scope { language, ..self.unit.scope() });
+        let of_source = |name: &str| {
+            let elements = |(entry, origin): (&[u8], &Backtrace)| {
+                scope.evaluate_bytes(entry).elements().map(|value| (value, origin.clone())).collect::<Vec<_>>()
+            };
+            own.entries(name).flat_map(elements).collect::<Vec<_>>()
+        };
+        let shared = self.option_words(Requirement::CompileOptions, language, |option| {
+            Line::default().words(option_words(option)).clone()
+        });
+        let added = of_source("COMPILE_OPTIONS")
+            .into_iter()
+            .map(|(option, origin)| Traced { value: model::shell::word(&option), origin });
+        let flags = unit.source_flags(language, &unit.compile_flags(language), own, header_options);
+        let fragments = self.fragments(&flags, &[shared, added.collect()], None);
+
+        let bare = |definition: &Value| Value::new(definition.strip_prefix(b"-D").unwrap_or(definition));
+        let mut origins =
+            self.origins_by(Requirement::CompileDefinitions, language, |definition| vec![bare(definition)]);
+        origins.extend(of_source("COMPILE_DEFINITIONS"));
+        let definitions = unit.definitions(language).into_iter().chain(unit.source_definitions(language, own));
+        let definitions: std::collections::BTreeSet<_> = definitions.map(|definition| bare(&definition)).collect();
+        let defines = some(
+            definitions
+                .iter()
+                .map(|name| json!({ "backtrace": self.backtrace(origins.get(name)), "define": string(name) })),
+        );
+
+        let headers = self.origins(Requirement::PrecompileHeaders, scope);
+        let header =
+            |Traced { value, origin }: &Traced| json!({ "backtrace": self.graph.add(origin), "header": string(value) });
+        let headers = some(headers.iter().filter(|_| !header_options.is_empty()).map(header));
+        json!({
+            "compileCommandFragments": some(fragments),
+            "defines": defines,
+            "includes": self.includes(language, of_source("INCLUDE_DIRECTORIES")),
+            "language": language,
+            "languageStandard": self.standard(language),
+            "precompileHeaders": headers,
+            "sysroot": self.sysroot("CMAKE_SYSROOT_COMPILE"),
+        })
+    }
+
+    fn includes(&mut self, language: &str, of_source: Vec<(Value, Backtrace)>) -> Json {
+        let (unit, system) = (self.unit, self.unit.system_directories(language));
+        let mut origins: Origins =
+            self.origins_by(Requirement::IncludeDirectories, language, |directory| vec![path::tidy(directory)]);
+        let own: OrderedSet<_> = of_source.iter().map(|(directory, _)| path::tidy(directory)).collect();
+        origins.extend(of_source.into_iter().map(|(directory, origin)| (path::tidy(&directory), origin)));
+        let mut shared = unit.include_directories(language);
+        shared.sort_by_key(|directory| system.contains(directory));
+        some(own.iter().chain(&shared).map(|directory| {
+            json!({ "backtrace": self.backtrace(origins.get(directory)), "isSystem": mark(system.contains(directory)), "path": string(directory) })
+        }))
+    }
+
+    fn standard(&mut self, language: &str) -> Json {
+        let (unit, property) = (self.unit, cat!(language, "_STANDARD"));
+        let Some(level) = unit.standard(language).filter(|level| !level.is_empty()) else { return Json::Null };
+        let feature = cat!(language, "_std_", level).lower();
+        let features =
+            self.origins(Requirement::CompileFeatures, unit.scope()).into_iter().filter(|entry| entry.value == feature);
+        let set =
+            unit.properties.entries(&property).filter(|(value, _)| level == value).map(|(_, origin)| origin.clone());
+        let origins: OrderedSet<_> =
+            set.chain(features.map(|entry| entry.origin)).filter_map(|origin| self.graph.add(&origin)).collect();
+        json!({ "backtraces": some(origins), "standard": string(&level) })
+    }
+}

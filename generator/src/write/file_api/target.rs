@@ -1,0 +1,300 @@
+//! The object of a target: its files, its link line and what it depends on.
+
+use model::install::{InstallRule, Item as Installed, Namelink};
+use model::{Backtrace, DirectoryId, Model, OrderedMap, TargetId, TargetKind, Traced, Value, path};
+use rustc_hash::FxHashMap;
+use serde_json::{Value as Json, json};
+
+use super::codemodel::{id, location};
+use super::{KINDS, below, installers, mark, some, string, strings, version};
+use crate::BacktraceGraph;
+use crate::expression::Scope;
+use crate::graph::{Line, Step};
+use crate::link::{Entry, Item, Use};
+use crate::unit::Unit;
+use crate::usage::Requirement;
+
+/// The rules that install each target's own file.
+pub type Installs<'a> = FxHashMap<TargetId, Vec<(DirectoryId, &'a InstallRule)>>;
+/// The command that brought in each value.
+pub type Origins = FxHashMap<Value, Backtrace>;
+
+pub fn installs(model: &Model) -> Installs<'_> {
+    let mut installs = Installs::default();
+    for (directory, rule) in
+        model.directory_ids().flat_map(|id| model[id].install_rules.iter().map(move |rule| (id, rule)))
+    {
+        if let Installed::Target { target, .. } = rule.item {
+            installs.entry(target).or_default().push((directory, rule));
+        }
+    }
+    installs
+}
+
+pub struct Describer<'a> {
+    pub unit: Unit<'a>,
+    pub graph: BacktraceGraph<'a>,
+    pub source_top: &'a Value,
+}
+
+/// The words of a command line, each with its quotes.
+pub fn words(line: &Line) -> Vec<Value> {
+    let (text, mut words, mut quote, mut is_escaped) = (line.fill(&Step::default()), vec![Vec::new()], None, false);
+    for &byte in text.iter() {
+        match (byte, quote) {
+            _ if std::mem::take(&mut is_escaped) => {}
+            (b' ', None) => {
+                words.push(Vec::new());
+                continue;
+            }
+            (b'\\', None | Some(b'"')) => is_escaped = true,
+            (b'"' | b'\'', None) => quote = Some(byte),
+            _ => quote = quote.filter(|&open| open != byte),
+        }
+        words.last_mut().into_iter().for_each(|word| word.push(byte));
+    }
+    words.into_iter().filter(|word| !word.is_empty()).map(Value::from).collect()
+}
+
+pub fn describe<'a>(unit: Unit<'a>, installs: &Installs<'a>) -> Json {
+    let (model, source_top) = (unit.generator.model, &unit.generator.model.root().source_dir);
+    let mut describer = Describer { unit, graph: BacktraceGraph::new(Some(source_top)), source_top };
+    let text = |value: Value| (!value.is_empty()).then(|| string(&value));
+    let has_file = unit.kind.has_artifact() || unit.kind == TargetKind::Unknown;
+    let is_located = has_file && unit.import().is_none_or(|import| import.location().is_some());
+    let files = match unit.kind {
+        TargetKind::Object => unit.offered_objects(),
+        _ => is_located.then(|| unit.artifact().named_path()).into_iter().collect(),
+    };
+    let mut target = json!({
+        "abstract": mark(!unit.is_in_build()),
+        "artifacts": some(files.iter().map(|file| json!({ "path": below(unit.generator.top(), file) }))),
+        "backtrace": describer.graph.add(&unit.origin),
+        "codemodelVersion": version(KINDS[0]),
+        "debugger": text(unit.evaluated("DEBUGGER_WORKING_DIRECTORY")).map(|folder| json!({ "workingDirectory": folder })),
+        "folder": text(unit.property("FOLDER").clone()).map(|name| json!({ "name": name })),
+        "id": id(&unit),
+        "imported": mark(unit.imported),
+        "install": installs.get(&unit.id).map(|rules| describer.install(rules)),
+        "launchers": describer.launchers(),
+        "local": mark(unit.imported && !unit.global),
+        "name": string(&unit.name),
+        "nameOnDisk": is_located.then(|| string(&unit.artifact().name)),
+        "paths": location(model, unit.directory),
+        "symbolic": mark(unit.is_on("SYMBOLIC")),
+        "type": unit.kind.name(),
+    });
+    if !unit.imported && unit.kind.has_artifact() {
+        target[if unit.kind.is_linked() { "link" } else { "archive" }] = describer.link();
+    }
+    describer.add_dependencies(&mut target);
+    describer.add_sources(&mut target);
+    target["backtraceGraph"] = describer.graph.to_json();
+    target
+}
+
+impl<'a> Describer<'a> {
+    pub fn backtrace(&mut self, origin: Option<&Backtrace>) -> Json {
+        origin.and_then(|origin| self.graph.add(origin)).into()
+    }
+
+    /// Where each element of a requirement is from. What comes from another target is from the command that links it.
+    pub fn origins(&self, requirement: Requirement, scope: Scope) -> Vec<Traced> {
+        let (unit, mut all) = (self.unit, Vec::new());
+        unit.elements_of(requirement.property(), scope, &mut all);
+        for (id, origin) in self.linked_through(if requirement.is_for_linking() { Use::Link } else { Use::Compile }) {
+            let start = all.len();
+            unit.other(id).interface(requirement, scope, &mut all);
+            all[start..].iter_mut().for_each(|entry| entry.origin = origin.clone());
+        }
+        all
+    }
+
+    /// The same as a map, in which `keys` gives the forms that each element takes.
+    pub fn origins_by(&self, requirement: Requirement, language: &str, keys: impl Fn(&Value) -> Vec<Value>) -> Origins {
+        let entries = self.origins(requirement, self.unit.scope_for(requirement, language)).into_iter().rev();
+        entries
+            .flat_map(|Traced { value, origin }| keys(&value).into_iter().map(move |key| (key, origin.clone())))
+            .collect()
+    }
+
+    /// Each target that this one reaches, with the first of its own links that leads there.
+    fn linked_through(&self, purpose: Use) -> OrderedMap<TargetId, Backtrace> {
+        let (unit, scope, mut reached) = (self.unit, self.unit.library_scope(purpose), OrderedMap::default());
+        for item in unit.own_items(purpose).iter() {
+            let mut waiting: Vec<_> = item.target.into_iter().collect();
+            while let Some(id) = waiting.pop() {
+                if !reached.contains_key(&id) {
+                    reached.insert(id, item.origin.clone());
+                    waiting.extend(unit.other(id).interface_items(scope).iter().rev().filter_map(|item| item.target));
+                }
+            }
+        }
+        reached
+    }
+
+    fn fragment(&mut self, words: &[Value], origin: Option<&Backtrace>, role: Option<&str>) -> Option<Json> {
+        let text = (!words.is_empty()).then(|| string(&model::list::join_with(words, " ")))?;
+        Some(json!({ "backtrace": self.backtrace(origin), "fragment": text, "role": role }))
+    }
+
+    /// Splits a line so that each word of the `runs` that it holds is a fragment, and so is what lies between them.
+    pub fn fragments(&mut self, line: &Line, runs: &[Vec<Traced>], role: Option<&str>) -> Vec<Json> {
+        let (words, mut fragments) = (words(line), Vec::new());
+        let mut rest = &words[..];
+        for run in runs.iter().filter(|run| !run.is_empty()) {
+            let Some(start) =
+                rest.windows(run.len()).position(|window| window.iter().eq(run.iter().map(|word| &word.value)))
+            else {
+                continue;
+            };
+            fragments.extend(self.fragment(&rest[..start], None, role));
+            fragments.extend(
+                run.iter()
+                    .filter_map(|word| self.fragment(std::slice::from_ref(&word.value), Some(&word.origin), role)),
+            );
+            rest = &rest[start + run.len()..];
+        }
+        fragments.extend(self.fragment(rest, None, role));
+        fragments
+    }
+
+    /// The words that a requirement's options become, each with its origin.
+    pub fn option_words(
+        &self,
+        requirement: Requirement,
+        language: &str,
+        spell: impl Fn(&Value) -> Line,
+    ) -> Vec<Traced> {
+        let origins = self.origins_by(requirement, language, |option| vec![option.clone()]);
+        let of_option = |option: Traced| {
+            let origin = origins.get(&option.value).cloned().unwrap_or(option.origin);
+            words(&spell(&option.value)).into_iter().map(move |value| Traced { value, origin: origin.clone() })
+        };
+        self.unit.distinct(requirement, language).into_iter().flat_map(of_option).collect()
+    }
+
+    fn install(&mut self, rules: &[(DirectoryId, &'a InstallRule)]) -> Json {
+        let (unit, generator) = (self.unit, self.unit.generator);
+        let is_idle = |rule: &InstallRule| {
+            matches!(rule.item, Installed::Target { namelink: Namelink::Only, .. }) && unit.kind != TargetKind::Shared
+        };
+        let destinations = rules.iter().filter(|(_, rule)| !is_idle(rule)).map(|&(directory, rule)| {
+            let path = installers::scope(generator, directory, rule).evaluate(&rule.options.destination);
+            json!({ "backtrace": self.graph.add(&rule.origin), "path": string(&path) })
+        });
+        json!({ "destinations": destinations.collect::<Json>(), "prefix": { "path": string(&path::tidy(unit.variable("CMAKE_INSTALL_PREFIX"))) } })
+    }
+
+    fn launchers(&self) -> Json {
+        let unit = self.unit;
+        let commands = [("test", unit.evaluated("TEST_LAUNCHER").elements().collect()), ("emulator", unit.emulator())];
+        some(commands.iter().filter(|_| unit.kind == TargetKind::Executable).filter_map(
+            |(kind, words): &(&str, Vec<Value>)| {
+                let (command, arguments) = words.split_first()?;
+                let arguments = (!arguments.is_empty()).then(|| strings(arguments.iter().cloned()));
+                Some(json!({ "arguments": arguments, "command": below(self.source_top, command), "type": kind }))
+            },
+        ))
+    }
+
+    pub fn sysroot(&self, own_variable: &str) -> Json {
+        let root = [own_variable, "CMAKE_SYSROOT"].into_iter().find_map(|name| self.unit.find_variable(name));
+        root.map(|root| json!({ "path": string(root) })).into()
+    }
+
+    fn link(&mut self) -> Json {
+        let (unit, language) = (self.unit, self.unit.link_language());
+        let is_optimized = mark(unit.optimizes_whole_program(language));
+        if !unit.kind.is_linked() {
+            let fragments = self.fragments(&unit.archive_flags(language), &[], Some("flags"));
+            return json!({ "commandFragments": some(fragments), "lto": is_optimized });
+        }
+        let mut fragments = Vec::new();
+        if unit.kind == TargetKind::Executable {
+            fragments.extend(self.fragments(&unit.language_flags(language, true), &[], Some("flags")));
+        }
+        let options = self.option_words(Requirement::LinkOptions, language, |option| {
+            let mut line = Line::default();
+            unit.add_link_options(&mut line, [option.clone()], language);
+            line
+        });
+        fragments.extend(self.fragments(&unit.link_flags(language, None), &[options], Some("flags")));
+        let searched =
+            |directory: &Value| words(Line::default().flag(unit.variable("CMAKE_LIBRARY_PATH_FLAG"), directory));
+        let mut origins = self.origins_by(Requirement::LinkDirectories, language, searched);
+        for item in unit.link_order().into_iter().flat_map(|entry| match entry {
+            Entry::Library(item) | Entry::Loaded(item) => vec![item],
+            Entry::Group { members, .. } => members,
+        }) {
+            let target = item
+                .target
+                .map(|id| unit.other(id))
+                .filter(|other| other.kind.has_artifact() || other.kind == TargetKind::Unknown);
+            let file = unit.generator.short(&target.map_or_else(|| item.name.clone(), |other| other.artifact().path()));
+            origins.extend(
+                [model::shell::word(&file), model::cat!("-l", item.name)].map(|form| (form, item.origin.clone())),
+            );
+        }
+        let search_count = unit.libraries().link_directories.len();
+        for (position, word) in words(&unit.library_words()).iter().enumerate() {
+            fragments.extend(self.fragment(
+                std::slice::from_ref(word),
+                origins.get(word),
+                Some(if position < search_count { "libraryPath" } else { "libraries" }),
+            ));
+        }
+        json!({ "commandFragments": some(fragments), "language": language, "lto": is_optimized, "sysroot": self.sysroot("CMAKE_SYSROOT_LINK") })
+    }
+
+    fn references(&mut self, targets: impl IntoIterator<Item = (TargetId, Option<Backtrace>)>) -> Json {
+        let unit = self.unit;
+        some(targets.into_iter().map(
+            |(target, origin)| json!({ "backtrace": self.backtrace(origin.as_ref()), "id": id(&unit.other(target)) }),
+        ))
+    }
+
+    fn items(&mut self, items: &[Item], purpose: Use) -> Json {
+        let (unit, listed) = (self.unit, items.iter().filter(|item| purpose == Use::Link || item.target.is_some()));
+        some(listed.map(|item| {
+            let (target, fragment) =
+                (item.target.map(|target| id(&unit.other(target))), item.target.is_none().then(|| string(&item.name)));
+            json!({ "backtrace": self.graph.add(&item.origin), "fragment": fragment, "id": target })
+        }))
+    }
+
+    fn add_dependencies(&mut self, target: &mut Json) {
+        let unit = self.unit;
+        for (purpose, own, offered) in [
+            (Use::Link, "linkLibraries", "interfaceLinkLibraries"),
+            (Use::Compile, "compileDependencies", "interfaceCompileDependencies"),
+        ] {
+            target[own] = self.items(&unit.own_items(purpose), purpose);
+            target[offered] = self.items(&unit.interface_items(unit.library_scope(purpose)), purpose);
+        }
+        let find = |name: &Traced| {
+            Some((unit.generator.model.find_target(unit.directory, &name.value)?, Some(name.origin.clone())))
+        };
+        let mut ordered: OrderedMap<_, _> = unit.target.dependencies.iter().filter_map(find).collect();
+        if unit.is_in_build() {
+            let is_linked = |id: &TargetId| unit.own_items(Use::Compile).iter().any(|item| item.target == Some(*id));
+            let objects: model::OrderedSet<_> =
+                unit.sources().object_libraries.iter().copied().filter(|id| !is_linked(id)).collect();
+            target["objectDependencies"] = self.references(objects.iter().map(|&id| (id, Some(unit.origin.clone()))));
+            let command =
+                unit.tracing().rules.first().map(|&rule| unit.generator.rule(rule)).or(unit.command.as_deref());
+            let origin = command.filter(|_| unit.tracing().rules.len() <= 1).map(|command| command.origin.clone());
+            unit.tracing()
+                .targets
+                .iter()
+                .for_each(|&id| _ = ordered.entry(id).or_insert(origin.clone().filter(|_| !objects.contains(&id))));
+            let linked = [Use::Link, Use::Compile].map(|purpose| self.linked_through(purpose));
+            let origin = |id: &TargetId| {
+                linked.iter().find_map(|linked| linked.get(id).cloned()).or_else(|| ordered.get(id)?.clone())
+            };
+            target["dependencies"] =
+                self.references(unit.needed_targets().iter().map(|need| (need.target, origin(&need.target))));
+        }
+        target["orderDependencies"] = self.references(ordered);
+    }
+}
