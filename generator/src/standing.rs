@@ -103,8 +103,15 @@ impl<'a> Generator<'a> {
     /// What a Makefile needs beside itself.
     pub fn add_make_files<'f>(&self, built: impl Iterator<Item = &'f Value>) {
         self.add_file(path::join(self.top(), BUILT_FILES), list::join_with(built, "\0").to_vec());
-        for directory in self.model.directories.iter().skip(1).map(|directory| &directory.binary_dir) {
-            self.add_file(path::join(directory, "Makefile"), make::forwarder(self.top(), &self.short(directory)));
+        for directory in self.model.directories.iter().skip(1) {
+            let targets = directory.targets.iter().map(|&id| &self.model[id]);
+            let custom = targets.filter(|target| target.kind == model::TargetKind::Utility);
+            let makefile = make::forwarder(
+                self.top(),
+                &self.short(&directory.binary_dir),
+                custom.map(|target| target.name.keyword()),
+            );
+            self.add_file(path::join(&directory.binary_dir, "Makefile"), makefile);
         }
     }
 

@@ -23,15 +23,13 @@ pub fn header(generator: &Generator) -> Vec<u8> {
     out
 }
 
-/// The Makefile of a subdirectory, which hands its goals to the top one.
-pub fn forwarder(top: &[u8], directory: &[u8]) -> Vec<u8> {
+/// The Makefile of a subdirectory, which hands its goals to the top one. Other directories may have targets with the
+/// names of its `own`.
+pub fn forwarder<'a>(top: &[u8], directory: &[u8], own: impl Iterator<Item = &'a str>) -> Vec<u8> {
+    let goals: model::OrderedSet<_> =
+        ["all", "install", "install/local", "install/strip", "test"].into_iter().chain(own).collect();
     let make = cat!("\t@$(MAKE) --no-print-directory -C ", escaped_command(&shell::word(top)), " ");
-    let local = cat!(
-        "all install install/local install/strip test: FORCE\n",
-        make,
-        escaped_command(&shell::word(directory)),
-        "/$@\n"
-    );
+    let local = cat!(list::join_with(goals, " "), ": FORCE\n", make, escaped_command(&shell::word(directory)), "/$@\n");
     cat!("# Written by rmake.\n.SUFFIXES:\n", local, "FORCE:\nMakefile: ;\n.DEFAULT:\n", make, "$@\n").to_vec()
 }
 
