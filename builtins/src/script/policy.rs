@@ -182,7 +182,26 @@ static FORMS: &[Form] = &[
         cx.set(&arguments[1], known("GET_WARNING", &arguments[0])?.warning());
         Ok(())
     }),
+    free("ISSUE_WARNING", |cx, arguments| IssueWarning::parse(arguments)?.run(cx)),
 ];
+
+/// Warns that a policy is not set, with paragraphs before and after the usual text.
+#[derive(Arguments)]
+struct IssueWarning {
+    #[positional]
+    policy: Value,
+    pre: Vec<Value>,
+    post: Vec<Value>,
+}
+
+impl Command for IssueWarning {
+    fn run(self, cx: &mut Context) -> Result {
+        let usual = known("ISSUE_WARNING", &self.policy)?.warning().into();
+        let paragraphs = [list::join_with(self.pre, ""), usual, list::join_with(self.post, "")];
+        cx.warn_about(Category::Policy, list::join_with(paragraphs.iter().filter(|text| !text.is_empty()), "\n"));
+        Ok(())
+    }
+}
 
 fn cmake_policy(cx: &mut Context, arguments: &[Value]) -> Result {
     let first = arguments.first().ok_or_else(|| Error::usage("requires at least one argument."))?;

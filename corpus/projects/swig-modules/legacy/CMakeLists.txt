@@ -1,5 +1,6 @@
 cmake_policy(VERSION 3.10)
 include(UseSWIG)
+list(APPEND CMAKE_SWIG_FLAGS -I/not-noproxy)
 set_source_files_properties(../plain.i PROPERTIES SWIG_FLAGS "-includeall")
 swig_add_module(old python ../plain.i)
 swig_link_libraries(old Python3::Module)
