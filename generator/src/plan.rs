@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use model::{BuildEvent, OrderedMap, OrderedSet, TargetId, TargetKind, Value, cat, path};
+use model::{BuildEvent, OrderedMap, OrderedSet, TargetId, TargetKind, Value, cat, path, text};
 
 use crate::custom::RuleId;
 use crate::dependencies::Order;
@@ -24,6 +24,10 @@ impl Unit<'_> {
         }
     }
 
+    fn is_library(&self) -> bool {
+        self.kind.compiles() && self.kind != TargetKind::Executable
+    }
+
     /// The name for all that must exist before the target's sources can be compiled.
     pub fn ready_name(&self) -> Value {
         self.generator.qualified(self.generator.local(cat!("cmake_object_order_depends_target_", self.name)), "_")
@@ -43,9 +47,8 @@ impl Unit<'_> {
         }
         self.write_qt_settings();
         // Compiling needs a library's generated headers, but not the library.
-        let is_library = |unit: &Unit| unit.kind.compiles() && unit.kind != TargetKind::Executable;
         let mut ready: Vec<_> = needed()
-            .map(|unit| if is_library(unit) { unit.ready_name() } else { unit.final_output() })
+            .map(|unit| if unit.is_library() { unit.ready_name() } else { unit.final_output() })
             .chain(generated)
             .collect();
         // With nothing to wait for, Ninja would take the name for a missing file.
@@ -97,14 +100,21 @@ impl Unit<'_> {
 impl<'a> Generator<'a> {
     /// Each rule that a target needs, with the targets that all its users wait for.
     pub fn used_rules(&'a self, units: &[Unit], order: &Order) -> Vec<(RuleId, Vec<TargetId>)> {
+        let has_cross_configs = self.is_one_of_many && !self.top_variable("CMAKE_CROSS_CONFIGS").is_empty();
         let mut rules = OrderedMap::<RuleId, Vec<TargetId>>::default();
         for unit in units.iter().filter(|unit| !unit.tracing().rules.is_empty()) {
             let closure = order.closure(unit.id);
             for &rule in &unit.tracing().rules {
+                // Other configurations run this one's command too, and do not need the libraries that its user links.
+                let is_shared =
+                    has_cross_configs && !self.rule(rule).outputs.iter().all(|name| text::has_expression(name));
+                let is_needed =
+                    |id: &TargetId| !is_shared || !self.unit(*id).is_library() || unit.tracing().targets.contains(id);
+                let closure: Vec<_> = closure.iter().copied().filter(is_needed).collect();
                 rules
                     .entry(rule)
                     .and_modify(|shared| shared.retain(|id| closure.binary_search(id).is_ok()))
-                    .or_insert_with(|| closure.clone());
+                    .or_insert(closure);
             }
         }
         rules.into_iter().collect()

@@ -135,10 +135,14 @@ impl Unit<'_> {
         let (headers, sources) = self.qt_inputs(&layout);
         for (tool, skip) in [("moc", "SKIP_AUTOMOC"), ("uic", "SKIP_AUTOUIC")] {
             let is_skipped = |own: &model::Properties| own.is_on(skip) || own.is_on("SKIP_AUTOGEN");
-            let skipped = self.home().sources.iter().filter(|(_, source)| is_skipped(&source.properties));
+            // An include can lead to a header or a form of another target, but never to its source.
+            let others = self.home().sources.iter().filter(|(name, _)| role_of(name) != Some(Role::Source));
             let bases = [&self.home().source_dir, &self.home().binary_dir];
+            let others = others.filter(|(_, other)| is_skipped(&other.properties));
             settings
-                .extend(cat!("no ", tool), skipped.flat_map(|(name, _)| bases.map(|base| path::absolute(name, base))));
+                .extend(cat!("no ", tool), others.flat_map(|(name, _)| bases.map(|base| path::absolute(name, base))));
+            settings
+                .extend(cat!("no ", tool), sources.iter().filter(|source| is_skipped(self.source_properties(source))));
         }
         let (mut outputs, mut listed) = (OrderedSet::default(), Vec::new());
         for header in &headers {

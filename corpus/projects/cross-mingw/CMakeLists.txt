@@ -4,6 +4,7 @@ project(Windows C)
 include(CheckSymbolExists)
 check_symbol_exists(GetTickCount windows.h HAVE_TICKS)
 find_library(SOCKETS ws2_32 REQUIRED)
+find_package(OpenGL REQUIRED)
 # A time in the image would make the files differ from run to run.
 add_link_options(LINKER:--no-insert-timestamp)
 
@@ -20,7 +21,7 @@ target_link_libraries(outer PRIVATE inner resources)
 
 add_executable(host WIN32 host.c)
 set_target_properties(host PROPERTIES ENABLE_EXPORTS ON)
-target_link_libraries(host PRIVATE outer ${SOCKETS} winmm.lib libversion.a)
+target_link_libraries(host PRIVATE outer ${SOCKETS} winmm.lib libversion.a OpenGL::GLU ${OPENGL_LIBRARIES})
 add_custom_command(TARGET host POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E copy -t copies $<TARGET_RUNTIME_DLLS:host> COMMAND_EXPAND_LISTS)
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/copies)

@@ -253,7 +253,10 @@ impl Steps<'_> {
         let comment = cat!("Automatic ", tools, " for target ", self.origin.name);
         let mut command = self.command(words.collect(), outputs, depfile.clone(), comment);
         command.depends = [&moc, &uic].into_iter().flatten().chain([settings, &prerequisites]).cloned().collect();
-        let last = CustomCommand { byproducts: self.form_headers(), ..depending(vec![stamp.clone()]) };
+        let last = CustomCommand {
+            byproducts: uic.iter().flat_map(|_| self.form_headers()).collect(),
+            ..depending(vec![stamp.clone()])
+        };
         let (compilation, target) = (compilation.clone(), &mut self.cx.model[self.id]);
         let wanted = target.properties.get("AUTOGEN_USE_SYSTEM_INCLUDE").map(|wanted| text::is_on(wanted));
         if wanted.unwrap_or(target.policies.is_new(151)) {
