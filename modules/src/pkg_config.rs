@@ -12,6 +12,7 @@ const COMMANDS: &[Builtin] = &[
     Builtin::of::<Modules>("pkg_check_modules"),
     builtins::find::declared::<Modules>("pkg_search_module", |cx, arguments| Modules::parse(arguments)?.find_first(cx)),
     Builtin::of::<GetVariable>("pkg_get_variable"),
+    Builtin::of::<Invoke>("_pkgconfig_invoke"),
 ];
 
 pub fn find(cx: &mut Context) -> Result {
@@ -307,6 +308,37 @@ fn sort_flags<const N: usize>(flags: &[Value], groups: [&[&str]; N]) -> ([Vec<Va
         }
     }
     (sorted, others)
+}
+
+/// Caches an answer of pkg-config, without what a pattern matches. CMake does not document this, but projects call it.
+#[derive(Arguments)]
+struct Invoke {
+    #[positional]
+    modules: Value,
+    #[positional]
+    prefix: Value,
+    #[positional]
+    name: Value,
+    #[positional]
+    unwanted: Value,
+    #[positional]
+    options: Vec<Value>,
+}
+
+impl Command for Invoke {
+    fn run(self, cx: &mut Context) -> Result {
+        let question = words![self.options, self.modules.elements().collect::<Vec<_>>()];
+        let answer = Tool::new(cx, false, false).ask(cx, vec![question]).remove(0);
+        cx.host.print(interpreter::host::Stream::Error, &answer.error);
+        let mut text = Value::new(if answer.succeeded() { answer.output.trim_ascii() } else { b"" });
+        if !self.unwanted.is_empty() {
+            text = cx.scoped(|cx| {
+                call!(cx, "string", "REGEX", "REPLACE", self.unwanted, " ", "text", text).map(|()| cx.value("text"))
+            })?;
+        }
+        remember(cx, cat!(self.prefix, "_", self.name), list::join(shell::split(&text)));
+        Ok(())
+    }
 }
 
 /// Reads one variable of a pkg-config module.
