@@ -76,3 +76,11 @@ endmacro()
   string(APPEND PACKAGE_INIT "\n# End of the generated preamble.")
   configure_file("${_template}" "${_output}" @ONLY)
 endfunction()
+
+function(generate_apple_architecture_selection_file)
+  message(FATAL_ERROR "rmake does not implement generate_apple_architecture_selection_file().")
+endfunction()
+
+function(generate_apple_platform_selection_file)
+  message(FATAL_ERROR "rmake does not implement generate_apple_platform_selection_file().")
+endfunction()

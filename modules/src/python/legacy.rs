@@ -53,6 +53,7 @@ pub fn find_interpreter(cx: &mut Context) -> Result {
 }
 
 pub fn find_libraries(cx: &mut Context) -> Result {
+    crate::include(cx, "Internal/PythonModules")?;
     let beside_interpreter =
         found(cx, "PYTHON_EXECUTABLE").map(|program| Value::new(path::parent(path::parent(&program))));
     if let Some(given) = found(cx, "PYTHON_INCLUDE_PATH").filter(|_| cx.get("PYTHON_INCLUDE_DIR").is_none()) {
