@@ -209,6 +209,7 @@ impl Importer<'_> {
         let facts = [
             ("SPDX_LICENSE", licenses.filter_map(text_of).next().filter(|license| !license.is_empty())),
             ("SYMBOLIC", (kind == "symbolic").then(|| "TRUE".into())),
+            (model::FROM_SPECIFICATION, Some("TRUE".into())),
         ];
         facts
             .into_iter()
