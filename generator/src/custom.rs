@@ -383,12 +383,23 @@ impl<'a> Unit<'a> {
         self.evaluated("CROSSCOMPILING_EMULATOR").elements().filter(|_| is_needed).collect()
     }
 
+    /// The comments of the commands attached to these events.
+    pub fn event_comments(&self, events: &[BuildEvent]) -> Vec<Value> {
+        let comment = |command: &'a CustomCommand| {
+            Some(self.generator.command_scope(self.directory, command).evaluate(command.comment.as_ref()?))
+        };
+        self.attached(events).filter_map(comment).filter(|comment| !comment.is_empty()).collect()
+    }
+
+    fn attached(&self, events: &[BuildEvent]) -> impl Iterator<Item = &'a CustomCommand> {
+        let all = &self.target.build_events;
+        events.iter().flat_map(move |event| all.iter().filter(move |(own, _)| own == event)).map(|(_, command)| command)
+    }
+
     /// The commands attached to these events. Their byproducts become outputs of `step`.
     pub fn event_commands(&self, events: &[BuildEvent], step: &mut Step) -> Line {
         let (generator, mut line) = (self.generator, Line::default());
-        for (_, command) in
-            events.iter().flat_map(|event| self.target.build_events.iter().filter(move |(own, _)| own == event))
-        {
+        for command in self.attached(events) {
             if generator.stand_in(self.directory, command).is_some() {
                 continue;
             }

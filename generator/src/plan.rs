@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use model::{BuildEvent, OrderedMap, OrderedSet, TargetId, TargetKind, Value, cat, path, text};
+use model::{BuildEvent, OrderedMap, OrderedSet, TargetId, TargetKind, Value, cat, list, path, text};
 
 use crate::custom::RuleId;
 use crate::dependencies::Order;
@@ -82,11 +82,16 @@ impl Unit<'_> {
             steps.push(step);
         }
         let mut events = Step { outputs: vec![generator.short(&cat!(private, ".util"))], ..Step::default() };
-        let command = self.event_commands(&[BuildEvent::PreBuild, BuildEvent::PostBuild], &mut events);
+        let stages = [BuildEvent::PreBuild, BuildEvent::PostBuild];
+        let command = self.event_commands(&stages, &mut events);
         if !command.is_empty() {
+            let mut shown = self.event_comments(&stages);
+            if shown.is_empty() {
+                shown.push(cat!("Running utility command for ", self.name));
+            }
             let recipe = Recipe {
                 command,
-                description: Line::of(cat!("Running utility command for ", self.name)),
+                description: Line::of(list::join_with(&shown, "; ")),
                 may_keep_outputs: true,
                 ..Recipe::default()
             };

@@ -333,6 +333,10 @@ impl Context {
                 "\" cannot be overridden."
             )));
         }
+        if is_macro && !self.policies().is_new(217) {
+            let directory = self.directory_id;
+            self.model[directory].properties.append("MACROS", name, &model::Backtrace::NONE);
+        }
         let line = program.tree.commands[call.index].line.into();
         let (mut program, mut body) = (program.clone(), call.index + 1..end);
         if call.within.is_some() {

@@ -243,7 +243,8 @@ impl Unit<'_> {
         recipe.may_keep_outputs = step.outputs.len() + step.side_outputs.len() > 1;
         steps.push(Step { recipe: Some(Arc::new(recipe)), ..step });
         if !links.outputs.is_empty() {
-            let description = Line::of(cat!("Creating symlink ", list::join_with(&links.outputs, " ")));
+            let kind = if self.kind == TargetKind::Executable { "executable" } else { "library" };
+            let description = Line::of(cat!("Creating ", kind, " symlink ", list::join_with(&links.outputs, " ")));
             let recipe = Recipe {
                 command: link_commands,
                 description,
@@ -312,7 +313,10 @@ impl Unit<'_> {
         let launcher = self.launcher("LINK", language, if is_linked { "LINKER" } else { "ARCHIVER" }, &placeholders);
         recipe.command = self.expand_rule(&self.link_rule(language), &placeholders, &launcher);
         let kind = self.file_kind().to_lowercase().replace('_', " ");
-        recipe.description = Line::of(cat!("Linking ", language, " ", kind, " ", step.outputs[0]));
+        let mut shown = self.event_comments(&[BuildEvent::PreBuild, BuildEvent::PreLink]);
+        shown.push(cat!("Linking ", language, " ", kind, " ", step.outputs[0]));
+        shown.extend(self.event_comments(&[BuildEvent::PostBuild]));
+        recipe.description = Line::of(list::join_with(&shown, "; "));
         recipe
     }
 }
