@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use model::{Value, path};
-use rustc_hash::FxHashSet;
+use model::{DirectoryId, Value, path};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::BuildTool;
 use crate::dependencies::Order;
@@ -32,6 +32,8 @@ pub struct Section {
 /// The steps of one configuration.
 pub struct Graph<'a> {
     pub generator: &'a Generator<'a>,
+    /// Those of the directories that have a build type of their own.
+    others: &'a [Generator<'a>],
     pub units: Vec<Unit<'a>>,
     requests: Vec<Request<'a>>,
     /// One for each unit, and then one for each custom command.
@@ -42,6 +44,11 @@ impl Graph<'_> {
     pub fn made(&self) -> impl Iterator<Item = &Value> {
         self.sections.iter().flat_map(|section| &section.made)
     }
+}
+
+/// Which of the other generators, if any, has the build type of a directory.
+fn position_for(others: &[Generator], directory: DirectoryId) -> Option<usize> {
+    others.iter().position(|other| other.configuration == other.build_type_of(directory))
 }
 
 pub struct Assembly<'a> {
@@ -61,11 +68,23 @@ impl<'a> Assembly<'a> {
     }
 
     /// `written` are the files that generating writes for other configurations.
-    pub fn graph<'g>(&self, generator: &'g Generator<'g>, written: &[Value]) -> Option<Graph<'g>> {
-        let (workers, requests) = (self.workers, generator.requests());
+    pub fn graph<'g>(
+        &self,
+        generator: &'g Generator<'g>,
+        others: &'g [Generator<'g>],
+        written: &[Value],
+    ) -> Option<Graph<'g>> {
+        let (workers, all) = (self.workers, [generator].into_iter().chain(others).collect::<Vec<_>>());
+        let choice = |directory| position_for(others, directory).map_or(0, |position| position + 1);
+        let mut requests = Vec::new();
+        for (position, one) in all.iter().enumerate() {
+            requests.extend(one.requests().into_iter().filter(|request| choice(request.scope.directory) == position));
+        }
         let own = requests.iter().map(|request| (request.path.clone(), Some(request.scope.directory)));
-        generator.index_rules(written.iter().map(|file| (file.clone(), None)).chain(own).collect());
-        let units: Vec<_> = generator.units().filter(|unit| unit.is_in_build()).collect();
+        let written: FxHashMap<_, _> = written.iter().map(|file| (file.clone(), None)).chain(own).collect();
+        all.iter().for_each(|one| one.index_rules(written.clone()));
+        let units = generator.units().filter(|unit| unit.is_in_build());
+        let units: Vec<_> = units.map(|unit| Unit { generator: all[choice(unit.directory)], ..unit }).collect();
         workers.map(&units, |_, unit| (unit.check(), unit.needed_targets().len()));
         (!generator.has_failed()).then_some(())?;
         let order = Order::new(generator, &units)?;
@@ -75,21 +94,24 @@ impl<'a> Assembly<'a> {
             workers.map(&units, |position, unit| section(generator, unit.steps(&order), first + position));
         sections.extend(workers.map(&rules, |position, (rule, waits)| {
             let mut section =
-                section(generator, vec![generator.rule_step(*rule, waits)], first + units.len() + position);
+                section(generator, vec![all[choice(rule.0)].rule_step(*rule, waits)], first + units.len() + position);
             section.built.retain(|_| !generator.model[rule.0].properties.is_on("CLEAN_NO_CUSTOM"));
             section
         }));
         sections.extend(generator.imported_module_steps(&units).into_iter().map(|steps| self.section(steps)));
-        Some(Graph { generator, units, requests, sections })
+        Some(Graph { generator, others, units, requests, sections })
     }
 
     /// Adds the files that are no manifest to the outputs. Returns the files that were read for them.
     pub fn add_files<'g>(&self, graphs: &[Graph<'g>]) -> Vec<Value> {
         let (model, all): (_, Vec<_>) = (self.generator.model, graphs.iter().map(|graph| graph.generator).collect());
         let read = all[0].write_requests(graphs.iter().flat_map(|graph| &graph.requests));
+        let others = graphs[0].others;
         self.workers.map(&model.directory_ids().collect::<Vec<_>>(), |_, &directory| {
-            all[0].write_tests(directory, &all);
-            all[0].write_install_script(directory, &all);
+            let own = position_for(others, directory).map(|position| [&others[position]]);
+            let all = own.as_ref().map_or(&all[..], |own| &own[..]);
+            all[0].write_tests(directory, all);
+            all[0].write_install_script(directory, all);
         });
         all[0].model.build_exports.iter().for_each(|export| all[0].write_build_export(export, &all));
         self.generator.remove_stale_fixes(graphs.iter().flat_map(|graph| &graph.units));
@@ -106,7 +128,8 @@ impl<'a> Assembly<'a> {
     /// The manifest of a build with one configuration.
     pub fn single(&self) -> Option<Manifests> {
         let (generator, tool) = (self.generator, self.generator.build_tool);
-        let graph = self.graph(generator, &[])?;
+        let others = generator.for_other_build_types();
+        let graph = self.graph(generator, &others, &[])?;
         let read = self.add_files(std::slice::from_ref(&graph));
         let mut made: FxHashSet<_> = graph.made().cloned().collect();
         if tool == BuildTool::Make {

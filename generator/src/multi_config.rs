@@ -121,7 +121,7 @@ impl Assembly<'_> {
     }
 
     fn named_graph<'g>(&self, generator: &'g Generator<'g>, written: &[Value]) -> Option<Graph<'g>> {
-        let mut graph = self.graph(generator, written)?;
+        let mut graph = self.graph(generator, &[], written)?;
         let mut steps = generator.named_steps(&graph.units, &mut graph.made().cloned().collect());
         let built = graph.sections.iter().flat_map(|section| &section.built).cloned().collect();
         steps.push(Step::alias(generator.qualified(BUILT.into(), ":"), built));

@@ -132,6 +132,17 @@ impl<'a> Generator<'a> {
         }
     }
 
+    /// A generator for each build type other than this one's that a directory sets for itself.
+    pub fn for_other_build_types(&self) -> Vec<Self> {
+        let names: model::OrderedSet<_> = self.model.directory_ids().map(|id| self.build_type_of(id)).collect();
+        let others = names.into_iter().filter(|name| **name != self.configuration);
+        others.map(|name| Generator { is_one_of_many: false, ..self.for_configuration(name, None) }).collect()
+    }
+
+    pub fn build_type_of(&self, directory: DirectoryId) -> &'a Value {
+        self.model.variable(directory, "CMAKE_BUILD_TYPE").unwrap_or(Value::empty())
+    }
+
     /// Whether arguments of this length go into a file. The rest of the command needs room too.
     pub fn needs_response_file(&self, length: usize) -> bool {
         self.forces_response_files || length + 4096 > crate::link::LONGEST_COMMAND
