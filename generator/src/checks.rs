@@ -96,11 +96,6 @@ impl<'a> Generator<'a> {
                 self.report(Diagnostic::warning(&self.directory_origin(unit.directory), text));
             }
         }
-        let scans = self.has_module_sets || self.model.languages.contains(&b"Fortran"[..]);
-        if !self.output_prefix.is_empty() && (scans || self.model.is_multi_config()) {
-            let text = "rmake does not implement CMAKE_NINJA_OUTPUT_PATH_PREFIX for Fortran, C++ modules or Ninja Multi-Config.";
-            self.report(Diagnostic::bare_error(text));
-        }
     }
 
     /// Reports the results of failed searches that targets use.

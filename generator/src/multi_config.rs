@@ -100,17 +100,22 @@ impl Assembly<'_> {
         let read = self.add_files(&graphs);
         let (mut names, mut made) = (Names::default(), FxHashSet::default());
         for graph in &graphs {
-            let clean = graph.generator.qualified("clean".into(), ":");
+            let clean = graph.generator.qualified(root.local("clean"), ":");
             names.note(&graph.generator.configuration, graph.made().chain([&clean]));
             made.extend(graph.made().cloned());
         }
         let mut common = names.aliases(":all", |one| choice.cross.contains(one), &made);
         let files = choice.all.iter().flat_map(|name| [steps_file(name), configuration_manifest(name)]);
-        common.extend(root.upkeep_steps(files.chain([root.build_tool.manifest()]).collect(), read, &mut made));
-        let mut manifests = vec![(COMMON.into(), [ninja::header(root), self.section(common).manifest].concat())];
+        common.extend(root.upkeep_steps(
+            files.chain([root.build_tool.manifest()]).map(|file| root.local(file)).collect(),
+            read,
+            &mut made,
+        ));
+        let (header, footer) = root.build_tool.frame(root);
+        let mut manifests = vec![(COMMON.into(), [header, self.section(common).manifest].concat())];
         let entry = |configuration: &Value, wanted: &dyn Fn(&Value) -> bool| {
             let aliases = self.section(names.aliases("", wanted, &made)).manifest;
-            [ninja::include(&steps_file(configuration)), aliases, ninja::FOOTER.into()].concat()
+            [ninja::include(&root.local(steps_file(configuration))), aliases, footer.into()].concat()
         };
         for (name, graph) in choice.all.iter().zip(&graphs) {
             manifests.push((steps_file(name), self.steps_manifest(graph, &choice.cross, &written, &mut made.clone())?));
@@ -124,7 +129,7 @@ impl Assembly<'_> {
         let mut graph = self.graph(generator, &[], written)?;
         let mut steps = generator.named_steps(&graph.units, &mut graph.made().cloned().collect());
         let built = graph.sections.iter().flat_map(|section| &section.built).cloned().collect();
-        steps.push(Step::alias(generator.qualified(BUILT.into(), ":"), built));
+        steps.push(Step::alias(generator.qualified(generator.local(BUILT), ":"), built));
         graph.sections.push(self.section(steps));
         Some(graph)
     }
@@ -137,7 +142,7 @@ impl Assembly<'_> {
         written: &[Value],
         known: &mut FxHashSet<Value>,
     ) -> Option<Vec<u8>> {
-        let (tools, file) = (own.generator, steps_file(&own.generator.configuration));
+        let (tools, file) = (own.generator, own.generator.local(steps_file(&own.generator.configuration)));
         let others = cross.iter().filter(|name| **name != tools.configuration);
         let generators: Vec<_> = others.map(|name| tools.for_configuration(name, Some(tools))).collect();
         let others =
@@ -153,11 +158,11 @@ impl Assembly<'_> {
                 }
             }
             let mut remove = generator.build_program();
-            remove.flag("-f ", &file).text("-t clean").word(generator.qualified(BUILT.into(), ":"));
+            remove.flag("-f ", &file).text("-t clean").word(generator.qualified(generator.local(BUILT), ":"));
             last.push(generator.clean_step(Some(remove)));
         }
         last.extend(side_effects(sections.iter().copied(), known));
-        let (first, last) = (ninja::include(&COMMON.into()), self.section(last));
+        let (first, last) = (ninja::include(&tools.local(COMMON)), self.section(last));
         let steps = sections.into_iter().chain([&last]).map(|section| &section.manifest[..]);
         Some([&first[..]].into_iter().chain(steps).collect::<Vec<_>>().concat())
     }

@@ -21,10 +21,11 @@ pub fn preprocessed(object: &[u8], source: &[u8]) -> Value {
 }
 
 impl Unit<'_> {
-    /// Where the compiler is told to write modules. Without one, it writes them in the top build folder.
+    /// Where the compiler is told to write modules. Without one, it writes them where the build tool runs.
     fn module_directory(&self) -> Option<Value> {
         let directory = path::absolute(self.property("Fortran_MODULE_DIRECTORY"), &self.home().binary_dir);
-        let is_wanted = self.properties.get("Fortran_MODULE_DIRECTORY").is_some() || directory != self.generator.top();
+        let is_wanted =
+            self.properties.get("Fortran_MODULE_DIRECTORY").is_some() || directory != self.generator.working_dir();
         (is_wanted && !self.variable("CMAKE_Fortran_MODDIR_FLAG").is_empty()).then_some(directory)
     }
 

@@ -37,7 +37,7 @@ impl<'a> Unit<'a> {
         let files = model::list::join(library.modules().files.keys());
         let variant = crate::digest(&cat!(files, self.standard_options("CXX").unwrap_or(Value::empty())));
         let folder = cat!("CMakeFiles/", text::c_identifier(&library.name), "@", variant[..8], ".dir");
-        path::join(&self.generator.qualified(folder, "/"), "CXX.dd")
+        path::join(&self.generator.qualified(self.generator.local(folder), "/"), "CXX.dd")
     }
 
     fn interface_steps(&self, library: &Unit, dyndep: Value) -> Vec<Step> {
