@@ -76,7 +76,7 @@ impl Unit<'_> {
 
     /// The texts of `<TARGET_IMPLIB>`, `<TARGET_VERSION_MAJOR>` and `<TARGET_VERSION_MINOR>`.
     pub fn image_placeholders(&self) -> [Line; 3] {
-        let mut numbers = self.property("VERSION").split(|&byte| byte == b'.').map(|part| text::leading_number(part));
+        let mut numbers = self.property("VERSION").split(|&byte| byte == b'.').map(text::leading_number);
         let mut number = || Line::of(cat!(numbers.next().flatten().map_or(0, |(number, _)| number as i64)));
         let library = self.has_dlls().then(|| shell::word(&self.generator.short(&self.import_library_path())));
         [Line::of(library.unwrap_or_default()), number(), number()]

@@ -104,10 +104,8 @@ fn write_rule(out: &mut Vec<u8>, name: &Value, recipe: &Recipe, step: &Step) {
     if let Some(depfile) = &recipe.depfile {
         setting("depfile", depfile);
         // Ninja removes a depfile once it is in its log, which must not happen to an output.
-        if !step.outputs.contains(&depfile.file(step)) {
-            if !recipe.keeps_depfile {
-                setting("deps", &Line::of("gcc"));
-            }
+        if !recipe.keeps_depfile && !step.outputs.contains(&depfile.file(step)) {
+            setting("deps", &Line::of("gcc"));
         }
     }
     if let Some((file, content)) = &recipe.response {

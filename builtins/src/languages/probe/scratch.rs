@@ -133,7 +133,7 @@ pub(super) fn add_steps(cx: &mut Context, probe: &Probe, job: &mut Job) -> Resul
 
 fn add_step(step: &generator::Step, job: &mut Job) {
     if let Some((file, content)) = step.recipe.as_ref().and_then(|recipe| recipe.response.as_ref()) {
-        job.files.push((file.file(step), content.fill(step).into()));
+        job.files.push((file.file(step), content.fill(step)));
     }
     let (command, output) = (step.command().unwrap_or_default(), step.outputs.first().cloned().unwrap_or_default());
     job.steps.push(Step { command, output });
