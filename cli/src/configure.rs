@@ -128,7 +128,7 @@ fn list_cache(request: &mut Request, taken: Taken, words: &mut Words) -> Checked
 fn take_path(request: &mut Request, given: Value) -> Checked {
     let names_file = [&b"CMakeCache.txt"[..], b"CMakeLists.txt"].contains(&path::name(&given));
     let directory: Value = if names_file { path::join(path::parent(&given), "") } else { given.clone() };
-    let directory = path::absolute(&directory, &RealHost.current_directory());
+    let directory = RealHost.locate(&directory);
     let has = |name: &str| RealHost.exists(&path::join(&directory, name));
     if given.is_empty() {
         warn("Ignoring empty string (\"\") provided on the command line.");
@@ -143,7 +143,7 @@ fn take_path(request: &mut Request, given: Value) -> Checked {
 }
 
 fn set_source_dir(request: &mut Request, directory: Value) -> Checked {
-    let directory = path::absolute(&directory, &RealHost.current_directory());
+    let directory = RealHost.locate(&directory);
     if let Some(earlier) =
         request.configure.source_dir.replace(directory.clone()).filter(|earlier| *earlier != directory)
     {

@@ -194,3 +194,14 @@ fn a_compile_command_too_long_for_the_system_goes_through_a_file() {
     project.build();
     assert_eq!(project.run(project.0.path().join("build/app").to_str().unwrap(), &[]).0, 7);
 }
+
+#[test]
+fn a_path_on_the_command_line_goes_up_from_where_a_link_leads() {
+    let project = Project::new("NONE", "message(\"${CMAKE_SOURCE_DIR} ${CMAKE_BINARY_DIR}\")");
+    let top = project.0.path().canonicalize().unwrap();
+    fs::create_dir_all(top.join("far/real")).unwrap();
+    std::os::unix::fs::symlink("far/real", top.join("link")).unwrap();
+    let (status, output) = project.run(RMAKE, &["-S", "link/../../source", "-B", "link/../out"]);
+    assert_eq!(status, 0, "{output}");
+    assert!(output.contains(&format!("{0}/source {0}/far/out\n", top.display())), "{output}");
+}

@@ -92,7 +92,7 @@ impl Build {
     }
 
     fn start(&self, host: &dyn Host) -> Result<i32> {
-        let (mut model, directory) = (Model::default(), path::absolute(&self.binary_dir, &host.current_directory()));
+        let (mut model, directory) = (Model::default(), host.locate(&self.binary_dir));
         if !host.is_directory(&directory) {
             return Err(Error::message(cat!(directory, " is not a directory")));
         }

@@ -145,12 +145,12 @@ impl Configure {
     /// A context with the cache loaded, once the folders and the generator are known to be right.
     pub(crate) fn prepare(&self, host: Arc<dyn Host>) -> Result<Context> {
         let here = host.current_directory();
-        let binary_dir = path::absolute(self.binary_dir.as_ref().unwrap_or(&here), &here);
+        let binary_dir = host.locate(self.binary_dir.as_ref().unwrap_or(&here));
         let mut cx = session::start(host, Mode::Project, here.clone(), binary_dir.clone());
         build_folder::load_cache(&*cx.host, &binary_dir, &mut cx.model)
             .or_else(|error| if self.fresh { Ok(false) } else { Err(error) })?;
         let home = cx.non_empty("CMAKE_HOME_DIRECTORY");
-        let source_dir = path::absolute(self.source_dir.as_ref().or(home.as_ref()).unwrap_or(&here), &here);
+        let source_dir = cx.host.locate(self.source_dir.as_ref().or(home.as_ref()).unwrap_or(&here));
         self.note_requests(&mut cx)?;
         check_source_dir(&cx, &source_dir)?;
         cx.directory_mut().source_dir = source_dir.clone();

@@ -12,7 +12,7 @@ use crate::Install;
 
 /// Runs each directory's script with `definitions`, and returns the exit status. `None` if the project does not allow it.
 pub fn run(host: &dyn Host, install: &Install, definitions: &[(&str, Option<Value>)]) -> Option<i32> {
-    let top = path::absolute(&install.binary_dir, &host.current_directory());
+    let top = host.locate(&install.binary_dir);
     let listing =
         host.read(&path::join(&top, generator::PARALLEL_INSTALL)).ok().filter(|listing| !listing.is_empty())?;
     let directories: Vec<_> = listing.split_str("\0").collect();

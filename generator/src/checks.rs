@@ -78,6 +78,15 @@ impl<'a> Generator<'a> {
                 );
             }
         }
+        let of_many = ["CMAKE_DEFAULT_BUILD_TYPE", "CMAKE_CROSS_CONFIGS", "CMAKE_DEFAULT_CONFIGS"];
+        let is_single = !self.model.is_multi_config() && !self.model.properties.is_on("IN_TRY_COMPILE");
+        let is_misplaced = |name: &&str| is_single && self.model.variable(model::DirectoryId::ROOT, name).is_some();
+        if let Some(name) = of_many.into_iter().find(is_misplaced) {
+            let generator = self.top_variable("CMAKE_GENERATOR");
+            self.report(Diagnostic::bare_error(format!(
+                "Generator\n  {generator}\ndoes not support variable\n  {name}\nbut it has been specified.\n"
+            )));
+        }
         let mut owners = rustc_hash::FxHashMap::default();
         for id in self
             .model

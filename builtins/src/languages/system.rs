@@ -32,6 +32,9 @@ pub(super) fn determine(cx: &mut Context) -> Result {
         cx.host.remove_tree(&records).ok();
         cx.force_cache("CMAKE_PLATFORM_INFO_INITIALIZED", "1", CacheType::Internal, "Platform information initialized");
         take_from_environment(cx);
+        if let Some(program) = on_path(cx, b"uname") {
+            cx.force_cache("CMAKE_UNAME", program, CacheType::Internal, "uname command");
+        }
     }
     cx.set("CMAKE_PLATFORM_INFO_DIR", &records);
     cx.set("CMAKE_CFG_INTDIR", if cx.model.is_multi_config() { "${CONFIGURATION}" } else { "." });

@@ -17,6 +17,9 @@ use model::{Diagnostic, OrderedMap, Value, path};
 pub use network::{Progress, Request, TransferFault};
 pub use real::RealHost;
 
+/// How many links Linux follows in one path.
+const LINK_LIMIT: usize = 40;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
     Output,
@@ -217,6 +220,24 @@ pub trait Host: Send + Sync {
     /// Takes a diagnostic, with its text in CMake's layout.
     fn report(&self, _diagnostic: &Diagnostic, rendered: &[u8]) {
         self.print(Stream::Error, rendered);
+    }
+
+    /// The full name of a path on the command line. Links stay in it, but `..` leaves the place where a link leads.
+    fn locate(&self, given: &[u8]) -> Value {
+        let mut place = if given.starts_with(b"/") { "/".into() } else { self.current_directory() };
+        for name in path::components(given) {
+            for _ in 0..if name == b".." { LINK_LIMIT } else { 0 } {
+                let Ok(target) = self.read_link(&place) else { break };
+                // The link's own `..` must not pass through a link either.
+                let (plain, real) = (path::absolute(&target, path::parent(&place)), self.canonicalize(&place).ok());
+                place = match real {
+                    Some(real) if self.canonicalize(&plain).ok().as_ref() != Some(&real) => real,
+                    _ => plain,
+                };
+            }
+            place = path::normalize(&path::join(&place, name));
+        }
+        place
     }
 
     fn exists(&self, path: &[u8]) -> bool {
