@@ -186,10 +186,14 @@ fn make_compiles_a_fortran_module_before_its_users_and_them_again_when_it_change
 
 #[test]
 fn a_compile_command_too_long_for_the_system_goes_through_a_file() {
-    let body = "add_executable(app main.c)\nstring(REPEAT x 100 filler)\n\
-                foreach(number RANGE 1500)\n  target_compile_definitions(app PRIVATE N${number}=${number} ${filler}${number})\nendforeach()";
+    // Quotes take twice the room in the shell's command that they take in the arguments which GCC passes on.
+    let body = r#"add_executable(app main.c)
+string(REPEAT "\"" 100 quotes)
+foreach(number RANGE 700)
+  target_compile_definitions(app PRIVATE N${number}=${number} Q${number}=${quotes})
+endforeach()"#;
     let project = Project::new("C", body);
-    project.write("main.c", "int main(void) { return N1500 - N1493; }\n");
+    project.write("main.c", "int main(void) { return N700 - N693; }\n");
     assert_eq!(project.configure().0, 0);
     project.build();
     assert_eq!(project.run(project.0.path().join("build/app").to_str().unwrap(), &[]).0, 7);
