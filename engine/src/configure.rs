@@ -1,7 +1,6 @@
 //! Configuring a project and generating its build.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::SystemTime;
 
 use builtins::languages::CHANGED_VARIABLES;
@@ -9,7 +8,7 @@ use generator::BuildTool;
 use interpreter::host::Followed;
 use interpreter::prelude::*;
 use interpreter::{Host, Mode};
-use model::{Backtrace, CMAKE_VERSION, CacheType, Category, Diagnostic, DirectoryId, Requests};
+use model::{Backtrace, CMAKE_VERSION, CacheType, Diagnostic, DirectoryId, Requests};
 
 use crate::build_folder::{self, CACHE_FILE};
 use crate::probing::Probing;
@@ -99,7 +98,7 @@ impl Configure {
         if let Some((file, _)) = &cx.model.requests.graphviz {
             cx.host.print(interpreter::host::Stream::Output, &cat!("Generate graphviz: ", file, "\n"));
         }
-        warn_about_unused_definitions(cx);
+        crate::unused::warn(cx);
         cx.status(cat!("Build files have been written to: ", cx.model.root().binary_dir));
         i32::from(cx.failed)
     }
@@ -311,16 +310,4 @@ fn finish_stage(cx: &Context, stage: &str, start: SystemTime) -> SystemTime {
     let now = cx.host.now();
     cx.status(format!("{stage} done ({:.1}s)", now.duration_since(start).unwrap_or_default().as_secs_f64()));
     now
-}
-
-fn warn_about_unused_definitions(cx: &mut Context) {
-    let unused = cx.model.command_line_names.iter().filter(|(_, used)| !used.load(Ordering::Relaxed));
-    let unused = unused.map(|(&name, _)| cx.model.symbols.name(name));
-    let mut unused: Vec<_> =
-        unused.filter(|name| !name.starts_with(b"CMAKE_")).map(|name| cat!("\n  ", name)).collect();
-    unused.sort();
-    if !unused.is_empty() && !cx.model.properties.is_on("IN_TRY_COMPILE") {
-        let text = cat!("Manually-specified variables were not used by the project:", list::join_with(unused, ""));
-        cx.report(Diagnostic::in_category(Category::UnusedCli, &Backtrace::NONE, text));
-    }
 }

@@ -16,6 +16,7 @@ mod settings;
 mod shims;
 mod timings;
 pub mod tools;
+mod unused;
 pub mod user_cache;
 
 pub use build_folder::{Build, CacheListing, Install};

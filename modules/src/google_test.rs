@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use builtins::find::declared;
+use builtins::script::process::ending;
 use interpreter::host::{Process, Redirect};
 use interpreter::prelude::*;
 use serde_json::Value as Json;
@@ -38,8 +39,14 @@ struct AddTests {
     positional: Vec<Value>,
 }
 
+/// Before CMP0178, the empty words of a test's command were dropped.
+fn passed_on(cx: &Context, words: &[Value]) -> Vec<Value> {
+    words.iter().filter(|word| !word.is_empty() || cx.policies().is_new(178)).cloned().collect()
+}
+
 fn add_tests(cx: &mut Context, arguments: &[Value]) -> Result {
     let mut call = AddTests::parse(arguments)?;
+    call.extra_args = passed_on(cx, &call.extra_args);
     if let ([program, extra, files @ ..], true) = (arguments, call.positional.first() == arguments.first()) {
         let sources = files.iter().filter(|file| *file != "AUTO").cloned().collect();
         call =
@@ -120,6 +127,7 @@ fn discover_tests(cx: &mut Context, arguments: &[Value]) -> Result {
     let emulated = !cx.policies().is_new(158) || cx.is_on("CMAKE_CROSSCOMPILING");
     let launchers = ["TEST_LAUNCHER", if emulated { "CROSSCOMPILING_EMULATOR" } else { "" }];
     let launcher = list::join(launchers.iter().filter_map(|name| target.properties.non_empty(name)));
+    let launcher = list::join(passed_on(cx, &launcher.all_elements().collect::<Vec<_>>()));
     let (real_name, program) = (target.name.clone(), cat!("$<TARGET_FILE:", call.target, ">"));
 
     let digest = Sha256::digest(list::join(&arguments[1..]));
@@ -127,7 +135,7 @@ fn discover_tests(cx: &mut Context, arguments: &[Value]) -> Result {
     let stem = cx.binary_path(&text::c_identifier(&cat!(call.target, "_", digest)));
     let [script, tests, loader] = ["discovery", "tests", "include"].map(|role| cat!(stem, "_", role, ".cmake"));
     let defaults = call.working_directory.is_empty().then(|| words!["WORKING_DIRECTORY", cx.directory().binary_dir]);
-    let listing = words![tests, launcher, program, arguments, defaults];
+    let listing = words![tests, launcher, program, passed_on(cx, arguments), defaults];
     let content = cat!("include(GoogleTest)\n_gtest_list_tests(", bracketed(&listing), ")\n");
     call!(cx, "file", "GENERATE", "OUTPUT", script, "CONTENT", content)?;
 
@@ -196,7 +204,7 @@ fn discover_tests(cx: &mut Context, arguments: &[Value]) -> Result {
 fn list_tests(cx: &mut Context, arguments: &[Value]) -> Result {
     let [output, launcher, program, options @ ..] = arguments else { return Err(Error::wrong_count()) };
     let (call, report) = (DiscoverTests::parse(options)?, cat!(output, ".json"));
-    let command = words![launcher.elements().collect::<Vec<_>>(), program];
+    let command = words![launcher.all_elements().collect::<Vec<_>>(), program];
     let filter = (!call.test_filter.is_empty()).then(|| cat!("--gtest_filter=", list::join(&call.test_filter)));
     let words =
         words![command, "--gtest_list_tests", cat!("--gtest_output=json:", report), filter, call.discovery_extra_args];
@@ -207,12 +215,18 @@ fn list_tests(cx: &mut Context, arguments: &[Value]) -> Result {
         error: Redirect::WithOutput,
         ..Process::new(words, &cx.environment)
     };
-    let failure =
-        |cause: Value| Error::message(cat!("Error running test executable.\n  Path: '", program, "'\n", cause));
+    let failure = |cause: Value| {
+        Error::message(format!(
+            "Error running test executable.\n  Path: '{program}'\n  Working directory: '{}'\n  Timeout: '{seconds}'\n{cause}",
+            call.working_directory
+        ))
+    };
     let finished = cx.host.run(&process).map_err(|error| failure(cat!("  Result: ", error.to_string())))?;
     if !finished.succeeded() {
         return Err(failure(cat!(
-            format!("  Result: {:?}\n  Output:\n    ", finished.exits[0]),
+            "  Result: ",
+            ending(finished.exits[0]).map_or_else(|why| why, Value::from),
+            "\n  Output:\n    ",
             finished.output.replace("\n", "\n    ")
         )));
     }
@@ -297,11 +311,10 @@ impl DiscoverTests {
     fn test_name(&self, suite: (&[u8], Option<&[u8]>), case: (&[u8], Option<&[u8]>)) -> Value {
         let is_position = |text: &[u8]| text.iter().all(u8::is_ascii_digit);
         let (suite, type_name) = match (suite.0.rsplit_once_str("/"), suite.1) {
-            (Some((name, position)), Some(_)) if self.no_pretty_types || !is_position(position) => {
-                (name, cat!("<", position, ">"))
-            }
-            (Some((name, _)), Some(type_name)) => (name, cat!("<", type_name, ">")),
-            _ => (suite.0, Value::EMPTY),
+            (Some((name, position)), Some(_)) if self.no_pretty_types => (name, cat!("<", position, ">")),
+            (None, _) if self.no_pretty_types => (suite.0, Value::EMPTY),
+            (split, Some(type_name)) => (split.map_or(suite.0, |(name, _)| name), cat!("<", type_name, ">")),
+            (_, None) => (suite.0, Value::EMPTY),
         };
         let case = match (case.0.rsplit_once_str("/"), case.1) {
             (Some((name, position)), Some(value)) if !self.no_pretty_values && is_position(position) => {

@@ -32,7 +32,8 @@ impl Session<'_> {
             Ok(program) => [&[program], &test.command[1..], &self.run.extra_arguments].concat(),
             Err(_) if test.command[0] == "NOT_AVAILABLE" => Vec::new(),
             Err(places) => {
-                let places = list::join_with(places, "\n");
+                // ctest lists each place with and without the suffix of programs, which is empty here.
+                let places = list::join_with(places.iter().flat_map(|place| [place; 2]), "\n");
                 self.report.print(cat!(
                     "Could not find executable ",
                     test.command[0],

@@ -26,7 +26,11 @@ pub fn find_program(
     };
     let usual = USUAL_CONFIGURATIONS.iter().map(|name| name.as_bytes()).filter(|_| configuration.is_empty());
     let folders = usual.chain((!configuration.is_empty()).then_some(configuration.bytes()));
-    let places = || std::iter::once(given.clone()).chain(folders.clone().map(within));
+    let places = || {
+        std::iter::once(given.clone())
+            .chain(folders.clone().map(within))
+            .chain(Some(path::join(configuration, given)).filter(|_| !configuration.is_empty()))
+    };
     let local = places().map(|place| path::absolute(&place, &test.directory)).find(|file| host.is_file(file));
     let search = environment.get(&b"PATH"[..]).filter(|_| !given.contains(&b'/'));
     let mut on_path =

@@ -114,11 +114,12 @@ impl<'a> Generator<'a> {
 
     fn write_test(&'a self, out: &mut Vec<u8>, directory: DirectoryId, name: &Value, test: &'a Test) {
         let scope = Scope::new(self, directory, &test.origin);
-        // Before CMP0110 a name went unquoted, so one that was quoted by hand loses its quotes.
-        let is_quoted_by_hand =
-            !test.policies.is_new(110) && name.len() > 1 && name.starts_with(b"\"") && name.ends_with(b"\"");
-        let is_plain = !test.policies.is_new(110) && text::c_identifier(name) == name && !name.is_empty();
-        let name = if is_quoted_by_hand || is_plain { name.clone() } else { quoted(name) };
+        // Before CMP0110 a name went unquoted, so it is read once more when ctest runs.
+        if test.policies.is_unset(110) && name.iter().any(|byte| b"$[] #;\t\n\"\\".contains(byte)) {
+            let lead = "The following name given to add_test() is invalid if CMP0110 is not set or set to OLD:";
+            self.policy_warning(&self.directory_origin(directory), 110, cat!(lead, "\n  `", name, "´\n").to_string());
+        }
+        let name = if test.policies.is_new(110) { quoted(name) } else { name.clone() };
         if !test.configurations.is_empty() {
             put!(*out, "if(", is_one_of("CTEST_CONFIGURATION_TYPE", &test.configurations), ")\n");
         }
