@@ -3,7 +3,7 @@
 mod fetching;
 mod process;
 mod project;
-mod tools;
+pub mod tools;
 mod transcript;
 
 use std::path::{Path, PathBuf};

@@ -1,0 +1,213 @@
+//! Presets, the File API, shims, `--verify` and the rest of the command line.
+
+mod common;
+
+use common::{Folder, RMAKE, RPACK, RTEST, is_installed};
+use serde_json::{Value as Json, json};
+
+fn with_presets(body: &str, presets: Json) -> Folder {
+    let folder = Folder::with_project("NONE", body);
+    folder.write("CMakePresets.json", &format!("\u{feff}{presets:#}").replace('\n', "\r\n"));
+    folder
+}
+
+#[test]
+fn a_preset_inherits_expands_and_yields_to_the_command_line() {
+    let folder = with_presets(
+        "message(STATUS \"<${A}|${B}|${C}|$ENV{OUTER}>\")",
+        json!({ "version": 12, "include": ["more/base.json"], "configurePresets": [
+            { "name": "é", "inherits": "base", "cacheVariables": { "B": "$env{OUTER}", "C": null } },
+        ] }),
+    );
+    let base = json!({ "version": 12, "configurePresets": [{
+        "name": "base", "hidden": true, "binaryDir": "out/${presetName}",
+        "cacheVariables": { "A": "${fileDir}", "B": "0", "C": "0" },
+        "environment": { "OUTER": "$env{INNER}${dollar}", "INNER": "x" },
+    }] });
+    folder.write("more/base.json", &base.to_string());
+    assert!(folder.succeed(RMAKE, "--preset é").contains("/more|x$||x$>"));
+    assert!(folder.succeed(RMAKE, "-DB=own --preset é").contains("|own||"));
+    assert!(folder.path("out/é/CMakeCache.txt").exists());
+    assert_eq!(folder.succeed(RMAKE, "--list-presets"), "Available configure presets:\n\n  \"é\"\n");
+}
+
+#[test]
+fn a_bad_presets_file_is_refused_with_its_place() {
+    for (text, expected) in [
+        (
+            "{\"version\": 3,\n\"configurePresets\": [{\"name\": \"a\",\n\"binaryDir\": 1}]}",
+            "CMakePresets.json:3: \"binaryDir\"",
+        ),
+        ("{\"version\": 3,\n,}", "CMakePresets.json:2: Syntax error"),
+        (r#"{"version": 3, "include": []}"#, "File version must be 4 or higher"),
+        (r#"{"version": 4, "include": ["CMakePresets.json"]}"#, "Cyclic include"),
+        (r#"{"version": 3, "configurePresets": [{"name": "a", "inherits": "a"}]}"#, "Cyclic preset inheritance"),
+        (
+            r#"{"version": 3, "configurePresets": [{"name": "a", "environment": {"A": "$env{A}"}}]}"#,
+            "Invalid macro expansion",
+        ),
+        (&"[".repeat(100_000), "Syntax error"),
+    ] {
+        let folder = Folder::new();
+        folder.write("CMakePresets.json", text);
+        folder.fail(RMAKE, "--list-presets", expected);
+    }
+}
+
+#[test]
+fn a_workflow_configures_builds_tests_and_packages() {
+    let step = |kind| json!({ "type": kind, "name": "p" });
+    let folder = with_presets(
+        "enable_testing()\nadd_custom_target(make_file touch made)\ninstall(FILES ${CMAKE_BINARY_DIR}/made DESTINATION .)\n\
+         add_test(wanted sh -c \"test $MARK = 1\")\nadd_test(other false)\ninclude(CPack)",
+        json!({
+            "version": 6,
+            "configurePresets": [{ "name": "p", "binaryDir": "build", "environment": { "MARK": "1" } }],
+            "buildPresets": [{ "name": "p", "configurePreset": "p", "targets": "make_file" }],
+            "testPresets": [{ "name": "p", "configurePreset": "p", "filter": { "include": { "name": "wanted" } } }],
+            "packagePresets": [{ "name": "p", "configurePreset": "p", "generators": ["ZIP"] }],
+            "workflowPresets": [{ "name": "p", "steps": (["configure", "build", "test", "package"].map(step)) }],
+        }),
+    );
+    assert!(folder.succeed(RMAKE, "--workflow p").contains("100% tests passed out of 1"));
+    assert!(folder.path("build/p-1.2-Linux.zip").exists());
+    folder.fail(RTEST, "--preset p -R other", "1 tests failed");
+}
+
+fn reply(folder: &Folder, reference: &Json) -> Json {
+    serde_json::from_str(
+        &folder.read(&format!("build/.cmake/api/v1/reply/{}", reference["jsonFile"].as_str().unwrap())),
+    )
+    .unwrap()
+}
+
+/// The one index, or the one error.
+fn index(folder: &Folder, kind: &str) -> Json {
+    let names =
+        std::fs::read_dir(folder.path("build/.cmake/api/v1/reply")).unwrap().map(|entry| entry.unwrap().file_name());
+    let names: Vec<_> = names.map(|name| name.into_string().unwrap()).filter(|name| name.starts_with(kind)).collect();
+    assert_eq!(names.len(), 1);
+    reply(folder, &json!({ "jsonFile": names[0] }))
+}
+
+#[test]
+fn the_codemodel_has_flags_links_and_where_they_come_from() {
+    let folder = Folder::with_project(
+        "C",
+        "add_library(base a.c)\ntarget_compile_definitions(base PUBLIC \"TEXT=a b\")\nadd_executable(app a.c)\n\
+         target_link_libraries(app base)\nif(FAIL)\nmessage(FATAL_ERROR no)\nendif()",
+    );
+    folder.write("a.c", "");
+    folder.write(
+        "build/.cmake/api/v1/query/client-a/query.json",
+        r#"{"requests": [{"kind": "codemodel", "version": 2}, {"kind": "x"}]}"#,
+    );
+    (0..2).for_each(|_| drop(folder.succeed(RMAKE, "-B build")));
+    let responses = &index(&folder, "index")["reply"]["client-a"]["query.json"]["responses"];
+    assert_eq!(responses[1]["error"], "unknown request kind 'x'");
+    let app = reply(&folder, &reply(&folder, &responses[0])["configurations"][0]["targets"][0]);
+    let define = &app["compileGroups"][0]["defines"][0];
+    let origin = &app["backtraceGraph"]["nodes"][define["backtrace"].as_u64().unwrap() as usize];
+    assert_eq!((&define["define"], &origin["line"]), (&json!("TEXT=a b"), &json!(6)));
+    assert_eq!(app["link"]["commandFragments"].as_array().unwrap().last().unwrap()["fragment"], "libbase.a");
+    folder.fail(RMAKE, "build -DFAIL=1", "incomplete");
+    assert_eq!(
+        index(&folder, "error")["reply"]["client-a"]["query.json"]["responses"][0]["error"],
+        "no buildsystem generated"
+    );
+    assert_eq!(index(&folder, "index")["objects"][0]["kind"], "codemodel");
+}
+
+#[test]
+fn shims_survive_a_resolved_link_and_replace_no_other_program() {
+    let folder = Folder::new();
+    (0..2).for_each(|_| drop(folder.succeed(RMAKE, "--install-shims bin")));
+    let resolved = folder.path("bin/cmake").canonicalize().unwrap();
+    for name in ["cmake", "ctest", "cpack"] {
+        assert!(
+            folder
+                .succeed(resolved.with_file_name(name).to_str().unwrap(), "--version")
+                .starts_with(&format!("{name} version 4.4.2"))
+        );
+    }
+    folder.write("other/cpack", "real");
+    folder.fail(RMAKE, "--install-shims other", "not one of rmake's shims");
+    assert!(folder.read("other/cpack") == "real" && !folder.path("other/cmake").exists());
+}
+
+fn with_program() -> (Folder, String) {
+    let mut folder =
+        Folder::with_project("C", "add_executable(app a.c)\ntarget_compile_definitions(app PRIVATE CODE=${CODE})");
+    folder.write("a.c", "int main(void) { return CODE; }\n");
+    let search = std::env::var_os("PATH").unwrap();
+    folder.set(
+        "PATH",
+        std::env::join_paths(
+            conformance::tools::ninja_folder().unwrap().into_iter().chain(std::env::split_paths(&search)),
+        )
+        .unwrap(),
+    );
+    (folder, conformance::tools::cmake().unwrap().display().to_string())
+}
+
+#[test]
+fn a_build_folder_of_cmake_is_taken_over_with_its_settings() {
+    for generator in ["Ninja", "Unix Makefiles"] {
+        let (mut folder, cmake) = with_program();
+        folder.set("CMAKE_GENERATOR", generator);
+        folder.succeed(&cmake, "-B build -DCODE=7");
+        folder.succeed(&cmake, "--build build");
+        folder.succeed(RMAKE, "build");
+        folder.write("a.c", "int main(void) { return CODE + 1; }\n");
+        folder.succeed(RMAKE, "--build build");
+        assert_eq!(folder.run(folder.path("build/app").to_str().unwrap(), "").0, 8);
+        assert!(!folder.read("build/CMakeCache.txt").contains(&cmake));
+    }
+}
+
+#[test]
+fn verify_tells_the_same_build_from_another() {
+    let (folder, cmake) = with_program();
+    assert!(
+        folder.succeed(RMAKE, &format!("--verify --cmake {cmake} -S . -DCODE=0")).contains("The builds are the same")
+    );
+    folder.write("differ.cmake", "if(CMAKE_COMMAND MATCHES \"/rmake$\")\nadd_compile_options(-DOTHER)\nendif()");
+    folder.fail(RMAKE, &format!("--verify --cmake {cmake} -S . -DCMAKE_PROJECT_INCLUDE=differ.cmake"), "-DOTHER");
+    assert_eq!(folder.run(RMAKE, &format!("--verify --cmake {RMAKE} -S .")).0, 2);
+}
+
+#[test]
+fn a_run_can_list_its_cache_draw_its_targets_and_log_its_warnings() {
+    let folder = Folder::with_project(
+        "NONE",
+        "option(OWN \"Help.\" ON)\nadd_library(a INTERFACE)\ntarget_link_libraries(a INTERFACE m)\nmessage(WARNING \"a \\\"b\\\"\")",
+    );
+    let output = folder.succeed(
+        RMAKE,
+        "-B build -LH --graphviz=a.dot --sarif-output=log.json -DCMAKE_BIULD_TYPE=x -DCMAKE_BUILD_TYPE=x",
+    );
+    assert!(
+        output.contains("// Help.\nOWN:BOOL=ON\n") && output.contains("project:\n\n    CMAKE_BIULD_TYPE\n\n"),
+        "{output}"
+    );
+    assert!(folder.read("a.dot").contains("\"node0\" -> \"node1\" [ style = dashed ] // a -> m"));
+    let result = &serde_json::from_str::<Json>(&folder.read("log.json")).unwrap()["runs"][0]["results"][0];
+    assert_eq!(
+        (&result["message"]["text"], &result["locations"][0]["physicalLocation"]["region"]["startLine"]),
+        (&json!("a \"b\""), &json!(6))
+    );
+}
+
+#[test]
+fn help_and_completions_come_from_the_declarations() {
+    let folder = Folder::new();
+    assert!(folder.succeed(RMAKE, "--help-command discover_tests").contains("\n  DISCOVERY_MATCH\n"));
+    assert!(folder.succeed(RPACK, "--help").contains("TZST"));
+    folder.fail(RMAKE, "--help-variable-list", "does not implement the option --help-variable-list");
+    for shell in ["bash", "zsh", "fish"].into_iter().filter(|shell| is_installed(shell)) {
+        folder.write(shell, &folder.succeed(RMAKE, &format!("--completions {shell}")));
+        folder.succeed(shell, &format!("-n {shell}"));
+    }
+    folder.write("try", ". ./bash; COMP_WORDS=(rmake --build . --cl); COMP_CWORD=3; _rmake; echo \"${COMPREPLY[@]}\"");
+    assert_eq!(folder.succeed("bash", "try"), "--clean-first\n");
+}
