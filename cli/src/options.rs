@@ -95,7 +95,7 @@ pub const fn unimplemented<T>(names: &'static str) -> Row<T> {
 
 impl<T> Row<T> {
     fn take(&self, word: &[u8]) -> Option<Taken> {
-        self.description.names().find_map(|name| {
+        let readings = self.description.names().filter_map(|name| {
             let is_short = name.len() == 2 && name != "--";
             let attached = match (word.strip_prefix(name.as_bytes())?, &self.action) {
                 ([], _) => None,
@@ -105,7 +105,8 @@ impl<T> Row<T> {
                 _ => return None,
             };
             Some(Taken { name, attached })
-        })
+        });
+        readings.max_by_key(|taken| taken.name.len())
     }
 }
 

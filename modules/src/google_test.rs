@@ -135,7 +135,8 @@ fn discover_tests(cx: &mut Context, arguments: &[Value]) -> Result {
     let stem = cx.binary_path(&text::c_identifier(&cat!(call.target, "_", digest)));
     let [script, tests, loader] = ["discovery", "tests", "include"].map(|role| cat!(stem, "_", role, ".cmake"));
     let defaults = call.working_directory.is_empty().then(|| words!["WORKING_DIRECTORY", cx.directory().binary_dir]);
-    let listing = words![tests, launcher, program, passed_on(cx, arguments), defaults];
+    let keeps_empty_words = if cx.policies().is_new(178) { "1" } else { "0" };
+    let listing = words![tests, launcher, program, keeps_empty_words, arguments.to_vec(), defaults];
     let content = cat!("include(GoogleTest)\n_gtest_list_tests(", bracketed(&listing), ")\n");
     call!(cx, "file", "GENERATE", "OUTPUT", script, "CONTENT", content)?;
 
@@ -143,19 +144,11 @@ fn discover_tests(cx: &mut Context, arguments: &[Value]) -> Result {
     let mode = Some(call.discovery_mode).filter(|mode| !mode.is_empty());
     let refresh = match mode.unwrap_or_else(|| cx.value("CMAKE_GTEST_DISCOVER_TESTS_DISCOVERY_MODE")).keyword() {
         "" | "POST_BUILD" => {
-            call!(
-                cx,
-                "add_custom_command",
-                "TARGET",
-                real_name,
-                "POST_BUILD",
-                "BYPRODUCTS",
-                tests,
-                "COMMAND",
-                command,
-                "--",
-                "VERBATIM"
-            )?;
+            // The script ignores these words. They make the build wait for the targets that they name.
+            let mentions = words![launcher, list::join(arguments)].into_iter().filter(|text| text.contains_str("$<"));
+            let mentions: Vec<Value> = mentions.map(|text| text.replace("\n", " ").into()).collect();
+            let step = words!["POST_BUILD", "BYPRODUCTS", tests, "COMMAND", command, "--", mentions, "VERBATIM"];
+            call!(cx, "add_custom_command", "TARGET", real_name, step)?;
             Value::EMPTY
         }
         "PRE_TEST" => {
@@ -202,8 +195,11 @@ fn discover_tests(cx: &mut Context, arguments: &[Value]) -> Result {
 
 /// Runs the built program, and writes the script that adds its cases.
 fn list_tests(cx: &mut Context, arguments: &[Value]) -> Result {
-    let [output, launcher, program, options @ ..] = arguments else { return Err(Error::wrong_count()) };
-    let (call, report) = (DiscoverTests::parse(options)?, cat!(output, ".json"));
+    let [output, launcher, program, keeps_empty_words, options @ ..] = arguments else {
+        return Err(Error::wrong_count());
+    };
+    let (mut call, report) = (DiscoverTests::parse(options)?, cat!(output, ".json"));
+    call.extra_args.retain(|word| !word.is_empty() || keeps_empty_words == "1");
     let command = words![launcher.all_elements().collect::<Vec<_>>(), program];
     let filter = (!call.test_filter.is_empty()).then(|| cat!("--gtest_filter=", list::join(&call.test_filter)));
     let words =
