@@ -2,9 +2,7 @@
 
 cmake_policy(GET CMP0106 _documentation_policy)
 if(_documentation_policy STREQUAL "NEW")
-  message(FATAL_ERROR "Documentation.cmake is VTK-specific code and should not be used in non-VTK projects. This logic "
-    "in this module is best shipped with the project using it rather than with CMake. This is now an error according "
-    "to policy CMP0106.")
+  message(FATAL_ERROR "Policy CMP0106 removes the Documentation module. Give the project its own options.")
 endif()
 option(BUILD_DOCUMENTATION "Build the documentation with Doxygen." OFF)
 mark_as_advanced(BUILD_DOCUMENTATION)

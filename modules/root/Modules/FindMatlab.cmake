@@ -3,9 +3,23 @@
 include(FindPackageHandleStandardArgs)
 include(Internal/Import)
 
-set(MATLAB_VERSIONS_MAPPING ${MATLAB_ADDITIONAL_VERSIONS} R2025b=25.2 R2025a=25.1 R2024b=24.2 R2024a=24.1 R2023b=23.2 R2023a=9.14
-  R2022b=9.13 R2022a=9.12 R2021b=9.11 R2021a=9.10 R2020b=9.9 R2020a=9.8 R2019b=9.7 R2019a=9.6 R2018b=9.5 R2018a=9.4 R2017b=9.3
-  R2017a=9.2 R2016b=9.1 R2016a=9.0 R2015b=8.6 R2015a=8.5 R2014b=8.4 R2014a=8.3 R2013b=8.2 R2013a=8.1 R2012b=8.0 R2012a=7.14)
+# There are two releases a year. The minor version counted them until versions took the number of the year.
+set(MATLAB_VERSIONS_MAPPING R2012a=7.14)
+foreach(_matlab_count RANGE 26)
+  math(EXPR _matlab_year "12 + (${_matlab_count} + 1) / 2")
+  math(EXPR _matlab_half "(${_matlab_count} + 1) % 2")
+  string(SUBSTRING ab ${_matlab_half} 1 _matlab_letter)
+  math(EXPR _matlab_half "${_matlab_half} + 1")
+  math(EXPR _matlab_minor "${_matlab_count} - 7")
+  set(_matlab_version 9.${_matlab_minor})
+  if(_matlab_minor LESS 0)
+    set(_matlab_version 8.${_matlab_count})
+  elseif(_matlab_minor GREATER 14)
+    set(_matlab_version ${_matlab_year}.${_matlab_half})
+  endif()
+  list(PREPEND MATLAB_VERSIONS_MAPPING R20${_matlab_year}${_matlab_letter}=${_matlab_version})
+endforeach()
+list(PREPEND MATLAB_VERSIONS_MAPPING ${MATLAB_ADDITIONAL_VERSIONS})
 
 function(matlab_get_version_from_release_name release result)
   set(${result} "" PARENT_SCOPE)
