@@ -19,11 +19,11 @@ pub fn set(cx: &mut Context, id: DirectoryId, name: &[u8], value: &Value) {
             "Policy {policy} is set to NEW and the following non-boolean value given for property 'GENERATED' is \
              therefore not allowed:\n{value}\nReplace it with a boolean value!\n"
         )),
-        None if is_off => Some("Unsetting property 'GENERATED' will not be allowed under policy CMP0118!\n".into()),
+        None if is_off => Some("Unsetting property 'GENERATED' will not be allowed under policy CMP0118!".into()),
         None => Some(format!(
             "Attempt to set property 'GENERATED' with the following non-boolean value (which will be interpreted as \
              \"0\"):\n{value}\nThat exact value will not be retrievable. A value of \"0\" will be returned instead.\n\
-             This will be an error under policy CMP0118.\n"
+             This will be an error under policy CMP0118."
         )),
     };
     match complaint {
