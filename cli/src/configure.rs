@@ -7,13 +7,15 @@ use model::{Backtrace, Diagnostic, cat, path};
 use crate::help::{self, Page};
 use crate::options::{Checked, Row, Taken, Words, add, flag, put, setting, strict, unimplemented, variadic};
 use crate::presets::{self, Choice};
-use crate::{Outcome, Start, complain, environment, error, reporting, say};
+use crate::{Outcome, Start, complain, debugger, environment, error, reporting, say};
 
 #[derive(Default)]
 pub struct Request {
     pub configure: Configure,
     pub profiling_format: Option<Value>,
     script: Option<Value>,
+    explained: Option<Value>,
+    pub debugging: debugger::Debugging,
     preset: Choice,
     listed_presets: &'static [Kind],
     listing: Option<CacheListing>,
@@ -66,6 +68,8 @@ pub static OPTIONS: &[Row<Request>] = &[
     strict("--project-file", "<name>", "Read files of this name where they exist, instead of CMakeLists.txt.", "No filename specified for --project-file",
         |request, name| put(&mut request.configure.project_file, name)),
     flag("--fresh", "Forget the cache of earlier runs.", |request| request.configure.fresh = true),
+    setting("--explain", "<what>", "Say where a variable, a target's flags, <target>:<flag> or a package come from.",
+        |request, what| put(&mut request.explained, what)),
     flag("--timings", "Show where the time went.", |request| request.configure.timings = true),
     strict("--preset", "<name>", "Use a configure preset.", "No preset specified for --preset",
         |request, name| put(&mut request.preset.name, name)),
@@ -82,7 +86,7 @@ pub static OPTIONS: &[Row<Request>] = &[
     // The build passes this for tools that watch its command lines; it changes nothing.
     flag("--regenerate-during-build", "", |_| {}),
     flag("-i", "", |request| request.refusal = Some("The \"cmake -i\" wizard mode is no longer supported.\nUse the -D option to set cache values on the command line.".into())),
-    unimplemented("--open --find-package --system-information --debugger --debugger-pipe --debugger-dap-log"),
+    unimplemented("--open --find-package --system-information"),
 ];
 
 fn generator(request: &mut Request, taken: Taken, words: &mut Words) -> Checked {
@@ -99,7 +103,7 @@ fn script(request: &mut Request, taken: Taken, words: &mut Words) -> Checked {
     request.script = taken.value(words);
     request.refusal = request.script.is_none().then(|| error("No script specified for argument -P"));
     while !words.is_empty() {
-        if !words.apply(reporting::OPTIONS, request)? {
+        if !words.apply(reporting::OPTIONS, request)? && !words.apply(debugger::OPTIONS, request)? {
             match words.any().unwrap_or_default().keyword() {
                 "--" => drop(words.rest()),
                 word => request.configure.fresh |= word == "--fresh",
@@ -192,7 +196,10 @@ pub fn parse(words: &mut Words, start: &Start) -> Result<(Request, Option<Page>)
             if let Some(page) = Page::read(words) {
                 return Ok(Some(page));
             }
-            if !words.apply(reporting::OPTIONS, &mut request)? && !words.apply(OPTIONS, &mut request)? {
+            if !words.apply(reporting::OPTIONS, &mut request)?
+                && !words.apply(debugger::OPTIONS, &mut request)?
+                && !words.apply(OPTIONS, &mut request)?
+            {
                 take_path(&mut request, words.operand().ok_or_else(|| words.unknown())?)?;
             }
         }
@@ -219,8 +226,8 @@ pub fn run(start: &Start) -> Outcome {
         if configure.fresh {
             return Err(error("--fresh allowed only when configuring a project"));
         }
-        let script = Script { file, command_line: start.words.clone(), settings: configure.settings };
-        return Ok(script.run(start.host.clone()));
+        let evaluate = |settings| Script { file, command_line: start.words.clone(), settings }.run(start.host.clone());
+        return request.debugging.around(configure.settings, evaluate);
     }
     if preset.name.is_some() || !request.listed_presets.is_empty() {
         preset.source_dir = configure.known_source_dir(&*start.host);
@@ -230,7 +237,11 @@ pub fn run(start: &Start) -> Outcome {
     }
     if let Some(preset) = preset.enter(start, Kind::Configure)? {
         say(configure.complete_from(&preset))?;
-    } else if configure.source_dir.is_none() && configure.binary_dir.is_none() && !request.only_views {
+    } else if configure.source_dir.is_none()
+        && configure.binary_dir.is_none()
+        && !request.only_views
+        && request.explained.is_none()
+    {
         warn(
             "No source or binary directory provided. Both will be assumed to be the same as the current working \
              directory, but note that this warning will become a fatal error in future CMake releases.",
@@ -239,7 +250,11 @@ pub fn run(start: &Start) -> Outcome {
     if let Some(name) = configure.generator.as_ref().filter(|name| engine::BuildTool::named(name).is_none()) {
         return Err(error(cat!("Could not create named generator ", name, "\n", help::generators())));
     }
-    let status = if request.only_views { 0 } else { configure.run(start.host.clone()) };
+    if let Some(what) = &request.explained {
+        return say(engine::analysis::explain(&start.host, &configure, what).map_err(error)?);
+    }
+    let evaluate = |settings| Configure { settings, ..configure.clone() }.run(start.host.clone());
+    let status = if request.only_views { 0 } else { request.debugging.around(configure.settings.clone(), evaluate)? };
     if let Some(listing) = request.listing {
         say(listing.text(&*start.host, &configure.binary_dir.unwrap_or(".".into())).map_err(error)?)?;
     }

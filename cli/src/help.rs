@@ -141,7 +141,8 @@ pub fn generators() -> Value {
 
 /// The options of a command line that has no mode.
 pub fn main_options() -> Vec<Description> {
-    [describe(configure::OPTIONS), describe(reporting::OPTIONS), PAGES.to_vec()].concat()
+    [describe(configure::OPTIONS), describe(reporting::OPTIONS), describe(crate::debugger::OPTIONS), PAGES.to_vec()]
+        .concat()
 }
 
 pub fn of_rmake() -> Value {

@@ -3,6 +3,7 @@
 mod build;
 mod completions;
 mod configure;
+mod debugger;
 mod help;
 mod install;
 mod options;
@@ -64,6 +65,8 @@ static MODES: &[Mode] = &[
     mode("--verify", "-S <source-dir> [options]", "Configure with CMake and with rmake, and compare the builds.", || describe(verify::OPTIONS), verify::run),
     mode("--install-shims", "<dir>", "Make cmake, ctest and cpack there, which run rmake.", Vec::new, install::shims),
     mode("--completions", "<bash|zsh|fish>", "Print the completions for a shell.", Vec::new, completions::run),
+    mode("--lsp", "", "Serve the Language Server Protocol on standard input and output.", Vec::new,
+        |_, start| Ok(ide::lsp::serve(start.host.clone(), start.settings.clone(), std::io::BufReader::new(std::io::stdin()), std::io::stdout()))),
     mode("--cache-info", "", "Show where the user's cache is, and how full.", Vec::new,
         |_, start| engine::user_cache::describe(&*start.host).map(|()| 0).map_err(error)),
     mode("--cache-clear", "", "Empty the user's cache of probes and downloads.", Vec::new,

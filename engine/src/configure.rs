@@ -46,12 +46,13 @@ impl Configure {
             Ok(cx) => cx,
             Err(error) => return i32::from(!build_folder::refuse(&*host, &error)),
         };
-        let probing = Probing::start(self, &mut cx, followed);
+        let probing = Probing::start(self, &mut cx, followed.clone());
         let start = cx.host.now();
         if let Err(error) = builtins::project::configure_root(&mut cx) {
             cx.report_unplaced(&error);
         }
         probing.stop();
+        crate::answers::save(&followed, &cx.model.root().binary_dir);
         if let Some(again) = self.after_compiler_change(&cx) {
             return again.run(host);
         }

@@ -1,5 +1,7 @@
-//! Configures and generates CMake projects, as a library. Output and every other effect go through a [`Host`].
+#![doc = include_str!("../README.md")]
 
+pub mod analysis;
+mod answers;
 mod build_folder;
 mod cache_file;
 mod configure;
@@ -22,13 +24,14 @@ pub mod user_cache;
 pub use build_folder::{Build, CacheListing, Install};
 pub use builtins::script::message::LogLevel;
 pub use configure::{Configure, default_build_tool};
-pub use generator::BuildTool;
+pub use generator::{BuildTool, CompileCommand, Contribution};
 pub use interpreter::Action;
 pub use interpreter::host::{self, Host, RealHost};
 pub use model::{CMAKE_VERSION, CacheType, Value};
+pub use parser::parse;
 pub use reporting::{Reporting, Trace, WarningOption};
 pub use script::{Script, script_context};
-pub use settings::{CacheEdit, Settings, configuration_folder};
+pub use settings::{CacheEdit, Observing, Settings, configuration_folder};
 pub use shims::install_shims;
 pub use toolchain::probe::Parallelism;
 

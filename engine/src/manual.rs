@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use interpreter::arguments::Slot;
 use interpreter::prelude::*;
 use interpreter::{Host, Mode};
 use model::{Category, Policy};
@@ -18,8 +17,9 @@ pub enum Subject {
     Diagnostic,
 }
 
+/// The commands of the language itself, which have no declaration.
 #[rustfmt::skip]
-const FLOW_CONTROL: [(&str, &str); 7] = [
+pub const FLOW_CONTROL: [(&str, &str); 7] = [
     ("if elseif else endif", "Runs the first branch whose condition holds."),
     ("foreach endforeach", "Runs commands once for each item of a list or a range."),
     ("while endwhile", "Runs commands for as long as a condition holds."),
@@ -58,9 +58,7 @@ fn commands(host: &Arc<dyn Host>) -> Vec<(Value, Value)> {
     let cx = session::start(host.clone(), Mode::Project, Value::EMPTY, Value::EMPTY);
     let describe = |command: &Builtin| {
         let mut body = Value::from(command.help.trim());
-        let keywords =
-            command.slots.iter().flat_map(|slot| if let Slot::Keywords(names) = slot { *names } else { &[] });
-        for (position, keyword) in keywords.enumerate() {
+        for (position, keyword) in command.keywords().iter().enumerate() {
             body.push(cat!(if position == 0 { "\n\nKeywords:" } else { "" }, "\n  ", keyword));
         }
         (

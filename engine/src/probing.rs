@@ -25,7 +25,7 @@ impl Probing {
             parallelism.limit.or(level.and_then(|level| usize::try_from(level).ok().filter(|&level| level > 0)));
         let (source_dir, binary_dir) = (cx.model.root().source_dir.clone(), cx.model.root().binary_dir.clone());
         let mut again = configure.clone();
-        again.settings.reporting = Reporting::default();
+        (again.settings.reporting, again.settings.observing) = (Reporting::default(), None);
         let scout = move |prober: Prober, is_cancelled| {
             let Ok(mut cx) = again.prepare(prober.host().clone()) else { return };
             cx.is_cancelled = is_cancelled;

@@ -18,21 +18,28 @@ pub struct Script {
 impl Script {
     /// Returns the exit status.
     pub fn run(&self, host: Arc<dyn Host>) -> i32 {
-        let directory = host.current_directory();
-        let file = path::absolute(&self.file, &directory);
-        let mut cx = session::start(host, Mode::Script, directory.clone(), directory);
-        cx.set("CMAKE_SCRIPT_MODE_FILE", &file);
-        cx.set("CMAKE_ARGC", self.command_line.len());
-        for (position, word) in self.command_line.iter().enumerate() {
-            cx.set(cat!("CMAKE_ARGV", position), word);
-        }
-        if let Err(error) =
-            session::apply(&mut cx, &self.settings).and_then(|()| session::run_file(&mut cx, &file, &self.file))
-        {
+        let mut cx = self.context(host);
+        if let Err(error) = self.evaluate(&mut cx) {
             cx.report_unplaced(&error);
         }
         crate::sarif::write(&mut cx, self.settings.reporting.sarif.as_ref());
         cx.exit_code.unwrap_or(i32::from(cx.failed))
+    }
+
+    pub(crate) fn context(&self, host: Arc<dyn Host>) -> interpreter::Context {
+        let directory = host.current_directory();
+        let mut cx = session::start(host, Mode::Script, directory.clone(), directory.clone());
+        cx.set("CMAKE_SCRIPT_MODE_FILE", path::absolute(&self.file, &directory));
+        cx.set("CMAKE_ARGC", self.command_line.len());
+        for (position, word) in self.command_line.iter().enumerate() {
+            cx.set(cat!("CMAKE_ARGV", position), word);
+        }
+        cx
+    }
+
+    pub(crate) fn evaluate(&self, cx: &mut interpreter::Context) -> interpreter::Result {
+        let file = cx.value("CMAKE_SCRIPT_MODE_FILE");
+        session::apply(cx, &self.settings).and_then(|()| session::run_file(cx, &file, &self.file))
     }
 }
 

@@ -63,6 +63,7 @@ pub fn apply(cx: &mut Context, settings: &Settings) -> Result {
         cx.default_cache(POLICY_FLOOR, floor, CacheType::String, "Raises the policy version of every project.");
         cx.mark_advanced(POLICY_FLOOR);
     }
+    settings.observing.iter().for_each(|observing| cx.observe(observing.0()));
     settings.cache_edits.iter().try_for_each(|edit| apply_edit(cx, edit))?;
     settings.reporting.apply(cx)
 }

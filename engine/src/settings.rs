@@ -11,6 +11,17 @@ pub struct Settings {
     pub cache_edits: Vec<CacheEdit>,
     pub reporting: crate::Reporting,
     pub parallelism: crate::Parallelism,
+    pub observing: Option<Observing>,
+}
+
+/// Makes the observer of an evaluation, such as a debugger.
+#[derive(Clone)]
+pub struct Observing(pub std::sync::Arc<dyn Fn() -> Box<dyn interpreter::Observer> + Send + Sync>);
+
+impl std::fmt::Debug for Observing {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("Observing")
+    }
 }
 
 #[derive(Clone, Debug)]

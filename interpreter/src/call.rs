@@ -33,6 +33,15 @@ pub(crate) struct Definition {
     named_count: Value,
 }
 
+impl Definition {
+    pub fn describe(&self) -> crate::Defined {
+        let line = text::integer(&self.line).and_then(|line| line.try_into().ok()).unwrap_or(0);
+        let place = Location { file: self.program.file.clone(), line, command: Value::EMPTY };
+        let parameters = self.parameters.iter().map(|(_, name)| name.clone()).collect();
+        crate::Defined { name: self.name.clone(), parameters, is_macro: self.is_macro, place }
+    }
+}
+
 pub(crate) struct Frame {
     place: Place,
     /// The command that is running, when the place is a program.
@@ -91,6 +100,14 @@ impl Context {
     /// The stack of the current command.
     pub fn backtrace(&mut self) -> Backtrace {
         self.backtrace_of(self.frames.len())
+    }
+
+    /// Each running command, innermost first, across directories too.
+    pub fn call_stack(&self) -> Vec<Location> {
+        let running = |frame: &Frame| {
+            if let Place::Program(program) = &frame.place { Some(program.location(frame.index)) } else { None }
+        };
+        self.frames.iter().rev().filter_map(running).collect()
     }
 
     /// Where the current command is.

@@ -23,6 +23,8 @@ pub struct Builtin {
     pub name: &'static str,
     pub help: &'static str,
     pub slots: &'static [Slot],
+    /// Its sub-commands, and any keywords that are not among the slots.
+    pub(crate) words: fn() -> Vec<&'static str>,
     /// Whether `-P` scripts may call it.
     pub scriptable: bool,
     pub(crate) run: fn(&mut Context, &[Value]) -> Result,
@@ -43,12 +45,22 @@ impl Builtin {
         help: &'static str,
         run: fn(&mut Context, &[Value]) -> Result,
     ) -> Builtin {
-        Builtin { name, help, slots: &[], scriptable: true, run, shortcut: None }
+        Builtin { name, help, slots: &[], words: Vec::new, scriptable: true, run, shortcut: None }
     }
 
     /// Runs the command whatever has its name now, and leaves it to the caller to report a failure.
     pub fn run(&self, cx: &mut Context, arguments: &[Value]) -> Result {
         (self.run)(cx, arguments)
+    }
+
+    pub const fn with_words(self, words: fn() -> Vec<&'static str>) -> Builtin {
+        Builtin { words, ..self }
+    }
+
+    /// The sub-commands and keywords, for help and for completion.
+    pub fn keywords(&self) -> Vec<&'static str> {
+        let declared = self.slots.iter().flat_map(|slot| if let Slot::Keywords(names) = slot { *names } else { &[] });
+        (self.words)().into_iter().chain(declared.copied()).collect()
     }
 
     pub const fn project_only(self) -> Builtin {
@@ -152,6 +164,15 @@ impl Context {
             Callable::Builtin(builtin) => Some(*builtin),
             Callable::Defined(_) => None,
         })
+    }
+
+    /// The functions and macros, with those that others have replaced.
+    pub fn defined_commands(&self) -> Vec<crate::Defined> {
+        let describe = |callable: &Callable| match callable {
+            Callable::Defined(definition) => Some(definition.describe()),
+            Callable::Builtin(_) => None,
+        };
+        self.commands.table.iter().flatten().filter_map(describe).collect()
     }
 
     /// The lower-case names of all commands, sorted.

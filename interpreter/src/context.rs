@@ -55,6 +55,11 @@ pub struct Context {
     pub outer_depth: usize,
     /// Another thread sets this to end the evaluation, at its next call or round of a loop.
     pub is_cancelled: Arc<AtomicBool>,
+    pub(crate) observer: Option<Box<dyn crate::Observer>>,
+    /// Whether the observer is told of reads too.
+    pub shows_reads: bool,
+    /// How often evaluation may still go on after a command that would stop it, so that an editor sees the rest.
+    pub recoveries: usize,
     pub stopwatch: Option<Box<crate::Stopwatch>>,
     /// The calls that wait in each directory that is being configured.
     pub(crate) deferred: Vec<(DirectoryId, VecDeque<Deferred>)>,
@@ -109,6 +114,9 @@ impl Context {
             outer_depth: 0,
             is_cancelled: Arc::default(),
             stopwatch: None,
+            observer: None,
+            shows_reads: false,
+            recoveries: 0,
             deferred: Vec::new(),
             is_deferring: false,
             held: Vec::new(),

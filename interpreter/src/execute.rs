@@ -87,7 +87,7 @@ impl Context {
                 }
                 next
             });
-            index = if self.flow == Flow::Next {
+            index = if self.flow == Flow::Next || self.recover(program.steps[index].op) {
                 next
             } else {
                 self.unwind(program, within, &mut active).unwrap_or(range.end)
@@ -96,6 +96,16 @@ impl Context {
         self.stopwatch.iter_mut().for_each(|stopwatch| stopwatch.switch(None));
         self.pop_frame();
         if self.is_stopped() { Err(Error::REPORTED) } else { result }
+    }
+
+    /// Takes back the stop that a plain command has caused, if that is allowed.
+    fn recover(&mut self, op: Op) -> bool {
+        let may = self.recoveries > 0 && self.is_stopped() && matches!(op, Op::Invoke(_)) && self.exit_code.is_none();
+        let does = may && !self.stop_if_cancelled();
+        if does {
+            (self.recoveries, self.flow) = (self.recoveries - 1, Flow::Next);
+        }
+        does
     }
 
     #[inline]

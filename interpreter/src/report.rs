@@ -61,7 +61,10 @@ impl Context {
         self.failed |= diagnostic.severity == Severity::Error;
         // The files of a nested project keep their full paths.
         let top = if self.outer_depth == 0 { &self.model.root().source_dir } else { Value::empty() };
-        self.host.report(&diagnostic, &render(&diagnostic, top));
+        let rendered = render(&diagnostic, top);
+        let is_for_person = self.host.is_terminal();
+        self.host.report(&diagnostic, &if is_for_person { self.annotated(&diagnostic, &rendered) } else { rendered });
+        self.tell_observer(|observer, cx| observer.reported(cx, &diagnostic));
         self.reported.push(diagnostic);
     }
 

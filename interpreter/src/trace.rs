@@ -46,8 +46,10 @@ impl Context {
     /// Changes what is recorded.
     pub fn with_tracer<T>(&mut self, change: impl FnOnce(&mut Tracer) -> T) -> T {
         let result = change(&mut self.tracer);
-        self.is_observed =
-            self.tracer.forced.is_some() || !self.tracer.requests.is_empty() || self.tracer.profile.is_some();
+        self.is_observed = self.tracer.forced.is_some()
+            || !self.tracer.requests.is_empty()
+            || self.tracer.profile.is_some()
+            || self.observer.is_some();
         result
     }
 
@@ -69,8 +71,9 @@ impl Context {
 
     #[cold]
     pub(crate) fn trace(&mut self, call: Invocation) {
+        self.tell_observer(|observer, cx| observer.before(cx, call));
+        let Some(expands) = self.tracer.forced.max(self.tracer.requests.last().copied()) else { return };
         let (tracer, place) = (&self.tracer, call.program.location(call.index));
-        let Some(expands) = tracer.forced.max(tracer.requests.last().copied()) else { return };
         let is_chosen = |source: &Value| place.file.ends_with(source) && path::name(source) == path::name(&place.file);
         if !tracer.sources.is_empty() && !tracer.sources.iter().any(is_chosen) {
             return;
@@ -119,7 +122,7 @@ impl Context {
     /// Records that a command begins, or with `None` that the last one ends.
     #[cold]
     pub(crate) fn profile(&mut self, call: Option<Invocation>) {
-        let time = self.clock().as_micros() as u64;
+        let Some(time) = self.tracer.profile.as_ref().map(|_| self.clock().as_micros() as u64) else { return };
         let Some(profile) = &mut self.tracer.profile else { return };
         let mut event = json!({ "ph": if call.is_some() { "B" } else { "E" }, "pid": 1, "tid": 0, "ts": time });
         if let Some(call) = call {

@@ -96,7 +96,7 @@ impl Context {
 
     #[inline]
     pub fn is_watched(&self, name: Symbol) -> bool {
-        self.watcher.is_some() && self.watched.contains(&name) || names::controls_deprecation(name)
+        self.shows_reads || self.watcher.is_some() && self.watched.contains(&name) || names::controls_deprecation(name)
     }
 
     #[inline]
@@ -111,6 +111,7 @@ impl Context {
         if names::controls_deprecation(name) && access != Access::UnknownRead {
             self.policy_or_warn(218, "");
         }
+        self.tell_observer(|observer, cx| observer.accessed(cx, name, access));
         if let Some(watcher) = self.watcher {
             let value = self.get_symbol(name).filter(|_| access != Access::Removed).cloned();
             watcher(self, name, access, value.as_ref());
@@ -160,7 +161,7 @@ impl Context {
     /// Changes a variable in place, which makes appending amortised O(1). It starts as what a read gives.
     #[inline]
     pub fn modify<T>(&mut self, name: Symbol, change: impl FnOnce(&mut Value) -> T) -> T {
-        if self.watcher.is_some() && self.is_watched(name) {
+        if (self.shows_reads || self.watcher.is_some()) && self.is_watched(name) {
             self.read(name);
         }
         let start = self.scopes.get(name).is_none().then(|| self.cached_symbol(name).cloned()).flatten();
@@ -171,8 +172,10 @@ impl Context {
 
     /// Sets or unsets a variable in the enclosing scope.
     pub fn assign_in_parent(&mut self, name: Symbol, value: Option<Value>) {
+        let told = self.observer.as_ref().and_then(|_| value.clone());
         let watched = self.watcher.map(|watcher| (watcher, value.clone()));
         if self.scopes.set_in_parent(name, value) {
+            self.tell_observer(|observer, cx| observer.assigned_above(cx, name, told.as_ref()));
             if let Some((watcher, value)) = watched {
                 watcher(self, name, Access::Modified, value.as_ref());
             }
@@ -231,6 +234,7 @@ impl Context {
             }
             self.scopes.set(name, None);
         }
+        self.tell_observer(|observer, cx| observer.accessed(cx, name, Access::Modified));
     }
 
     /// Writes a cache entry unless the user or an earlier run has, as `set(… CACHE …)` does.

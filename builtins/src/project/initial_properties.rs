@@ -81,23 +81,29 @@ struct Table {
     rows: Vec<(Applies, Value, Symbol)>,
 }
 
+fn spelled_out(configuration: &Value) -> impl Iterator<Item = (Applies, Value)> {
+    let patterns = PROPERTIES.iter().flat_map(|&(applies, names)| names.split(' ').map(move |name| (applies, name)));
+    patterns.flat_map(|(applies, pattern)| {
+        let names: Vec<Value> = match pattern.strip_prefix("<LANG>") {
+            Some(rest) => LANGUAGES.iter().map(|language| cat!(language, rest)).collect(),
+            None if !pattern.contains('<') => vec![Value::constant(pattern)],
+            None => {
+                configuration.upper().elements().map(|one| pattern.as_bytes().replace("<CONFIG>", one).into()).collect()
+            }
+        };
+        names.into_iter().map(move |name| (applies, name))
+    })
+}
+
+pub fn initial_property_names() -> Vec<Value> {
+    spelled_out(&"Debug;Release".into()).map(|(_, name)| name).collect()
+}
+
 impl Table {
     fn new(cx: &mut Context, configuration: Value) -> Table {
-        let mut rows = Vec::new();
-        for (applies, pattern) in
-            PROPERTIES.iter().flat_map(|&(applies, names)| names.split(' ').map(move |name| (applies, name)))
-        {
-            let names = match pattern.strip_prefix("<LANG>") {
-                Some(rest) => LANGUAGES.iter().map(|language| cat!(language, rest)).collect(),
-                None if !pattern.contains('<') => vec![Value::constant(pattern)],
-                None => configuration
-                    .upper()
-                    .elements()
-                    .map(|one| pattern.as_bytes().replace("<CONFIG>", one).into())
-                    .collect(),
-            };
-            rows.extend(names.into_iter().map(|name| (applies, name.clone(), cx.symbol(cat!("CMAKE_", name)))));
-        }
+        let rows = spelled_out(&configuration)
+            .map(|(applies, name)| (applies, name.clone(), cx.symbol(cat!("CMAKE_", name))))
+            .collect();
         Table { configuration: Some(configuration), rows }
     }
 }

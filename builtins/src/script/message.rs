@@ -6,7 +6,12 @@ use model::Category;
 
 use super::forms::{concatenate, reason};
 
-pub const MESSAGE: Builtin = Builtin::function("message", "Prints a message, a warning or an error.", message);
+pub const MESSAGE: Builtin = Builtin::function("message", "Prints a message, a warning or an error.", message)
+    .with_words(|| {
+        "FATAL_ERROR SEND_ERROR WARNING AUTHOR_WARNING DEPRECATION NOTICE STATUS VERBOSE DEBUG TRACE"
+            .split(' ')
+            .collect()
+    });
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum LogLevel {

@@ -8,7 +8,8 @@ use super::forms::{Form, dispatch, form, free};
 
 pub const CMAKE_MINIMUM_REQUIRED: Builtin = Builtin::of::<MinimumRequired>("cmake_minimum_required");
 pub const CMAKE_POLICY: Builtin =
-    Builtin::function("cmake_policy", "Chooses between old and new behaviours.", cmake_policy);
+    Builtin::function("cmake_policy", "Chooses between old and new behaviours.", cmake_policy)
+        .with_words(|| FORMS.iter().map(|form| form.name).collect());
 
 /// Setting this policy or an earlier one to `OLD` is deprecated.
 const LAST_DEPRECATED: Policy = Policy(155);

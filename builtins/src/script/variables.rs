@@ -8,7 +8,8 @@ use model::{CacheEntry, CacheType, Category, Policy, Symbol};
 use super::forms::keyword_errors;
 
 pub const SET: Builtin = Builtin::function("set", "Sets a variable, a cache entry or an environment variable.", set)
-    .with_shortcut(set_joining);
+    .with_shortcut(set_joining)
+    .with_words(|| vec!["CACHE", "FORCE", "PARENT_SCOPE", "BOOL", "PATH", "FILEPATH", "STRING", "INTERNAL"]);
 pub const UNSET: Builtin =
     Builtin::function("unset", "Removes a variable, a cache entry or an environment variable.", unset);
 pub const OPTION: Builtin = Builtin::function("option", "Declares a switch that the user can set.", option);

@@ -164,6 +164,12 @@ impl Presets {
         Ok(Preset { fields: fields.clone(), source_dir: self.source_dir.clone(), binary_dir })
     }
 
+    /// The names of those that can be used.
+    pub fn names(&self, wanted: Kind) -> Vec<Value> {
+        let usable = self.entries.keys().filter(|(kind, name)| *kind == wanted && self.entry(wanted, name).is_ok());
+        usable.map(|(_, name)| name.as_str().into()).collect()
+    }
+
     /// What `--list-presets` prints.
     pub fn listing(&self, kinds: &[Kind]) -> Value {
         list::join_with(kinds.iter().filter_map(|&kind| self.section(kind)), "\n")

@@ -3,14 +3,15 @@
 use std::any::Any;
 use std::collections::BTreeMap;
 use std::io::{self, Cursor, ErrorKind};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use model::{Value, cat, path};
 
 use super::{
-    DirectoryEntry, FileKind, Finished, Host, Metadata, Permission, Process, Progress, Request, Sink, Source, Stream,
-    System, TransferFault,
+    DirectoryEntry, Exit, FileKind, Finished, Host, Metadata, Permission, Process, Progress, Request, Sink, Source,
+    Stream, System, TransferFault,
 };
 
 #[derive(Clone)]
@@ -30,22 +31,41 @@ enum Found {
     Below(Value),
 }
 
-type Answers = dyn Fn(&Process) -> io::Result<Finished> + Send + Sync;
+type Answers = dyn Fn(&Process) -> Option<Finished> + Send + Sync;
 
 pub struct DryHost {
     below: Arc<dyn Host>,
     here: Value,
     overlay: Mutex<BTreeMap<Value, Node>>,
     answers: Box<Answers>,
+    environment: Vec<(Value, Value)>,
+    withheld: AtomicUsize,
 }
 
 impl DryHost {
-    /// `answers` says what each process would have done.
+    /// `answers` says what a process would have done. Where it does not know, the process succeeds and prints nothing.
     pub fn new(
         below: Arc<dyn Host>,
-        answers: impl Fn(&Process) -> io::Result<Finished> + Send + Sync + 'static,
+        answers: impl Fn(&Process) -> Option<Finished> + Send + Sync + 'static,
     ) -> DryHost {
-        DryHost { here: below.current_directory(), below, overlay: Mutex::default(), answers: Box::new(answers) }
+        let (here, environment, (overlay, withheld)) =
+            (below.current_directory(), below.environment(), Default::default());
+        DryHost { here, below, overlay, answers: Box::new(answers), environment, withheld }
+    }
+
+    pub fn with_environment(mut self, added: &[(Value, Value)]) -> DryHost {
+        self.environment.extend_from_slice(added);
+        self
+    }
+
+    /// How many processes, transfers and streams were asked for whose result is not known.
+    pub fn withheld(&self) -> usize {
+        self.withheld.load(Relaxed)
+    }
+
+    fn withhold<T>(&self, stand_in: T) -> T {
+        self.withheld.fetch_add(1, Relaxed);
+        stand_in
     }
 
     fn overlay(&self) -> MutexGuard<'_, BTreeMap<Value, Node>> {
@@ -122,7 +142,7 @@ impl Host for DryHost {
     }
 
     fn create(&self, _: &[u8]) -> io::Result<Box<dyn Sink>> {
-        Err(ErrorKind::ReadOnlyFilesystem.into())
+        self.withhold(Err(ErrorKind::ReadOnlyFilesystem.into()))
     }
 
     fn patch(&self, path: &[u8], offset: u64, content: &[u8]) -> io::Result<()> {
@@ -257,11 +277,13 @@ impl Host for DryHost {
     }
 
     fn run(&self, process: &Process) -> io::Result<Finished> {
-        (self.answers)(process)
+        let guess =
+            || self.withhold(Finished { exits: vec![Exit::Code(0); process.pipeline.len()], ..Finished::default() });
+        Ok((self.answers)(process).unwrap_or_else(guess))
     }
 
     fn transfer(&self, _: Request, _: &mut dyn FnMut(Progress) -> io::Result<()>) -> Result<(), TransferFault> {
-        Err(TransferFault::new(7, "this evaluation has no network"))
+        self.withhold(Err(TransferFault::new(7, "this evaluation has no network")))
     }
 
     fn now(&self) -> SystemTime {
@@ -277,7 +299,7 @@ impl Host for DryHost {
     }
 
     fn environment(&self) -> Vec<(Value, Value)> {
-        self.below.environment()
+        self.environment.clone()
     }
 
     fn current_directory(&self) -> Value {
@@ -297,7 +319,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let at = |name: &str| path::join(&path::from_native(folder.path()), name);
         ["kept", "gone"].iter().for_each(|name| RealHost.write(&at(name), b"old").unwrap());
-        let dry = DryHost::new(Arc::new(RealHost), |_| Err(ErrorKind::Unsupported.into()));
+        let dry = DryHost::new(Arc::new(RealHost), |_| None);
         dry.append(&at("kept"), b" and new").unwrap();
         dry.update(&at("made/deep/file"), b"made", None).unwrap();
         dry.rename(&at("made"), &at("moved")).unwrap();

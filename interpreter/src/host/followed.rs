@@ -64,6 +64,13 @@ impl Followed {
         self.journal().answers.get(pipeline)?.get(repeat)?.clone()
     }
 
+    /// Visits the answers, those to one pipeline in order.
+    pub fn each_answer(&self, mut visit: impl FnMut(&[Vec<Value>], &Finished)) {
+        for (pipeline, answers) in &self.journal().answers {
+            answers.iter().map_while(Option::as_ref).for_each(|answer| visit(pipeline, answer));
+        }
+    }
+
     /// Says that something was written past this host.
     pub fn forget_listings(&self) {
         self.listings.forget();
@@ -132,6 +139,7 @@ impl Host for Followed {
         now() -> SystemTime;
         system() -> System;
         user() -> u32;
+        is_terminal() -> bool;
         environment() -> Vec<(Value, Value)>;
         print(stream: Stream, text: &[u8]) -> ();
         report(diagnostic: &Diagnostic, rendered: &[u8]) -> ();

@@ -217,6 +217,11 @@ pub trait Host: Send + Sync {
     fn current_directory(&self) -> Value;
     fn print(&self, stream: Stream, text: &[u8]);
 
+    /// Whether a person reads the errors as they come.
+    fn is_terminal(&self) -> bool {
+        false
+    }
+
     /// Takes a diagnostic, with its text in CMake's layout.
     fn report(&self, _diagnostic: &Diagnostic, rendered: &[u8]) {
         self.print(Stream::Error, rendered);

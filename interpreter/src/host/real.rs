@@ -205,6 +205,10 @@ impl Host for RealHost {
         }
     }
 
+    fn is_terminal(&self) -> bool {
+        io::IsTerminal::is_terminal(&io::stderr())
+    }
+
     fn user(&self) -> u32 {
         rustix::process::geteuid().as_raw()
     }

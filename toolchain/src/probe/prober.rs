@@ -55,6 +55,17 @@ impl Prober {
         Prober::new(host.clone(), host, None, None, setup)
     }
 
+    /// One for an evaluation on `dry`, which runs nothing: it knows what the cache on `real` holds, and guesses the rest.
+    pub fn recalling(real: Arc<dyn Host>, dry: Arc<dyn Host>, setup: Setup) -> Prober {
+        let prober = Prober::new(dry, real, None, None, setup);
+        prober.shared.runner.queue.close();
+        Prober { scout: Some(Arc::default()), ..prober }
+    }
+
+    pub fn guesses(&self) -> usize {
+        self.scout.as_ref().map_or(0, |scout| scout.guesses.load(Relaxed))
+    }
+
     /// One for an evaluation on `followed`. A scout runs `launch` on a stack of this size.
     pub fn leading(followed: Arc<Followed>, setup: Setup, launch: Launch, stack_size: usize) -> Prober {
         let lookahead = Some(Lookahead::new(launch, stack_size));
@@ -185,7 +196,7 @@ impl Prober {
         let job = Job { folder: folder.clone(), environment: environment.clone(), files, ..Job::default() };
         let (runner, step) = (&self.shared.runner, Step { command, output: Value::EMPTY });
         let mut site = Site::new(&job, if self.scout.is_some() { Turn::Recall } else { Turn::Own }, &runner.top);
-        let guess = || self.scout.as_ref().map(|scout| scout.guess(true));
+        let guess = || self.scout.as_ref().map(|scout| scout.guess(false));
         runner.step(&mut site, &step, false, &|| ()).or_else(guess).unwrap_or_default()
     }
 

@@ -1,11 +1,11 @@
 //! Looking ahead. A scout evaluates the project again on a dry host, replays the answers that the real run has had,
 //! guesses those beyond, and offers each probe that it meets to the workers. No result depends on a guess.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
-use interpreter::host::{DryHost, Exit, Finished, Process};
+use interpreter::host::{DryHost, Finished, Process};
 use model::{Value, cat};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -31,7 +31,7 @@ pub(super) struct Lookahead {
 pub(super) struct Scout {
     is_cancelled: Arc<AtomicBool>,
     /// Until it has guessed, it is on the real run's track.
-    has_guessed: AtomicBool,
+    pub guesses: AtomicUsize,
     /// The jobs that it has met.
     foreseen: Mutex<FxHashSet<Digest>>,
     /// How often it has started each command line.
@@ -60,7 +60,7 @@ impl Lookahead {
     pub fn missed(&self, shared: &Arc<Shared>, job: &Job) {
         let (mut current, key) = (locked(&self.scout), fingerprint(job, &shared.runner.top));
         let is_on_track =
-            |scout: &Arc<Scout>| !scout.has_guessed.load(Relaxed) || locked(&scout.foreseen).contains(&key);
+            |scout: &Arc<Scout>| scout.guesses.load(Relaxed) == 0 || locked(&scout.foreseen).contains(&key);
         if current.as_ref().is_some_and(is_on_track) || !self.start_workers(shared, job) {
             return;
         }
@@ -70,9 +70,9 @@ impl Lookahead {
         let (shared, launch) = (shared.clone(), self.launch.clone());
         let evaluate = move || {
             let (teller, asker) = (shared.clone(), scout.clone());
-            let host = DryHost::new(shared.runner.host.clone(), move |process| Ok(asker.run(&teller, process)));
+            let host = DryHost::new(shared.runner.host.clone(), move |process| asker.run(&teller, process));
             launch(Prober { shared, host: Arc::new(host), scout: Some(scout.clone()) }, scout.is_cancelled.clone());
-            scout.has_guessed.store(true, Relaxed);
+            scout.guesses.fetch_add(1, Relaxed);
         };
         // Without a scout, probes only take longer.
         drop(std::thread::Builder::new().stack_size(self.stack_size).spawn(evaluate));
@@ -124,17 +124,16 @@ impl Scout {
         self.is_cancelled.load(Relaxed)
     }
 
-    fn run(&self, shared: &Shared, process: &Process) -> Finished {
+    fn run(&self, shared: &Shared, process: &Process) -> Option<Finished> {
         let command = digest(&process.pipeline);
         let repeat = *locked(&self.repeats).entry(command).and_modify(|count| *count += 1).or_default();
-        shared.followed.as_ref().and_then(|real| real.answer(&process.pipeline, repeat)).unwrap_or_else(|| {
-            self.has_guessed.store(true, Relaxed);
-            Finished { exits: vec![Exit::Code(0); process.pipeline.len()], ..Finished::default() }
-        })
+        let answer = shared.followed.as_ref().and_then(|real| real.answer(&process.pipeline, repeat));
+        self.guesses.fetch_add(usize::from(answer.is_none()), Relaxed);
+        answer
     }
 
     pub fn guess(&self, succeeded: bool) -> Outcome {
-        self.has_guessed.store(true, Relaxed);
+        self.guesses.fetch_add(1, Relaxed);
         Outcome { succeeded, ..Outcome::default() }
     }
 

@@ -48,6 +48,19 @@ impl DependencyProvider {
     }
 }
 
+/// One search for a package that `--debug-find-pkg` names.
+pub struct Search {
+    pub origin: model::Backtrace,
+    pub module: Option<Value>,
+    /// Each file that was passed over, with the objection if it exists.
+    pub rejected: Vec<(Value, Option<Value>)>,
+    pub chosen: Option<Value>,
+    pub is_found: bool,
+}
+
+#[derive(Default)]
+pub struct Searched(pub Vec<Search>);
+
 /// The `<name>_ROOT` prefixes of each search in progress, outermost first.
 #[derive(Default)]
 struct Searches(Vec<Vec<Value>>);
@@ -114,6 +127,11 @@ fn carry_out(cx: &mut Context, mut request: Request) -> Result {
     let found = record_outcome(cx, &request);
     let trail = request.trail.get_mut();
     let is_news = trail.looked_for_configs && was_found != Some(trail.chosen.is_some());
+    if is_named {
+        let (module, rejected, chosen) = (trail.module.clone(), trail.rejected.clone(), trail.chosen.clone());
+        let search = Search { origin: cx.backtrace(), module, rejected, chosen, is_found: found };
+        cx.state::<Searched>().0.push(search);
+    }
     if request.explains || (is_news && events::logs_changes(cx)) {
         event::record(cx, &request);
     }

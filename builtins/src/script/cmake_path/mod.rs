@@ -8,7 +8,8 @@ use super::forms::{Form, MANY, dispatch, form, keyword_errors, unknown_form};
 use super::string::store;
 
 pub const CMAKE_PATH: Builtin =
-    Builtin::function("cmake_path", "Takes paths apart and puts them together.", cmake_path);
+    Builtin::function("cmake_path", "Takes paths apart and puts them together.", cmake_path)
+        .with_words(|| FORMS.iter().map(|form| form.name).collect());
 
 const TWO: &str = "{} must be called with two arguments.";
 const TWO_OR_THREE: &str = "{} must be called with two or three arguments.";

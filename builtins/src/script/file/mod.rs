@@ -23,7 +23,8 @@ use super::configure::FileConfigure;
 use super::forms::{Form, MANY, declared, dispatch, form, free, unknown_form};
 use super::hash::Algorithm;
 
-pub const FILE: Builtin = Builtin::function("file", "Reads, writes, finds, copies and transfers files.", file);
+pub const FILE: Builtin = Builtin::function("file", "Reads, writes, finds, copies and transfers files.", file)
+    .with_words(|| FORMS.iter().map(|form| form.name).collect());
 
 const ONE_MORE: &str = "{} must be called with at least one additional argument.";
 const TWO_MORE: &str = "{} must be called with at least two additional arguments";

@@ -13,7 +13,8 @@ use rustc_hash::FxHashSet;
 use super::forms::{Form, MANY, dispatch, form, lenient_integer, unknown_form};
 use super::string::store;
 
-pub const LIST: Builtin = Builtin::function("list", "Reads, searches, changes and sorts lists.", list);
+pub const LIST: Builtin = Builtin::function("list", "Reads, searches, changes and sorts lists.", list)
+    .with_words(|| FORMS.iter().map(|form| form.name).collect());
 
 const ONLY_ONE: &str = "sub-command {} only takes one argument.";
 const THREE_OR_MORE: &str = "sub-command {} requires at least three arguments.";

@@ -13,7 +13,8 @@ use super::forms::{Form, MANY, concatenate, dispatch, form, free, lenient_intege
 use super::hash::{Algorithm, hex};
 use super::timestamp;
 
-pub const STRING: Builtin = Builtin::function("string", "Searches, changes, compares and generates text.", string);
+pub const STRING: Builtin = Builtin::function("string", "Searches, changes, compares and generates text.", string)
+    .with_words(|| FORMS.iter().map(|form| form.name).collect());
 
 /// The longest text that one `REPEAT` or `RANDOM` makes.
 const LONGEST: usize = 1 << 30;
