@@ -1,5 +1,7 @@
 //! The target properties that start with the value of the variable `CMAKE_<property>`.
 
+use std::sync::LazyLock;
+
 use interpreter::prelude::*;
 use model::{Symbol, Target, TargetKind};
 
@@ -74,37 +76,54 @@ const DEFAULTS: [(&str, &str); 8] = [
     ("UNITY_BUILD_MODE", "BATCH"),
 ];
 
-/// [`PROPERTIES`] spelled out for one build type, with each variable interned.
+/// [`PROPERTIES`] for each language: which targets have a property, its name, and its variable.
+static SPELLED: LazyLock<Vec<(Applies, Value, Value)>> = LazyLock::new(|| {
+    let patterns = PROPERTIES.iter().flat_map(|&(applies, names)| names.split(' ').map(move |name| (applies, name)));
+    let spell = |(applies, pattern): (Applies, &'static str)| {
+        let names: Vec<Value> = match pattern.strip_prefix("<LANG>") {
+            Some(rest) => LANGUAGES.iter().map(|language| cat!(language, rest)).collect(),
+            None => vec![Value::constant(pattern)],
+        };
+        names.into_iter().map(move |name| (applies, name.clone(), cat!("CMAKE_", name)))
+    };
+    patterns.flat_map(spell).collect()
+});
+
+/// Visits each property for some build types, with its variable.
+fn each_property(configurations: &Value, mut visit: impl FnMut(Applies, &Value, &Value)) {
+    for (applies, name, variable) in SPELLED.iter() {
+        if !name.contains(&b'<') {
+            visit(*applies, name, variable);
+            continue;
+        }
+        for one in configurations.upper().elements() {
+            visit(*applies, &name.replace("<CONFIG>", &one).into(), &variable.replace("<CONFIG>", &one).into());
+        }
+    }
+}
+
+pub fn initial_property_names() -> Vec<Value> {
+    let mut names = Vec::new();
+    each_property(&"Debug;Release".into(), |_, name, _| names.push(name.clone()));
+    names
+}
+
+/// The properties for some build types, with each variable interned.
 #[derive(Default)]
 struct Table {
     configuration: Option<Value>,
     rows: Vec<(Applies, Value, Symbol)>,
 }
 
-fn spelled_out(configuration: &Value) -> impl Iterator<Item = (Applies, Value)> {
-    let patterns = PROPERTIES.iter().flat_map(|&(applies, names)| names.split(' ').map(move |name| (applies, name)));
-    patterns.flat_map(|(applies, pattern)| {
-        let names: Vec<Value> = match pattern.strip_prefix("<LANG>") {
-            Some(rest) => LANGUAGES.iter().map(|language| cat!(language, rest)).collect(),
-            None if !pattern.contains('<') => vec![Value::constant(pattern)],
-            None => {
-                configuration.upper().elements().map(|one| pattern.as_bytes().replace("<CONFIG>", one).into()).collect()
-            }
-        };
-        names.into_iter().map(move |name| (applies, name))
-    })
-}
-
-pub fn initial_property_names() -> Vec<Value> {
-    spelled_out(&"Debug;Release".into()).map(|(_, name)| name).collect()
-}
-
 impl Table {
     fn new(cx: &mut Context, configuration: Value) -> Table {
-        let rows = spelled_out(&configuration)
-            .map(|(applies, name)| (applies, name.clone(), cx.symbol(cat!("CMAKE_", name))))
-            .collect();
-        Table { configuration: Some(configuration), rows }
+        // A probe has one target, so it needs no room for variables that are set later.
+        let (mut rows, is_probe) = (Vec::new(), cx.outer_depth > 0);
+        each_property(&configuration, |applies, name, variable| {
+            let symbol = if is_probe { cx.model.symbols.find(variable) } else { Some(cx.symbol(variable)) };
+            rows.extend(symbol.map(|symbol| (applies, name.clone(), symbol)));
+        });
+        Table { configuration: (!is_probe).then_some(configuration), rows }
     }
 }
 

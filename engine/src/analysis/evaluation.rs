@@ -178,8 +178,9 @@ impl Evaluation {
             .iter()
             .flat_map(|directory| directory.sources.values().take(1))
             .map(|source| &source.properties);
-        let all = targets
-            .iter()
+        // Targets that one helper declares have the same properties.
+        let distinct = targets.chunk_by(|left, right| left.origin.top() == right.origin.top()).map(|run| &run[0]);
+        let all = distinct
             .map(|target| &target.properties)
             .chain([&self.model.root().properties, properties])
             .chain(tests)

@@ -14,8 +14,8 @@ use crate::{CacheEdit, Configure, build_folder};
 pub fn explain(host: &Arc<dyn Host>, configure: &Configure, what: &Value) -> Result<Value, Value> {
     let folder = configure.binary_dir.clone().unwrap_or(".".into());
     let mut stored = model::Model::default();
-    if !build_folder::load_cache(&**host, &folder, &mut stored).unwrap_or(false) && configure.source_dir.is_none() {
-        return Err(cat!(folder, " is not a build folder. Name one with -B, or a project with -S."));
+    if !build_folder::load_cache(&**host, &folder, &mut stored).unwrap_or(false) {
+        return Err(cat!(folder, " is not a build folder. Configure the project first, and name its folder with -B."));
     }
     let evaluate = |edits: Vec<CacheEdit>| {
         let mut configure = configure.clone();

@@ -8,7 +8,7 @@ use super::document::bytes_of;
 use super::hover::signature;
 use super::subject::{View, is_name_byte};
 
-const MOST_ITEMS: usize = 300;
+const MOST_ITEMS: usize = 100;
 
 /// With the protocol's numbers.
 #[derive(Clone, Copy)]
@@ -138,11 +138,14 @@ impl View<'_> {
         let (lead, typed) = argument.split_at((0..argument.len()).rfind(|&at| !is_part(at)).map_or(0, |at| at + 1));
         let (wanted, mut items) = (Value::new(typed).lower(), OrderedMap::default());
         for (kind, mut names) in self.candidates(self.open_call(offset), lead) {
-            names.retain(|name| {
-                name.lower().contains_str(&wanted) && (!name.starts_with(b"_") || typed.starts_with(b"_"))
-            });
-            names.sort_by_cached_key(|name| (!name.lower().starts_with(&wanted), name.clone()));
-            names.into_iter().for_each(|name| _ = items.entry(name).or_insert(kind));
+            let holds = |name: &Value| {
+                wanted.is_empty() || name.windows(wanted.len()).any(|part| part.eq_ignore_ascii_case(&wanted))
+            };
+            names.retain(|name| holds(name) && (!name.starts_with(b"_") || typed.starts_with(b"_")));
+            let is_inner = |name: &Value| !name[..wanted.len()].eq_ignore_ascii_case(&wanted);
+            names.sort_unstable_by(|left, right| (is_inner(left), left).cmp(&(is_inner(right), right)));
+            names.dedup();
+            names.into_iter().take(MOST_ITEMS + 1).for_each(|name| _ = items.entry(name).or_insert(kind));
         }
         let range = self.document.range(offset - typed.len()..offset);
         let describe = |(position, (name, kind)): (usize, (&Value, &Item))| {

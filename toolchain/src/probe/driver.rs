@@ -127,8 +127,9 @@ impl Surveyor<'_> {
         let (programs, mut libraries) = (folders("programs: ="), folders("libraries: ="));
         let target = after("Target: ").next().unwrap_or_default();
         let search = cat!(model::list::join_with(&programs, ":"), ":", self.variable("PATH"));
-        let chosen = compiler.iter().filter_map(|word| word.strip_prefix(b"-fuse-ld=")).map(|name| cat!("ld.", name));
-        let linker_name = chosen.last().unwrap_or("ld".into());
+        let mut chosen =
+            compiler.iter().filter_map(|word| word.strip_prefix(b"-fuse-ld=")).map(|name| cat!("ld.", name));
+        let linker_name = chosen.next_back().unwrap_or("ld".into());
         let find = |name: &[u8]| {
             [cat!(target, "-", name), name.into()].iter().find_map(|name| on_path(self.host, &search, name).next())
         };

@@ -201,7 +201,7 @@ impl Line {
     }
 
     fn take_simple(&mut self, word: Value) -> Option<()> {
-        if word.ends_with(b"native") || word == "-xHost" {
+        if word.ends_with(b"native") {
             self.depends_on_processor = true;
             // Any other option that says so asks about a GPU.
             return word.starts_with(b"-m").then_some(());

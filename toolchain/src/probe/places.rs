@@ -43,10 +43,16 @@ pub(super) fn is_marked(portable: &[u8]) -> bool {
 
 fn occurrences<'a>(text: &'a [u8], place: &'a [u8]) -> impl Iterator<Item = usize> {
     let goes_on = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_.+".contains(byte) || !byte.is_ascii();
-    // One search needs no set-up, and most texts end with it.
-    let is_there = !place.is_empty() && text.len() >= place.len() && text.contains_str(place);
-    let starts = is_there.then(|| text.find_iter(place));
-    starts.into_iter().flatten().filter(move |start| !text.get(start + place.len()).is_some_and(goes_on))
+    // A full path starts with a slash, and finding those needs no set-up.
+    let mut free_from = 0;
+    memchr::memchr_iter(b'/', text).filter(move |&start| {
+        let is_one = start >= free_from
+            && !place.is_empty()
+            && text[start..].starts_with(place)
+            && !text.get(start + place.len()).is_some_and(goes_on);
+        free_from = if is_one { start + place.len() } else { free_from };
+        is_one
+    })
 }
 
 fn mark(text: &[u8], place: &[u8], mark: &[u8]) -> Value {

@@ -1,7 +1,7 @@
 //! Questions that bundled modules put to installed programs, such as pkg-config.
 
 use interpreter::host::{Exit, Finished, Process};
-use model::{OrderedSet, Value, path};
+use model::{ByteSlice, OrderedSet, Value, path};
 
 use super::driver::{LOADER_CACHE, is_binary};
 use super::memory::Entry;
@@ -33,7 +33,12 @@ impl Runner {
             return Some(Finished { exits: vec![Exit::Code(entry.status)], output, error, ..Finished::default() });
         }
         let is_named = |word: &Value| path::is_absolute(word) && path::within(word, &self.top).is_some();
-        if !may_run || !is_binary(&*self.host, program) || is_named(program) {
+        // A version manager's shim leads to a program of another name, which chooses by the working directory.
+        let name = path::name(program);
+        let is_itself = || {
+            self.host.canonicalize(program).is_ok_and(|file| path::name(&file).contains_str(&name[..name.len().min(3)]))
+        };
+        if !may_run || !is_binary(&*self.host, program) || is_named(program) || !is_itself() {
             return None;
         }
         let start = self.host.now();

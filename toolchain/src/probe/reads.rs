@@ -43,7 +43,12 @@ pub fn breakdown(log: &[u8]) -> Option<&[u8]> {
 }
 
 pub(super) fn is_refusal(log: &[u8]) -> bool {
-    mentions(log, REFUSALS)
+    // A message with a line number comes from a file that was read, whatever it says.
+    let is_numbered = |line: &[u8]| {
+        let mut fields = line.split(|byte| b":()".contains(byte)).skip(1);
+        fields.next().is_some_and(|field| !field.is_empty() && field.iter().all(u8::is_ascii_digit))
+    };
+    mentions(log, REFUSALS) && !log.lines().any(is_numbered)
 }
 
 pub(super) fn has_mishap(log: &[u8]) -> bool {
@@ -206,5 +211,17 @@ impl Tracker<'_> {
             });
         }
         Some(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_error_in_a_header_is_no_refusal_of_the_command_line() {
+        assert!(is_refusal(b"cc: error: unrecognized command-line option '-fnone'\n"));
+        assert!(!is_refusal(b"/cuda/host_config.h:143:2: error: #error this compiler is not supported\n"));
+        assert!(!is_refusal(b"x.cuh(12): error: unrecognized token\n"));
     }
 }

@@ -24,8 +24,11 @@ const OPAQUE_VARIABLES: [&str; 2] = ["DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES
 
 /// The variables whose names start in one of these ways, in a fixed order.
 pub(super) fn variables<'a>(environment: &'a Environment, starts: &[&str]) -> Vec<(&'a Value, &'a Value)> {
-    let starts: Vec<&[u8]> = starts.iter().flat_map(|starts| starts.as_bytes().split(|&byte| byte == b' ')).collect();
-    let is_chosen = |name: &[u8]| starts.iter().any(|start| start.first() == name.first() && name.starts_with(start));
+    let (mut by_first, starts) =
+        ([const { Vec::new() }; 32], starts.iter().flat_map(|starts| starts.as_bytes().split(|&byte| byte == b' ')));
+    let first = |name: &[u8]| name.first().map_or(0, |byte| usize::from(byte % 32));
+    starts.filter(|start| !start.is_empty()).for_each(|start| by_first[first(start)].push(start));
+    let is_chosen = |name: &[u8]| by_first[first(name)].iter().any(|start| name.starts_with(start));
     let mut chosen: Vec<_> = environment.iter().filter(|(name, _)| is_chosen(name)).collect();
     chosen.sort();
     chosen
@@ -53,11 +56,13 @@ pub(super) struct Task {
     pub names_top: bool,
 }
 
+/// By the program's name and the search path.
+type Drivers = FxHashMap<(Value, Value), Option<Arc<Driver>>>;
+
 /// Makes tasks of steps.
 pub(super) struct Planner {
     host: Arc<dyn Host>,
-    /// By the program's name and the search path.
-    drivers: Mutex<FxHashMap<(Value, Value), Option<Arc<Driver>>>>,
+    drivers: Mutex<Drivers>,
     processor: OnceLock<Option<Digest>>,
 }
 
