@@ -66,7 +66,10 @@ pub static OPTIONS: &[Row<Request>] = &[
         false => Err("Absolute paths are required for --install-prefix".into()),
     }),
     strict("--project-file", "<name>", "Read files of this name where they exist, instead of CMakeLists.txt.", "No filename specified for --project-file",
-        |request, name| put(&mut request.configure.project_file, name)),
+        |request, name| match request.configure.project_file.replace(name) {
+            None => Ok(()),
+            Some(_) => Err("Multiple --project-file options not allowed".into()),
+        }),
     flag("--fresh", "Forget the cache of earlier runs.", |request| request.configure.fresh = true),
     setting("--explain", "<what>", "Say where a variable, a target's flags, <target>:<flag> or a package come from.",
         |request, what| put(&mut request.explained, what)),

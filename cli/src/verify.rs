@@ -16,7 +16,7 @@ const UNKNOWN: i32 = 2;
 
 #[rustfmt::skip]
 pub static OPTIONS: &[Row<Option<Value>>] = &[
-    setting("--cmake", "<program>", "The CMake to compare with, instead of the first on PATH.", |cmake, program| put(cmake, program)),
+    setting("--cmake", "<program>", "The CMake to compare with, instead of the first on PATH.", put),
     variadic("-B -G", "", "", |_, taken, _| Err(cat!("--verify takes no ", taken.name, ", since it writes Ninja files into a temporary folder."))),
 ];
 

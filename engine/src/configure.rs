@@ -152,6 +152,11 @@ impl Configure {
         let home = cx.non_empty("CMAKE_HOME_DIRECTORY");
         let source_dir = cx.host.locate(self.source_dir.as_ref().or(home.as_ref()).unwrap_or(&here));
         self.note_requests(&mut cx)?;
+        if cx.model.requests.project_file.is_some() {
+            let text = "This project has been configured with a project file other than CMakeLists.txt. This feature is intended for \
+                        temporary use during development and not for publication of a final product.";
+            cx.report(Diagnostic::warning(&model::Backtrace::NONE, text));
+        }
         check_source_dir(&cx, &source_dir)?;
         cx.directory_mut().source_dir = source_dir.clone();
         cx.model.directory_paths =
@@ -260,9 +265,11 @@ pub fn default_build_tool(host: &dyn Host, search: Option<&Value>) -> BuildTool 
 
 fn check_source_dir(cx: &Context, directory: &Value) -> Result {
     let host = &cx.host;
+    let name = cx.model.requests.project_file.clone().unwrap_or("CMakeLists.txt".into());
+    let lack = format!("does not appear to contain {name}");
     let problem = match () {
-        () if host.exists(&cx.project_file(directory)) => return Ok(()),
-        () if host.is_directory(directory) => "does not appear to contain CMakeLists.txt",
+        () if host.exists(&path::join(directory, &name)) => return Ok(()),
+        () if host.is_directory(directory) => lack.as_str(),
         () if host.exists(directory) => "is a file, not a directory",
         () => "does not exist",
     };

@@ -180,7 +180,7 @@ impl<'a> Drawing<'a> {
         }
         let named =
             unit.dependencies.iter().filter_map(|name| self.generator.model.find_target(unit.directory, &name.value));
-        let objects = unit.is_in_build().then(|| unit.sources().object_libraries.clone()).unwrap_or_default();
+        let objects = if unit.is_in_build() { unit.sources().object_libraries.clone() } else { Default::default() };
         for needed in named.chain(objects).map(|id| unit.other(id)) {
             uses.entry(needed.name.clone()).or_insert((Some(needed), ""));
         }
