@@ -103,7 +103,7 @@ impl Scheduler<'_> {
                         Ok(launch) if self.plan.jobs == 1 => self.finish(position, session.execute(test, launch)),
                         Ok(launch) => {
                             let sender = sender.clone();
-                            scope.spawn(move || sender.send((position, session.execute(test, launch))));
+                            scope.spawn(move || sender.send((position, session.execute(test, launch))).ok());
                         }
                     }
                 }
