@@ -272,6 +272,10 @@ pub fn run(mut words: Words, start: &Start) -> Outcome {
         request = Request::default();
         request.read(&options_of(&preset))?;
         request.read(&words)?;
+        // A preset's folder that was never configured has no tests. If it cannot be made, the run says so.
+        if let Some(directory) = preset.binary_dir.filter(|directory| *directory == request.run.directory) {
+            start.host.create_directories(&directory).ok();
+        }
     }
     let Request { mut run, build, .. } = request;
     if !build.source_dir.is_empty() {

@@ -211,3 +211,16 @@ fn help_and_completions_come_from_the_declarations() {
     folder.write("try", ". ./bash; COMP_WORDS=(rmake --build . --cl); COMP_CWORD=3; _rmake; echo \"${COMPREPLY[@]}\"");
     assert_eq!(folder.succeed("bash", "try"), "--clean-first\n");
 }
+
+#[test]
+fn the_environment_gives_a_new_folder_its_defaults() {
+    let body = "add_executable(app main.c)\ntarget_precompile_headers(app PRIVATE <absent.h>)\n\
+                enable_testing()\nadd_test(NAME runs COMMAND app)";
+    let mut folder = Folder::with_project("C", body);
+    folder.write("main.c", "int main(void) { return 1; }\n");
+    folder.set("CMAKE_DISABLE_PRECOMPILE_HEADERS", "ON");
+    folder.set("CMAKE_TEST_LAUNCHER", "echo;launched");
+    folder.succeed(RMAKE, "-B build");
+    folder.succeed(RMAKE, "--build build");
+    assert!(folder.succeed(RTEST, "--test-dir build -V").contains("1: launched /"));
+}

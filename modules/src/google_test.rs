@@ -92,6 +92,10 @@ impl AddTests {
         let folder = self.working_directory.as_ref().map(|folder| words!["WORKING_DIRECTORY", folder]);
         let options = words![disabled.then_some("--gtest_also_run_disabled_tests"), cat!("--gtest_filter=", filter)];
         call!(cx, "add_test", "NAME", name, folder, "COMMAND", self.target, options, self.extra_args)?;
+        // These tests use an emulator only when cross-compiling, whatever the project says of CMP0158.
+        if let Some(test) = cx.directory_mut().tests.get_mut(&name) {
+            test.policies.set(model::Policy(158), model::PolicyStatus::New);
+        }
         let property = if disabled { ["DISABLED", "TRUE"] } else { ["SKIP_REGULAR_EXPRESSION", SKIPPED] };
         call!(cx, "set_tests_properties", name, "PROPERTIES", property, "DEF_SOURCE_LINE", place)?;
         Ok(name)

@@ -79,7 +79,7 @@ pub(super) fn run_setup(cx: &mut Context, file: &Value) -> Result {
 }
 
 fn take_from_environment(cx: &mut Context) {
-    const SETTINGS: [(&str, CacheType, &str); 4] = [
+    const SETTINGS: [(&str, CacheType, &str); 8] = [
         ("CMAKE_TOOLCHAIN_FILE", CacheType::FilePath, "The CMake toolchain file"),
         ("CMAKE_BUILD_TYPE", CacheType::String, BUILD_TYPE_HELP),
         ("CMAKE_COLOR_DIAGNOSTICS", CacheType::Bool, "Enable colored diagnostics throughout."),
@@ -87,6 +87,14 @@ fn take_from_environment(cx: &mut Context) {
             "CMAKE_CROSSCOMPILING_EMULATOR",
             CacheType::String,
             "Emulator to run executables and tests when cross compiling.",
+        ),
+        ("CMAKE_TEST_LAUNCHER", CacheType::String, "The command that starts each test's program."),
+        ("CMAKE_DISABLE_PRECOMPILE_HEADERS", CacheType::Bool, "Whether targets ignore their precompiled headers."),
+        ("CMAKE_INTERMEDIATE_DIR_STRATEGY", CacheType::Internal, "How the directories of objects are named."),
+        (
+            "CMAKE_AUTOGEN_INTERMEDIATE_DIR_STRATEGY",
+            CacheType::Internal,
+            "How the directories of Qt's outputs are named.",
         ),
     ];
     for (name, kind, help) in SETTINGS {

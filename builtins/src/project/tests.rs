@@ -39,6 +39,9 @@ pub fn add_test(cx: &mut Context, arguments: &[Value]) -> Result {
             if named.command.len() > 1 {
                 return Err(Error::usage(" may be given at most one COMMAND."));
             }
+            if arguments.iter().filter(|word| *word == "COMMAND_EXPAND_LISTS").count() > 1 {
+                return Err(Error::usage(" may be given at most one COMMAND_EXPAND_LISTS."));
+            }
             test.command = named.command.pop().unwrap_or_default();
             for (keyword, is_missing) in [("NAME", named.name.is_empty()), ("COMMAND", test.command.is_empty())] {
                 if is_missing {
