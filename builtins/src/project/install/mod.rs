@@ -43,6 +43,8 @@ const TYPES: [(&str, &str, &str, &str); 15] = [
     ("DOC", "DOCDIR", "DATAROOT", "doc"),
 ];
 
+const MAPPED_EXPORTS: &str = "CMAKE_INSTALL_EXPORTS_AS_PACKAGE_INFO";
+
 pub fn run(cx: &mut Context, arguments: &[Value]) -> Result {
     let Some((mode, rest)) = arguments.split_first() else { return Ok(()) };
     match mode.keyword() {
@@ -51,6 +53,11 @@ pub fn run(cx: &mut Context, arguments: &[Value]) -> Result {
         "FILES" | "PROGRAMS" => files::install_files(cx, mode, rest),
         "DIRECTORY" => files::install_directories(cx, rest),
         "SCRIPT" | "CODE" => install_code(cx, Code::parse(arguments)?),
+        "EXPORT"
+            if cx.non_empty(MAPPED_EXPORTS).is_some() && cx.get("CMAKE_EXPERIMENTAL_MAPPED_PACKAGE_INFO").is_some() =>
+        {
+            Err(Error::unimplemented(MAPPED_EXPORTS))
+        }
         "EXPORT" | "EXPORT_ANDROID_MK" => install_export(cx, mode.keyword(), rest),
         "PACKAGE_INFO" => install_specification(cx, super::package_info::Request::parse(arguments)?),
         "RUNTIME_DEPENDENCY_SET" => targets::install_runtime_set(cx, rest),
