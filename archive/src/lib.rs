@@ -1,5 +1,6 @@
-//! Reads and writes tar, zip and 7z archives as streams of entries. Nothing here touches the disk.
+//! Reads and writes tar, zip, 7z and ar archives as streams of entries. Nothing here touches the disk.
 
+pub mod ar;
 mod compression;
 mod lzw;
 mod seven_zip;
@@ -89,6 +90,7 @@ pub fn read(mut source: impl Read + Seek, visit: &mut Visitor) -> io::Result<()>
     let source = BufReader::with_capacity(1 << 16, source);
     match magic.as_slice() {
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => zip_file::read(source, visit),
+        b"!<arch" => ar::read(source, visit),
         b"7z\xbc\xaf\x27\x1c" => seven_zip::read(source, visit),
         _ => tarball::read(Compression::of_stream(&magic).decoder(source)?, visit),
     }

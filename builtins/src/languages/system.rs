@@ -79,7 +79,7 @@ pub(super) fn run_setup(cx: &mut Context, file: &Value) -> Result {
 }
 
 fn take_from_environment(cx: &mut Context) {
-    const SETTINGS: [(&str, CacheType, &str); 8] = [
+    const SETTINGS: [(&str, CacheType, &str); 6] = [
         ("CMAKE_TOOLCHAIN_FILE", CacheType::FilePath, "The CMake toolchain file"),
         ("CMAKE_BUILD_TYPE", CacheType::String, BUILD_TYPE_HELP),
         ("CMAKE_COLOR_DIAGNOSTICS", CacheType::Bool, "Enable colored diagnostics throughout."),
@@ -90,12 +90,6 @@ fn take_from_environment(cx: &mut Context) {
         ),
         ("CMAKE_TEST_LAUNCHER", CacheType::String, "The command that starts each test's program."),
         ("CMAKE_DISABLE_PRECOMPILE_HEADERS", CacheType::Bool, "Whether targets ignore their precompiled headers."),
-        ("CMAKE_INTERMEDIATE_DIR_STRATEGY", CacheType::Internal, "How the directories of objects are named."),
-        (
-            "CMAKE_AUTOGEN_INTERMEDIATE_DIR_STRATEGY",
-            CacheType::Internal,
-            "How the directories of Qt's outputs are named.",
-        ),
     ];
     for (name, kind, help) in SETTINGS {
         if let Some(value) = environment_value(cx, name).filter(|_| cx.get(name).is_none())

@@ -119,26 +119,22 @@ impl Job<'_> {
         let write = || {
             let mut sink = io::BufWriter::new(host.create(&package)?);
             let time = self.fixed_time().unwrap_or(seconds(host.now()));
-            sink.write_all(b"!<arch>\n")?;
-            append(&mut sink, b"debian-binary", time, 4, &mut &b"2.0\n"[..])?;
+            sink.write_all(archive::ar::MAGIC)?;
+            archive::ar::append(&mut sink, b"debian-binary", time, 4, &mut &b"2.0\n"[..])?;
             for (file, compression, level, members) in archives {
                 let settings = Settings { format: Format::GnuTar, compression: Some(compression), level };
                 self.write_archive(host.create(&file)?, settings, &members, [Some(0); 2])?;
-                append(&mut sink, path::name(&file), time, host.metadata(&file)?.size, &mut host.open(&file)?)?;
+                archive::ar::append(
+                    &mut sink,
+                    path::name(&file),
+                    time,
+                    host.metadata(&file)?.size,
+                    &mut host.open(&file)?,
+                )?;
             }
             sink.flush()
         };
         write().map_err(failed("write", &package))?;
         Ok(package)
     }
-}
-
-/// Adds a member to an `ar` archive, as deb(5) has it.
-fn append(sink: &mut impl Write, name: &[u8], time: i64, size: u64, content: &mut dyn io::Read) -> io::Result<()> {
-    if size >= 10_000_000_000 {
-        return Err(io::Error::other("a Debian package holds less than 10 GB"));
-    }
-    writeln!(sink, "{:<16}{time:<12}0     0     100644  {size:<10}`", name.to_str_lossy())?;
-    io::copy(content, sink)?;
-    sink.write_all(&b"\n"[..size as usize % 2])
 }
