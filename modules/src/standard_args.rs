@@ -150,7 +150,7 @@ impl StandardArgs {
         };
         if !reasons.is_empty() {
             text.push(cat!("\n    Reason given by package: ", list::join_with(reasons, "\n    "), "\n"));
-        } else if cx.get("PROJECT_NAME").is_none() {
+        } else if cx.mode == interpreter::Mode::Project && cx.get("PROJECT_NAME").is_none() {
             text.push(
                 "\nHint: The project() command has not yet been called.  It sets up system-specific search paths.",
             );

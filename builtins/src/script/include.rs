@@ -138,7 +138,7 @@ fn bundled(cx: &mut Context, name: &Value) -> Option<Module> {
             return None;
         }
         if cx.policies().is_unset(policy) {
-            cx.warn_about(Category::Policy, cat!(Policy(policy).warning(), "\n"));
+            cx.warn_about(Category::Policy, Policy(policy).warning());
         }
     }
     services(cx).module(cx, name)

@@ -18,3 +18,5 @@ foreach(row IN LISTS rows)
   string(REGEX MATCH "^[^ ]+" package "${row}")
   report(${package})
 endforeach()
+# A second search takes the first one's results as hints.
+find_package(MPI QUIET)
