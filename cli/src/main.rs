@@ -76,6 +76,10 @@ static MODES: &[Mode] = &[
 ];
 
 fn main() -> ExitCode {
+    // Builds run the tools thousands of times, and none needs a deep stack.
+    if std::env::args_os().nth(1).is_some_and(|first| first == "-E" || first == "--version") {
+        std::process::exit(run());
+    }
     // The worker ends the process itself, which is quicker than being joined.
     match std::thread::Builder::new().stack_size(engine::STACK_SIZE).spawn(|| std::process::exit(run())) {
         Ok(worker) => drop(worker.join()),
