@@ -320,3 +320,18 @@ fn a_full_disk_is_not_taken_for_an_answer() {
     assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains("No space left on device"));
     assert!(!fs::read_to_string(machine.path("build/CMakeCache.txt")).unwrap().contains("ANSWER"));
 }
+
+#[test]
+fn only_the_names_that_a_check_seeks_count_in_the_build_folder() {
+    let machine = Machine::new(
+        "set(CMAKE_REQUIRED_INCLUDES ${CMAKE_BINARY_DIR} ${ROOT}/second)\ninclude(${ROOT}/written.cmake)\n\
+         check_include_file(outer.h ANSWER)",
+    );
+    machine.write("second/outer.h", "#include <sub/other.h>\n");
+    machine.write("written.cmake", "");
+    machine.expect("1");
+    machine.write("written.cmake", "file(WRITE ${CMAKE_BINARY_DIR}/unrelated.h \"#error\")");
+    assert_eq!(machine.configure(), ("1".into(), true));
+    machine.write("written.cmake", "file(WRITE ${CMAKE_BINARY_DIR}/sub/other.h \"#error\")");
+    machine.expect("");
+}

@@ -172,7 +172,9 @@ impl Configure {
         check_origin(&cx, &source_dir, &binary_dir)?;
         let build_tool = self.build_tool(&cx)?;
         let redirects = path::join(&private, "pkgRedirects");
-        let _ = cx.host.remove_tree(&redirects);
+        if !cx.host.list(&redirects).is_ok_and(|entries| entries.is_empty()) {
+            let _ = cx.host.remove_tree(&redirects);
+        }
         let cannot_create = |error: std::io::Error| {
             Error::message(cat!("Unable to create the directory ", redirects, ": ", error.to_string()))
         };

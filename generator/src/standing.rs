@@ -284,6 +284,8 @@ impl<'a> Generator<'a> {
                 directory.inputs.iter().cloned().chain(declared).filter(is_lasting).map(|file| self.short(&file)),
             );
         }
+        // In a fixed order, a first configure and the next write the same manifest.
+        watched.sort_unstable();
         // A watched file that disappears makes the build configure again, rather than fail.
         let unmade: Vec<_> = watched.iter().filter(|&file| made.insert(file.clone())).cloned().collect();
         steps.extend((!unmade.is_empty()).then(|| Step { outputs: unmade, ..Step::default() }));

@@ -76,8 +76,10 @@ fn record_file(cx: &Context, name: &[u8]) -> Value {
 }
 
 /// Keeps what is known of a compiler in the build folder, so that no later run asks again.
-fn write_record(cx: &Context, language: &Language, facts: &Facts) -> Result {
-    write_file(cx, &record_file(cx, language.name.as_bytes()), &facts.script())
+fn write_record(cx: &mut Context, language: &Language, facts: &Facts) -> Result {
+    let file = record_file(cx, language.name.as_bytes());
+    cx.directory_mut().inputs.insert(file.clone());
+    write_file(cx, &file, &facts.script())
 }
 
 fn set_up(cx: &mut Context, names: &[Value]) -> Result {

@@ -77,8 +77,15 @@ impl Host for RealHost {
         }
     }
 
+    // Emptying a file first would make ext4 flush the new content at once.
     fn write(&self, path: &[u8], content: &[u8]) -> io::Result<()> {
-        fs::write(to_native(path), content)
+        let mut file =
+            OpenOptions::new().write(true).create(true).truncate(content.is_empty()).open(to_native(path))?;
+        let (old, length) = (file.metadata()?, content.len() as u64);
+        if old.is_file() && old.len() > length {
+            file.set_len(length)?;
+        }
+        file.write_all(content)
     }
 
     fn append(&self, path: &[u8], content: &[u8]) -> io::Result<()> {

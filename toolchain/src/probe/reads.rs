@@ -13,7 +13,7 @@ use super::{Environment, Watch, status_and_log};
 const DEPENDENCY_FILE: &str = "rmake-reads.d";
 
 /// What makes a source's result depend on the clock, or on a file that the assembler reads.
-const VOLATILE: [&str; 5] = ["__DATE__", "__TIME__", "__TIMESTAMP__", ".incbin", ".include"];
+const VOLATILE: [&str; 6] = ["__has_embed", "__DATE__", "__TIME__", "__TIMESTAMP__", ".incbin", ".include"];
 
 /// How tools say that the machine failed them, rather than the code.
 const MISHAPS: &str = "No space left|quota exceeded|File too large|Read-only file|Permission denied|Input/output error|\
@@ -142,8 +142,13 @@ impl Tracker<'_> {
         watches.extend(helpers.chain(named(&line.files)).chain(reads.iter().cloned()).map(Watch::Entry));
         if line.action == Action::Compile {
             let folders = [&survey.headers[..], &named(&line.header_folders)].concat();
-            watches.extend(folders.iter().cloned().map(Watch::Entry));
-            watches.extend(self.outermost(&folders).map(Watch::Tree));
+            // Configuring fills the build folder, so only the names that matter are watched there.
+            let (own, others): (Vec<_>, Vec<_>) = folders.iter().cloned().partition(|it| site.actual.occur_in(it));
+            let names = (!own.is_empty()).then(|| self.names_sought(&reads)).flatten();
+            let sought = names.iter().flatten().flat_map(|name| own.iter().map(move |folder| path::join(folder, name)));
+            let whole = if names.is_some() { &others } else { &folders };
+            watches.extend(whole.iter().cloned().chain(sought).map(Watch::Entry));
+            watches.extend(self.outermost(whole).map(Watch::Tree));
             let is_among =
                 |file: &[u8], folders: &[Value]| folders.iter().any(|folder| path::within(file, folder).is_some());
             for file in reads.iter().filter(|file| !is_among(file, &survey.headers)) {
@@ -163,6 +168,21 @@ impl Tracker<'_> {
         let leaves_folder =
             |watch: &Watch| path::within(watch.path(), &site.actual.folder).is_some_and(|rest| rest.contains_str(".."));
         (!watches.iter().any(leaves_folder)).then_some(watches)
+    }
+
+    /// Every header name that a compile may have looked for, unless a macro or an option supplies one.
+    fn names_sought(&self, reads: &OrderedSet<Value>) -> Option<OrderedSet<Value>> {
+        let is_forcing = |word: &Value| word.starts_with(b"-include") || word.starts_with(b"-imacros");
+        let is_plain = self.task.driver.kind == Kind::Compiler
+            && self.task.line.language.as_ref().is_some_and(|it| it == "c" || it == "c++");
+        (is_plain && !self.task.commands.iter().flatten().any(is_forcing)).then_some(())?;
+        // GCC includes this one by itself.
+        let mut names = OrderedSet::from_iter([Value::from("stdc-predef.h")]);
+        for text in reads.iter().filter_map(|file| self.host.read(file).ok()) {
+            operands(&text).try_for_each(|operand| operand.map(|(name, _)| _ = names.insert(name.into())))?;
+        }
+        names.retain(|name| !name.is_empty() && !name.starts_with(b"/"));
+        Some(names)
     }
 
     /// The folders that exist and lie in no other.
@@ -192,26 +212,32 @@ impl Tracker<'_> {
             return (!text.split(|byte| !byte.is_ascii_alphabetic()).any(is_reading)).then_some(());
         }
         let folder = path::parent(file);
-        for start in text.find_iter("include") {
-            let (before, after) = (text[..start].trim_ascii_end(), &text[start + "include".len()..]);
-            let after = after.strip_prefix(b"_next").unwrap_or(after).trim_ascii_start();
-            let operand = match after.strip_prefix(b"(") {
-                Some(inside) if before.ends_with(b"__has_") => inside.trim_ascii_start(),
-                None if before.ends_with(b"#") => after,
-                _ => continue,
-            };
-            let name = || operand[1..].split(|byte| b"\">\n".contains(byte)).next().unwrap_or_default();
+        for operand in operands(&text) {
             watches.extend(match operand {
-                [b'"' | b'<', b'/', ..] => Some(Watch::Entry(name().into())),
-                [b'"', ..] => Some(Watch::Entry(path::join(folder, name()))),
-                [b'<', ..] => None,
+                Some((name, _)) if name.starts_with(b"/") => Some(Watch::Entry(name.into())),
+                Some((name, is_quoted)) => is_quoted.then(|| Watch::Entry(path::join(folder, name))),
                 // A macro can name any file beside this one.
-                _ => (!is_watched && self.site.held(&self.site.actual.portable(file)).is_none())
+                None => (!is_watched && self.site.held(&self.site.actual.portable(file)).is_none())
                     .then(|| Watch::Tree(folder.into())),
             });
         }
         Some(())
     }
+}
+
+/// What each `#include` and `__has_include` names, and whether in quotes. `None` where a macro gives the name.
+fn operands(text: &[u8]) -> impl Iterator<Item = Option<(&[u8], bool)>> {
+    text.find_iter("include").filter_map(|start| {
+        let (before, after) = (text[..start].trim_ascii_end(), &text[start + "include".len()..]);
+        let after = after.strip_prefix(b"_next").unwrap_or(after).trim_ascii_start();
+        let operand = match after.strip_prefix(b"(") {
+            Some(inside) if before.ends_with(b"__has_") => inside.trim_ascii_start(),
+            None if before.ends_with(b"#") => after,
+            _ => return None,
+        };
+        let name = || operand[1..].split(|byte| b"\">\n".contains(byte)).next().unwrap_or_default();
+        Some(operand.first().filter(|opener| b"\"<".contains(opener)).map(|&opener| (name(), opener == b'"')))
+    })
 }
 
 #[cfg(test)]
