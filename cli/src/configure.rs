@@ -256,7 +256,7 @@ pub fn run(start: &Start) -> Outcome {
     if let Some(what) = &request.explained {
         return say(engine::analysis::explain(&start.host, &configure, what).map_err(error)?);
     }
-    let evaluate = |settings| Configure { settings, ..configure.clone() }.run(start.host.clone());
+    let evaluate = |settings| Configure { settings, is_last: true, ..configure.clone() }.run(start.host.clone());
     let status = if request.only_views { 0 } else { request.debugging.around(configure.settings.clone(), evaluate)? };
     if let Some(listing) = request.listing {
         say(listing.text(&*start.host, &configure.binary_dir.unwrap_or(".".into())).map_err(error)?)?;

@@ -35,6 +35,8 @@ pub struct Configure {
     pub fresh: bool,
     /// Prints where the time went.
     pub timings: bool,
+    /// The process ends after this run, so its memory is not freed.
+    pub is_last: bool,
     pub settings: Settings,
 }
 
@@ -58,7 +60,13 @@ impl Configure {
         }
         let status = self.generate(&mut cx, start, &probing);
         crate::sarif::write(&mut cx, self.settings.reporting.sarif.as_ref());
-        if status == 0 { cx.failed.into() } else { status }
+        let status = if status == 0 { cx.failed.into() } else { status };
+        if self.is_last {
+            // Dropping the tracer completes its files.
+            cx.with_tracer(std::mem::take);
+            std::mem::forget(cx);
+        }
+        status
     }
 
     /// The source directory that is given, or that the build folder was made for.
@@ -225,6 +233,7 @@ impl Configure {
         cx.model.requests = Requests {
             tolerates_compile_warnings: self.tolerates_compile_warnings,
             tolerates_link_warnings: self.tolerates_link_warnings,
+            is_last: self.is_last,
             project_file: self.project_file.clone().or(earlier).filter(|name| name != "CMakeLists.txt"),
             configuration_folder: crate::configuration_folder(&*cx.host),
             ..Requests::default()

@@ -51,6 +51,8 @@ pub struct Model {
 pub struct Requests {
     pub tolerates_compile_warnings: bool,
     pub tolerates_link_warnings: bool,
+    /// The process ends after this run, so freeing its memory would only take time.
+    pub is_last: bool,
     /// The name that stands before `CMakeLists.txt` in each directory.
     pub project_file: Option<Value>,
     /// The folder of the user's own File API queries.
