@@ -45,6 +45,9 @@ pub fn generate(
         None => Reply::of_failure(model, host).write(model, host),
     };
     diagnostics.extend(written.err().map(Diagnostic::bare_error));
+    if model.requests.is_last {
+        std::mem::forget((generator, workers));
+    }
     diagnostics
 }
 
