@@ -3,6 +3,7 @@
 mod fetching;
 mod process;
 mod project;
+mod random;
 pub mod tools;
 mod transcript;
 
@@ -33,7 +34,8 @@ pub fn run(rmake: &'static str) -> ExitCode {
             false => Ok(Completion::ignored_with("git is not installed")),
         })
     });
-    let trials = scripts.chain(fetching).chain(projects).chain(absent_seeds).collect();
+    let random = random::seeds().map(|seed| Trial::test(format!("random::{seed}"), move || random::check(rmake, seed)));
+    let trials = scripts.chain(fetching).chain(projects).chain(random).chain(absent_seeds).collect();
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 

@@ -1,7 +1,7 @@
 //! Runs a tool in surroundings that are the same for CMake and rmake.
 
 use std::ffi::OsStr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
@@ -13,13 +13,19 @@ pub struct Sandbox {
     root: PathBuf,
     /// A folder of shared libraries that programs need.
     pub libraries: Option<PathBuf>,
-    _removed_on_drop: TempDir,
+    folder: TempDir,
 }
 
 impl Sandbox {
     pub fn new() -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("rmake-case-").tempdir()?;
-        Ok(Self { root: folder.path().canonicalize()?, libraries: None, _removed_on_drop: folder })
+        Ok(Self { root: folder.path().canonicalize()?, libraries: None, folder })
+    }
+
+    /// Leaves the files in place, for a look at a failure.
+    pub fn keep(&mut self) -> &Path {
+        self.folder.disable_cleanup(true);
+        &self.root
     }
 
     /// An empty folder in the sandbox.
