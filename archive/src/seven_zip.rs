@@ -74,7 +74,7 @@ pub fn write(
             }
             _ => (REGULAR, (entry.size > 0).then_some(content)),
         };
-        let ticks = (entry.modified + SECONDS_FROM_1601_TO_1970).saturating_mul(TICKS_PER_SECOND);
+        let ticks = entry.modified.saturating_add(SECONDS_FROM_1601_TO_1970).saturating_mul(TICKS_PER_SECOND);
         let member = ArchiveEntry {
             name: utf8(&entry.name)?.trim_end_matches('/').into(),
             has_stream: content.is_some(),

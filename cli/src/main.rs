@@ -13,13 +13,14 @@ mod reporting;
 mod test;
 mod verify;
 
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 use std::sync::Arc;
 
-use engine::host::Stream;
+use engine::host::{Stream, Sweeper};
 use engine::{Host, RealHost, Settings, Value};
-use model::cat;
 use model::path::from_native;
+use model::secrets::without_passwords;
+use model::{ByteSlice, cat, text};
 use options::{Description, Words, describe};
 
 #[global_allocator]
@@ -75,41 +76,82 @@ static MODES: &[Mode] = &[
         |_, start| say(cat!(engine::configuration_folder(&*start.host).unwrap_or_default(), "\n"))),
 ];
 
+/// Makes this process the [`Sweeper`] of the one that has started it.
+const SWEEP: &str = "--sweep-after-parent";
+
 fn main() -> ExitCode {
-    // Builds run the tools thousands of times, and none needs a deep stack.
-    if std::env::args_os().nth(1).is_some_and(|first| first == "-E" || first == "--version") {
-        std::process::exit(run());
+    survive_file_size_limit();
+    match std::env::args_os().nth(1).unwrap_or_default().to_str() {
+        // Builds run the tools thousands of times, and none needs a deep stack or a sweeper.
+        Some("-E" | "--version") => std::process::exit(run(false)),
+        Some(SWEEP) => {
+            Sweeper::serve(std::io::stdin().lock());
+            return ExitCode::SUCCESS;
+        }
+        _ => {}
     }
     // The worker ends the process itself, which is quicker than being joined.
-    match std::thread::Builder::new().stack_size(engine::STACK_SIZE).spawn(|| std::process::exit(run())) {
+    match std::thread::Builder::new().stack_size(engine::STACK_SIZE).spawn(|| std::process::exit(run(true))) {
         Ok(worker) => drop(worker.join()),
-        Err(error) => eprintln!("CMake Error: rmake cannot reserve its stack: {error}"),
+        Err(error) => complain(format!("CMake Error: rmake cannot reserve its stack: {error}\n")),
     }
     ExitCode::FAILURE
 }
 
-fn run() -> i32 {
+/// Turns a write past `ulimit -f` from a silent death into an error. Unlike ignoring the signal, it is not inherited.
+fn survive_file_size_limit() {
+    extern "C" fn carry_on(_: libc::c_int) {}
+    // SAFETY: the handler does nothing.
+    unsafe { libc::signal(libc::SIGXFSZ, carry_on as extern "C" fn(libc::c_int) as libc::sighandler_t) };
+}
+
+fn run(is_swept: bool) -> i32 {
     // SAFETY: nothing has opened a file yet, so the descriptors that the environment names are the parent's.
     let jobserver = unsafe { jobserver::Client::from_env_ext(true) }.client.ok();
-    let program = std::env::current_exe().map(from_native).unwrap_or_default();
+    let program = std::env::current_exe().unwrap_or_default();
+    let _sweeper = is_swept.then(|| {
+        let mut command = Command::new(&program);
+        command.arg(SWEEP);
+        Sweeper::appoint(command)
+    });
     let start = Start {
         host: Arc::new(RealHost),
         words: std::env::args_os().map(from_native).collect(),
         settings: Settings {
-            program,
+            program: from_native(program),
             parallelism: engine::Parallelism { jobserver, limit: None },
             ..Settings::default()
         },
     };
-    let chosen = start.words.get(1).and_then(|first| MODES.iter().find(|mode| first == mode.description.names));
-    let outcome = match chosen {
-        Some(mode) => (mode.run)(Words::new(&start.words[2..]), &start),
-        None => configure::run(&start),
-    };
-    outcome.unwrap_or_else(|problem| {
-        complain(cat!(problem, "\n"));
+    let status = dispatch(&start).unwrap_or_else(|problem| {
+        complain(cat!(without_passwords(&problem), "\n"));
         1
-    })
+    });
+    let Some((stream, cause)) = RealHost::lost_output() else { return status };
+    let name = if stream == Stream::Output { "output" } else { "error" };
+    complain(error(format!("Cannot write the standard {name}: {cause}\n")));
+    status.max(1)
+}
+
+fn dispatch(start: &Start) -> Outcome {
+    let arguments = start.words.get(1..).unwrap_or_default();
+    let chosen = arguments
+        .split_first()
+        .and_then(|(first, rest)| Some((MODES.iter().find(|mode| first == mode.description.names)?, rest)));
+    let mut own = arguments.iter().take_while(|word| !matches!(word.keyword(), "--" | "-E" | "-P"));
+    if let Some(word) = own.find(|word| is_pasted(word)) {
+        return Err(error(cat!("Invalid argument \"", word, "\"", text::odd_space_note(word))));
+    }
+    match chosen {
+        Some((mode, rest)) => (mode.run)(Words::new(rest), start),
+        None => configure::run(start),
+    }
+}
+
+/// Whether a no-break space stands where a space was meant: after an option's name, or before the next option.
+fn is_pasted(word: &[u8]) -> bool {
+    let name = word.split(|byte| b"=/".contains(byte)).next().unwrap_or_default();
+    word.starts_with(b"-") && name.contains_str("\u{a0}") || word.contains_str("\u{a0}-")
 }
 
 /// Prints on standard output, and succeeds.

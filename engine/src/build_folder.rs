@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use generator::BuildTool;
 use interpreter::Host;
-use interpreter::host::{Exit, Process, Redirect};
+use interpreter::host::{Process, Stream};
 use interpreter::prelude::*;
+use model::secrets::without_passwords;
 use model::{CacheType, Diagnostic, Model, OrderedMap};
 use pattern::Pattern;
 
@@ -21,10 +22,12 @@ pub fn load_cache(host: &dyn Host, binary_dir: &[u8], model: &mut Model) -> Resu
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(false),
         text => text.map_err(|error| Error::message(cat!("Unable to read ", file, ": ", error.to_string())))?,
     };
+    let text = text::of_file(&text).map_err(|cause| Error::message(cat!("Unable to read ", file, ": ", cause)))?;
     let offending = |(number, line): (usize, &[u8])| {
-        cat!("Parse error in cache file ", file, " on line ", number, ". Offending entry: ", line)
+        let entry = cat!(without_passwords(line), text::odd_space_note(line));
+        cat!("Parse error in cache file ", file, " on line ", number, ". Offending entry: ", entry)
     };
-    cache_file::read(model, &text).map(|()| true).map_err(|line| Error::message(offending(line)))
+    cache_file::read(model, text).map(|()| true).map_err(|line| Error::message(offending(line)))
 }
 
 /// Reports an error that comes before any evaluation, and returns false.
@@ -83,10 +86,7 @@ impl Build {
     /// Returns the exit status.
     pub fn run(&self, host: &dyn Host) -> i32 {
         self.start(host).unwrap_or_else(|error| {
-            host.print(
-                interpreter::host::Stream::Error,
-                &cat!("Error: ", error.text().unwrap_or(Value::empty()), "\n"),
-            );
+            host.print(Stream::Error, &cat!("Error: ", error.text().unwrap_or(Value::empty()), "\n"));
             1
         })
     }
@@ -125,14 +125,10 @@ impl Build {
             words.extend(["-f".into(), generator::configuration_manifest(configuration)]);
         }
         let run = |last_words: &[Value]| {
-            let process = Process::new([&words, last_words].concat(), &environment);
-            let directory = Some(directory.clone());
-            let process =
-                Process { directory, input: None, output: Redirect::Inherit, error: Redirect::Inherit, ..process };
-            let finished = host
-                .run(&process)
-                .map_err(|error| Error::message(cat!("Unable to run ", words[0], ": ", error.to_string())))?;
-            Ok(if let [Exit::Code(code)] = finished.exits[..] { code } else { 1 })
+            let process = Process::attached([&words, last_words].concat(), &environment);
+            host.run(&Process { directory: Some(directory.clone()), ..process })
+                .map(|finished| finished.status())
+                .map_err(|error| Error::message(cat!("Unable to run ", words[0], ": ", error.to_string())))
         };
         match if self.clean_first { run(&["clean".into()])? } else { 0 } {
             0 => run(&[&self.native_options[..], &self.targets].concat()),

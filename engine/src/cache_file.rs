@@ -5,13 +5,25 @@ use model::{ByteSlice, CacheEntry, CacheType, Model, Value, cat, put};
 /// The properties of an entry that are stored as internal entries called `<name>-<property>`.
 const STORED_PROPERTIES: [&str; 3] = ["ADVANCED", "MODIFIED", "STRINGS"];
 
+/// A pasted no-break space would make another entry that looks the same.
+fn has_odd_space(text: &[u8]) -> bool {
+    !text.is_ascii() && text.contains_str("\u{a0}")
+}
+
+/// The quote that a name needs to be read again, or `None` if no line can hold it.
+fn quote_for(name: &[u8]) -> Option<&'static str> {
+    let starts_oddly = matches!(name, [b'#' | b'"', ..] | [b'/', b'/', ..]) || name.trim_ascii_start() != name;
+    let is_plain = !starts_oddly && name.find_byteset(":=").is_none() && !has_odd_space(name);
+    (!name.contains(&b'\n') && (is_plain || !name.contains(&b'"'))).then_some(if is_plain { "" } else { "\"" })
+}
+
 /// Splits `name:type=value` or `name=value`. The name may stand in double quotes, and the value in single ones.
 pub fn parse_entry(line: &[u8]) -> Option<(&[u8], CacheType, &[u8])> {
     let (name, rest) = match line.strip_prefix(b"\"").and_then(|rest| rest.split_once_str("\"")) {
         Some(quoted) => quoted,
-        None => line.split_at(line.find_byteset(":=")?),
+        None => Some(line.split_at(line.find_byteset(":=")?)).filter(|(name, _)| !has_odd_space(name))?,
     };
-    let (kind, value) = rest.split_once_str("=")?;
+    let (kind, value) = rest.split_once_str("=").filter(|(kind, _)| !has_odd_space(kind))?;
     let kind = match kind {
         [] => CacheType::Uninitialized,
         _ => CacheType::parse(kind.strip_prefix(b":")?).unwrap_or(CacheType::String),
@@ -27,7 +39,7 @@ pub fn parse_entry(line: &[u8]) -> Option<(&[u8], CacheType, &[u8])> {
 /// Adds the entries of a cache file to the model, or gives the number and text of a line that is no entry.
 pub fn read<'a>(model: &mut Model, text: &'a [u8]) -> Result<(), (usize, &'a [u8])> {
     let mut help = Vec::new();
-    for (index, line) in text.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(text).lines().enumerate() {
+    for (index, line) in text.lines().enumerate() {
         let line = line.trim_ascii_start();
         if let Some(comment) = line.strip_prefix(b"//") {
             match comment.strip_prefix(b"\\n") {
@@ -81,6 +93,7 @@ pub fn write(model: &Model) -> Vec<u8> {
 }
 
 fn write_entry(out: &mut Vec<u8>, name: &[u8], kind: CacheType, value: &[u8], help: &[u8]) {
+    let Some(name_quote) = quote_for(name) else { return };
     for (index, mut line) in help.split_str("\n").enumerate().filter(|_| !help.is_empty()) {
         put!(*out, if index == 0 { "//" } else { "//\\n" });
         while let Some(space) = line.get(60..).and_then(|rest| rest.find_byte(b' ')) {
@@ -89,10 +102,9 @@ fn write_entry(out: &mut Vec<u8>, name: &[u8], kind: CacheType, value: &[u8], he
         }
         put!(*out, line, "\n");
     }
-    let name_quote = if name.contains(&b':') || name.starts_with(b"//") { "\"" } else { "" };
     // A line holds one entry, so a value ends at its first newline.
     let (whole, value) = (value, &value[..value.find_byte(b'\n').unwrap_or(value.len())]);
-    let is_fragile = matches!(value, [.., b' ' | b'\t'] | [b'\'', .., b'\'']);
+    let is_fragile = matches!(value, [.., b' ' | b'\t' | b'\r'] | [b'\'', .., b'\'']);
     let value_quote = if is_fragile { "'" } else { "" };
     put!(*out, name_quote, name, name_quote, ":", kind.name(), "=", value_quote, value, value_quote, "\n");
     if whole.len() > value.len() {
@@ -103,7 +115,36 @@ fn write_entry(out: &mut Vec<u8>, name: &[u8], kind: CacheType, value: &[u8], he
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
+
+    const PIECES: &str = "([a:=#/'\" \t\r\n\u{a0}\\\\-]|BOOL|INTERNAL|ADVANCED|//){0,8}";
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn any_entry_leaves_a_cache_that_can_be_read(name in PIECES, value in PIECES, help in PIECES) {
+            let (mut model, mut again) = (Model::default(), Model::default());
+            model.add_directory(model::Directory::default());
+            let entry = CacheEntry { value: value.as_str().into(), kind: CacheType::String, help: help.repeat(9).into(), ..CacheEntry::default() };
+            model.cache.insert(model.symbols.intern(name.as_bytes()), entry);
+            prop_assert!(read(&mut again, &write(&model)).is_ok());
+            let stored = quote_for(name.as_bytes()).and(value.split('\n').next());
+            prop_assert_eq!(again.cache_entry(&name).map(|entry| entry.value.to_string()), stored.map(String::from));
+            prop_assert!(again.cache.len() <= 1);
+        }
+
+        #[test]
+        fn a_bad_line_is_named_by_its_number(lines in prop::collection::vec(PIECES, 0..6)) {
+            let text = lines.join("\n");
+            if let Err((number, line)) = read(&mut Model::default(), text.as_bytes()) {
+                prop_assert_eq!(text.as_bytes().lines().nth(number - 1).map(<[u8]>::trim_ascii_start), Some(line));
+            }
+        }
+    }
 
     #[test]
     fn an_entry_survives_writing_and_reading() {

@@ -1,11 +1,11 @@
 //! Configuring a project and generating its build.
 
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use builtins::languages::CHANGED_VARIABLES;
 use generator::BuildTool;
-use interpreter::host::Followed;
+use interpreter::host::{Claim, Followed, Stream};
 use interpreter::prelude::*;
 use interpreter::{Host, Mode};
 use model::{Backtrace, CMAKE_VERSION, CacheType, Diagnostic, DirectoryId, Requests};
@@ -43,11 +43,37 @@ pub struct Configure {
 impl Configure {
     /// Returns the exit status, which is 0 when the build files were written.
     pub fn run(&self, host: Arc<dyn Host>) -> i32 {
+        match self.claim(&*host) {
+            Ok(claim) => self.run_claimed(host, &claim),
+            Err(error) => i32::from(!build_folder::refuse(&*host, &error)),
+        }
+    }
+
+    /// Waits until no other run configures the build folder.
+    fn claim(&self, host: &dyn Host) -> Result<Claim> {
+        let locate = |given: &Option<Value>| host.locate(given.as_ref().unwrap_or(Value::empty()));
+        let folder = locate(&self.binary_dir);
+        let announce = || host.print(Stream::Output, &cat!("-- Waiting for another configure of ", folder, "\n"));
+        if let Ok(claim) = host.claim(&folder, &announce) {
+            return Ok(claim);
+        }
+        check_source_dir(host, &locate(&self.source_dir), self.project_file.as_ref())?;
+        host.create_directories(&folder)
+            .and_then(|()| host.claim(&folder, &announce))
+            .map_err(|error| cannot_create(&folder, &error))
+    }
+
+    fn run_claimed(&self, host: Arc<dyn Host>, claim: &Claim) -> i32 {
         let followed = Arc::new(Followed::new(host.clone()));
         let mut cx = match self.prepare(followed.clone()) {
             Ok(cx) => cx,
             Err(error) => return i32::from(!build_folder::refuse(&*host, &error)),
         };
+        // A build that a script starts would otherwise configure again at every level. With no mark there is no build yet.
+        let time =
+            if matches!(claim, Claim::Nested) { SystemTime::UNIX_EPOCH + Duration::from_secs(1) } else { host.now() };
+        let mark = path::join(&cx.model.root().binary_dir, generator::CONFIGURE_MARK);
+        host.set_modified(&mark, time).ok();
         let probing = Probing::start(self, &mut cx, followed.clone());
         let start = cx.host.now();
         if let Err(error) = builtins::project::configure_root(&mut cx) {
@@ -56,14 +82,12 @@ impl Configure {
         probing.stop();
         crate::answers::save(&followed, &cx.model.root().binary_dir);
         if let Some(again) = self.after_compiler_change(&cx) {
-            return again.run(host);
+            return again.run_claimed(host, claim);
         }
         let status = self.generate(&mut cx, start, &probing);
-        crate::sarif::write(&mut cx, self.settings.reporting.sarif.as_ref());
+        self.settings.reporting.finish(&mut cx);
         let status = if status == 0 { cx.failed.into() } else { status };
         if self.is_last {
-            // Dropping the tracer completes its files.
-            cx.with_tracer(std::mem::take);
             std::mem::forget(cx);
         }
         status
@@ -101,11 +125,11 @@ impl Configure {
         probing.report(cx, start);
         if cx.failed {
             let text = b"CMake Generate step failed.  Build files cannot be regenerated correctly.\n";
-            cx.host.print(interpreter::host::Stream::Error, text);
+            cx.host.print(Stream::Error, text);
             return 1;
         }
         if let Some((file, _)) = &cx.model.requests.graphviz {
-            cx.host.print(interpreter::host::Stream::Output, &cat!("Generate graphviz: ", file, "\n"));
+            cx.host.print(Stream::Output, &cat!("Generate graphviz: ", file, "\n"));
         }
         crate::unused::warn(cx);
         cx.status(cat!("Build files have been written to: ", cx.model.root().binary_dir));
@@ -121,7 +145,7 @@ impl Configure {
             let mut own = session::start(cx.host.clone(), Mode::Script, Value::EMPTY, Value::EMPTY);
             cx.failed |= session::run_file(&mut own, script, script).is_err();
             own.variables().for_each(|(name, value)| options.set(name, value));
-            cx.host.print(interpreter::host::Stream::Output, &cat!("Reading GraphViz options file: ", script, "\n"));
+            cx.host.print(Stream::Output, &cat!("Reading GraphViz options file: ", script, "\n"));
         }
         (path::absolute(file, &cx.host.current_directory()), options)
     }
@@ -140,7 +164,7 @@ impl Configure {
             text.push(cat!(name, "= ", value, "\n"));
             cache_edits.push(CacheEdit::Define { name: name.clone(), kind: CacheType::String, value: value.clone() });
         }
-        cx.host.print(interpreter::host::Stream::Error, &cat!(text, "\n"));
+        cx.host.print(Stream::Error, &cat!(text, "\n"));
         Some(Configure {
             source_dir: Some(cx.model.root().source_dir.clone()),
             generator: cx.non_empty("CMAKE_GENERATOR"),
@@ -165,7 +189,7 @@ impl Configure {
                         temporary use during development and not for publication of a final product.";
             cx.report(Diagnostic::warning(&model::Backtrace::NONE, text));
         }
-        check_source_dir(&cx, &source_dir)?;
+        check_source_dir(&*cx.host, &source_dir, cx.model.requests.project_file.as_ref())?;
         cx.directory_mut().source_dir = source_dir.clone();
         cx.model.directory_paths =
             [&source_dir, &binary_dir].map(|path| (path.clone(), DirectoryId::ROOT)).into_iter().collect();
@@ -183,10 +207,7 @@ impl Configure {
         if !cx.host.list(&redirects).is_ok_and(|entries| entries.is_empty()) {
             let _ = cx.host.remove_tree(&redirects);
         }
-        let cannot_create = |error: std::io::Error| {
-            Error::message(cat!("Unable to create the directory ", redirects, ": ", error.to_string()))
-        };
-        cx.host.create_directories(&redirects).map_err(cannot_create)?;
+        cx.host.create_directories(&redirects).map_err(|error| cannot_create(&redirects, &error))?;
         session::apply(&mut cx, &self.settings)?;
         for script in [&source_dir, &binary_dir].map(|folder| path::join(folder, "PreLoad.cmake")) {
             if cx.host.exists(&script) {
@@ -274,9 +295,12 @@ pub fn default_build_tool(host: &dyn Host, search: Option<&Value>) -> BuildTool 
     if has_ninja { BuildTool::Ninja } else { BuildTool::Make }
 }
 
-fn check_source_dir(cx: &Context, directory: &Value) -> Result {
-    let host = &cx.host;
-    let name = cx.model.requests.project_file.clone().unwrap_or("CMakeLists.txt".into());
+fn cannot_create(folder: &[u8], error: &std::io::Error) -> Error {
+    Error::message(cat!("Unable to create the directory ", folder, ": ", error.to_string()))
+}
+
+fn check_source_dir(host: &dyn Host, directory: &Value, project_file: Option<&Value>) -> Result {
+    let name = project_file.cloned().unwrap_or("CMakeLists.txt".into());
     let lack = format!("does not appear to contain {name}");
     let problem = match () {
         () if host.exists(&path::join(directory, &name)) => return Ok(()),
@@ -285,7 +309,16 @@ fn check_source_dir(cx: &Context, directory: &Value) -> Result {
         () => "does not exist",
     };
     let advice = "Specify --help for usage, or press the help button on the CMake GUI.";
-    Err(Error::message(cat!("The source directory \"", directory, "\" ", problem, ".\n", advice)))
+    Err(Error::message(cat!(
+        "The source directory \"",
+        directory,
+        "\" ",
+        problem,
+        ".",
+        text::odd_space_note(directory),
+        "\n",
+        advice
+    )))
 }
 
 /// Refuses a cache that was made for other folders, since its paths would lead the build astray.

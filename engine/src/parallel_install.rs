@@ -42,7 +42,11 @@ pub fn run(host: &dyn Host, install: &Install, definitions: &[(&str, Option<Valu
         }
     };
     let threads = jobs.and_then(|jobs| usize::try_from(jobs).ok()).unwrap_or(1).clamp(1, directories.len());
-    std::thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(work))));
+    std::thread::scope(|scope| {
+        // With fewer threads it only takes longer.
+        (1..threads).for_each(|_| drop(std::thread::Builder::new().spawn_scoped(scope, work)));
+        work();
+    });
     let has_failed = ended.into_inner().map_or(true, |(_, has_failed)| has_failed);
     let component =
         definitions.iter().find(|(name, _)| *name == "CMAKE_INSTALL_COMPONENT").and_then(|(_, value)| value.as_ref());

@@ -6,8 +6,9 @@ use builtins::script::forms::reason;
 use builtins::script::message::{LogLevel, Logging};
 use interpreter::prelude::*;
 use interpreter::{Action, Mode, Profile};
-use model::Category;
+use model::{Category, Diagnostic};
 
+use crate::LogFailure;
 use crate::session::set_internal;
 
 const REMEMBERED: &str = "CMAKE_DIAGNOSTIC_INIT";
@@ -71,13 +72,16 @@ impl Reporting {
             cx.model.properties.set(builtins::languages::probe::KEEP_FOLDERS, "1");
         }
         self.set_actions(cx);
-        let host = cx.host.clone();
+        let (host, failure) = (cx.host.clone(), cx.state::<LogFailure>().clone());
         let create = |file: &Value| {
-            host.create(file)
+            failure
+                .create(&*host, file)
                 .map_err(|error| Error::message(cat!("Error opening trace file ", file, ": ", reason(&error))))
         };
         let open_profile = |file: &Value| {
-            host.create(file).map_err(|_| Error::message(cat!("Could not start profiling: Unable to open: ", file)))
+            failure
+                .create(&*host, file)
+                .map_err(|_| Error::message(cat!("Could not start profiling: Unable to open: ", file)))
         };
         let profile = self.profile.as_ref().map(open_profile).transpose()?.map(Profile::new);
         cx.with_tracer(|tracer| tracer.profile = profile);
@@ -91,6 +95,15 @@ impl Reporting {
             cx.write_trace(b"{\"version\":{\"major\":1,\"minor\":2}}\n");
         }
         Ok(())
+    }
+
+    /// Completes the files that describe a run. One that could not be written fails it.
+    pub(crate) fn finish(&self, cx: &mut Context) {
+        drop(cx.with_tracer(std::mem::take));
+        if let Some(problem) = cx.state::<LogFailure>().get().cloned() {
+            cx.report(Diagnostic::bare_error(problem));
+        }
+        crate::sarif::write(cx, self.sarif.as_ref());
     }
 
     /// A build folder remembers the `-W` options, and two older cache entries mirror those for deprecations.

@@ -2,6 +2,7 @@
 
 use interpreter::Mode;
 use interpreter::prelude::*;
+use model::secrets::without_passwords;
 use model::{CMAKE_VERSION, Diagnostic, Location, OrderedSet, Severity};
 use serde_json::json;
 
@@ -43,7 +44,7 @@ pub fn write(cx: &mut Context, given: Option<&Value>) {
 fn result(diagnostic: &Diagnostic, rule_index: Option<usize>) -> serde_json::Value {
     let severity: Severity = diagnostic.severity;
     let (id, _, level) = RULES[severity as usize];
-    let mut result = json!({ "level": level, "message": { "text": diagnostic.text.to_string() }, "ruleId": id, "ruleIndex": rule_index });
+    let mut result = json!({ "level": level, "message": { "text": without_passwords(&diagnostic.text).to_string() }, "ruleId": id, "ruleIndex": rule_index });
     if let Some(place) = diagnostic.origin.as_ref().and_then(|origin| origin.top()) {
         let mut location = json!({ "artifactLocation": { "uri": place.file.to_string() } });
         if !matches!(place.line, 0 | Location::DEFERRED) {

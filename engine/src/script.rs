@@ -22,7 +22,7 @@ impl Script {
         if let Err(error) = self.evaluate(&mut cx) {
             cx.report_unplaced(&error);
         }
-        crate::sarif::write(&mut cx, self.settings.reporting.sarif.as_ref());
+        self.settings.reporting.finish(&mut cx);
         cx.exit_code.unwrap_or(i32::from(cx.failed))
     }
 

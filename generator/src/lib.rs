@@ -51,6 +51,7 @@ pub use probe::{evaluate_early, probe_steps};
 pub use run::generate;
 pub use sources::{SOURCE_EXTENSIONS, known_extensions};
 pub use standard::{known_features, standard_for_feature};
+pub use standing::CONFIGURE_MARK;
 pub use write::backtraces::BacktraceGraph;
 pub use write::file_api;
 pub use write::install::PARALLEL_INSTALL;

@@ -15,6 +15,9 @@ use crate::write::make;
 /// Lists the files that the steps of a Makefile make, each ended by a zero byte.
 const BUILT_FILES: &str = "CMakeFiles/built-files";
 
+/// A configure touches this as it starts, so a build configures again after one that did not finish.
+pub const CONFIGURE_MARK: &str = "CMakeFiles/configure-started";
+
 /// A name, a description, a command, and whether the command waits for `all`.
 type Action = (&'static str, &'static str, Line, bool);
 
@@ -284,6 +287,8 @@ impl<'a> Generator<'a> {
                 directory.inputs.iter().cloned().chain(declared).filter(is_lasting).map(|file| self.short(&file)),
             );
         }
+        self.add_file(path::join(self.top(), CONFIGURE_MARK), Vec::new());
+        watched.insert(self.local(CONFIGURE_MARK));
         // In a fixed order, a first configure and the next write the same manifest.
         watched.sort_unstable();
         // A watched file that disappears makes the build configure again, rather than fail.

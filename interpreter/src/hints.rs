@@ -90,7 +90,8 @@ impl Context {
     pub(crate) fn annotated(&self, diagnostic: &Diagnostic, rendered: &[u8]) -> Vec<u8> {
         let quote = |place: &Location| {
             let source = self.host.read(&place.file).ok()?;
-            let line = source.lines().nth((place.line as usize).checked_sub(1)?)?.to_str_lossy();
+            let line = source.lines().nth((place.line as usize).checked_sub(1)?)?;
+            let line = model::secrets::without_passwords(line).to_string();
             let shown: String =
                 line.chars().filter(|letter| *letter == '\t' || !letter.is_control()).take(200).collect();
             Some(cat!("\n  ", place.line, " | ", shown))

@@ -1,5 +1,6 @@
 //! Reporting diagnostics, and their layout.
 
+use model::secrets::without_passwords;
 use model::{Backtrace, ByteSlice, Category, Diagnostic, Location, Severity, Value, cat, path, put, text};
 
 use crate::host::Stream;
@@ -61,9 +62,19 @@ impl Context {
         self.failed |= diagnostic.severity == Severity::Error;
         // The files of a nested project keep their full paths.
         let top = if self.outer_depth == 0 { &self.model.root().source_dir } else { Value::empty() };
-        let rendered = render(&diagnostic, top);
-        let is_for_person = self.host.is_terminal();
-        self.host.report(&diagnostic, &if is_for_person { self.annotated(&diagnostic, &rendered) } else { rendered });
+        let speaker = diagnostic.origin.as_ref().and_then(|origin| origin.top());
+        // What a project says itself is its own to word.
+        if !speaker.is_some_and(|call| call.command.eq_ignore_ascii_case(b"message")) {
+            diagnostic.text = without_passwords(&diagnostic.text);
+        }
+        let mut rendered = render(&diagnostic, top);
+        if self.host.is_terminal() {
+            rendered = self.annotated(&diagnostic, &rendered);
+        }
+        if diagnostic.origin.is_some() && self.host.shows_color(Stream::Error) {
+            rendered = colored(&rendered, diagnostic.severity);
+        }
+        self.host.report(&diagnostic, &rendered);
         self.tell_observer(|observer, cx| observer.reported(cx, &diagnostic));
         self.reported.push(diagnostic);
     }
@@ -130,6 +141,12 @@ pub fn render(diagnostic: &Diagnostic, top: &[u8]) -> Vec<u8> {
     }
     put!(out, "\n\n");
     out
+}
+
+/// The last newline stays outside the color, as in CMake.
+fn colored(rendered: &[u8], severity: Severity) -> Vec<u8> {
+    let color = ["\x1b[31m", "\x1b[33m", "\x1b[0m"][severity as usize];
+    cat!(color, rendered.strip_suffix(b"\n").unwrap_or(rendered), "\x1b[0m\n").to_vec()
 }
 
 fn place(location: &Location, top: &[u8]) -> Value {

@@ -3,6 +3,7 @@
 use std::io::{BufWriter, Write};
 use std::time::{Duration, UNIX_EPOCH};
 
+use model::secrets::without_passwords;
 use model::{ByteSlice, Value, cat, list, path};
 use serde_json::json;
 
@@ -80,7 +81,7 @@ impl Context {
         }
         let mut argument = |position| {
             let expanded = expands.then(|| self.evaluate(call, position).ok()).flatten();
-            expanded.unwrap_or_else(|| call.text(position).0.into())
+            without_passwords(&expanded.unwrap_or_else(|| call.text(position).0.into()))
         };
         let arguments: Vec<Value> = (0..call.arguments.len()).map(&mut argument).collect();
         let deferred_id = call.program.deferred_id.as_ref();
@@ -132,7 +133,7 @@ impl Context {
             event["name"] = place.command.lower().to_string().into();
             event["args"] = json!({ "location": format!("{}:{}", place.file, place.line) });
             if !call.arguments.is_empty() {
-                event["args"]["functionArgs"] = arguments.to_string().into();
+                event["args"]["functionArgs"] = without_passwords(&arguments).to_string().into();
             }
         }
         let lead = if std::mem::take(&mut profile.is_empty) { '[' } else { ',' };

@@ -17,6 +17,7 @@ mod policy;
 mod project;
 mod properties;
 mod property_lookup;
+pub mod secrets;
 pub mod shell;
 mod snapshot;
 mod source;

@@ -186,3 +186,16 @@ pub fn find(text: &[u8], wanted: &[u8]) -> Option<usize> {
 pub fn is_wide(content: &[u8]) -> bool {
     matches!(content, [0xfe, 0xff, ..] | [0xff, 0xfe, _, _, ..] | [0, 0, 0xfe, 0xff, ..])
 }
+
+/// The text of a file that a person has saved, without its byte-order mark. The error says why it cannot be read.
+pub fn of_file(content: &[u8]) -> Result<&[u8], &'static str> {
+    if is_wide(content) || matches!(content, [0, 1..=255, 0, ..] | [1..=255, 0, 1..=255, 0, ..]) {
+        return Err("It is saved as UTF-16 or UTF-32. Save it as UTF-8.");
+    }
+    Ok(content.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(content))
+}
+
+/// A line to add to the error for a text, which names a space that only looks like one.
+pub fn odd_space_note(text: &[u8]) -> &'static str {
+    if find(text, "\u{a0}".as_bytes()).is_some() { "\nThe text holds a no-break space (U+00A0)." } else { "" }
+}

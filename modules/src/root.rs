@@ -6,6 +6,7 @@ use std::io;
 use interpreter::prelude::*;
 use interpreter::{Host, Mode};
 use rustc_hash::FxBuildHasher;
+use toolchain::user_cache;
 
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
 
@@ -68,7 +69,8 @@ pub fn root(cx: &mut Context) -> Value {
     let fingerprint = FxBuildHasher.hash_one((env!("ROOT_DIGEST"), crate::native_names().collect::<Vec<_>>()));
     let name = format!("root-{fingerprint:016x}");
     let in_build = (cx.mode == Mode::Project).then(|| cat!(cx.model.root().binary_dir, "/CMakeFiles"));
-    let homes = toolchain::user_cache::home(&cx.environment).into_iter().chain(in_build);
+    let homes = user_cache::home(&cx.environment).filter(|home| user_cache::make_private(&*cx.host, home));
+    let homes = homes.into_iter().chain(in_build);
     let mut places = homes.map(|home| path::join(&home, &name));
     // A script with nowhere to write still has its modules, since those come from the executable.
     places.find(|place| provide(&*cx.host, place).is_ok()).unwrap_or_else(|| cat!("/nonexistent/rmake/", name))

@@ -155,7 +155,9 @@ fn printed(finished: Finished) -> Option<Value> {
 /// A fresh name beside `destination`, under which to prepare what a rename then puts in its place.
 pub fn draft_beside(host: &dyn Host, destination: &[u8]) -> Value {
     let now = host.now().duration_since(UNIX_EPOCH).unwrap_or_default();
-    cat!(destination, ".partial-", std::process::id(), "-", now.subsec_nanos())
+    let draft = cat!(destination, ".partial-", std::process::id(), "-", now.subsec_nanos());
+    host.remove_if_killed(&draft);
+    draft
 }
 
 /// Arguments that evaluate to these words.

@@ -46,15 +46,8 @@ impl BuildAndTest {
         let run = |words: Vec<Value>, directory: &Value, failure: &str| {
             let timeout =
                 self.timeout.map(|limit| limit.saturating_sub(host.now().duration_since(start).unwrap_or_default()));
-            let (directory, output, error) = (Some(directory.clone()), Redirect::Inherit, Redirect::WithOutput);
-            let finished = host.run(&Process {
-                directory,
-                output,
-                error,
-                timeout,
-                input: None,
-                ..Process::new(words, &environment)
-            });
+            let (directory, error) = (Some(directory.clone()), Redirect::WithOutput);
+            let finished = host.run(&Process { directory, error, timeout, ..Process::attached(words, &environment) });
             match finished.map_err(|error| error.to_string().into()).and_then(|finished| ending(finished.exits[0])) {
                 Ok(0) => Ok(()),
                 Ok(code) => Err((code, cat!(failure, ": ", code))),

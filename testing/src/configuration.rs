@@ -1,20 +1,20 @@
 //! `DartConfiguration.tcl`, which `include(CTest)` writes.
 
 use interpreter::Host;
-use model::{ByteSlice, OrderedMap, Value, path};
+use model::{ByteSlice, OrderedMap, Value, cat, path, text};
 
 #[derive(Default)]
 pub struct Configuration(OrderedMap<Value, Value>);
 
 impl Configuration {
-    pub fn read(host: &dyn Host, top: &Value, overwrites: &[Value]) -> Configuration {
-        let mut texts = ["CTestConfiguration.ini", "DartConfiguration.tcl"]
-            .into_iter()
-            .flat_map(|name| host.read(&path::join(top, name)));
-        let text = texts.next().unwrap_or_default();
+    pub fn read(host: &dyn Host, top: &Value, overwrites: &[Value]) -> Result<Configuration, Value> {
+        let files = ["CTestConfiguration.ini", "DartConfiguration.tcl"].map(|name| path::join(top, name));
+        let (file, content) =
+            files.into_iter().find_map(|file| Some((file.clone(), host.read(&file).ok()?))).unwrap_or_default();
+        let text = text::of_file(&content).map_err(|cause| cat!("Cannot read ", file, ": ", cause))?;
         let written = text.lines().filter(|line| !line.starts_with(b"#")).filter_map(|line| line.split_once_str(":"));
         let settings = written.chain(overwrites.iter().filter_map(|setting| setting.split_once_str("=")));
-        Configuration(settings.map(|(name, value)| (name.trim_ascii().into(), value.trim_ascii().into())).collect())
+        Ok(Configuration(settings.map(|(name, value)| (name.trim_ascii().into(), value.trim_ascii().into())).collect()))
     }
 
     /// A setting that is not empty.

@@ -10,6 +10,7 @@ use crate::launch;
 
 pub fn discover_tests(cx: &mut Context, arguments: &[Value]) -> Result {
     let request = DiscoverTests::parse(arguments)?;
+    request.command.first().ok_or_else(|| Error::usage("must be given a COMMAND."))?;
     let command = [&request.command[..], &request.discovery_args].concat();
     let mut query = Test { command, directory: cx.state::<Catalog>().directory(), ..Test::default() };
     query.set(&request.discovery_properties);

@@ -16,6 +16,7 @@ mod resources;
 mod schedule;
 mod selection;
 mod session;
+mod tokens;
 mod xml;
 
 use std::sync::Arc;

@@ -18,7 +18,7 @@ const DISABLED_LOG: &str = "Testing/Temporary/LastTestsDisabled.log";
 const CHECKPOINT: &str = "Testing/Temporary/CTestCheckpoint.txt";
 const RULE: &str = "----------------------------------------------------------\n";
 
-/// The files that grow as tests end. Where they cannot be written, as in a read-only folder, the tests still run.
+/// The files that grow as tests end. A failed write is noted by the file itself.
 pub struct Journal {
     log: Option<BufWriter<Box<dyn Sink>>>,
     checkpoint: Option<Box<dyn Sink>>,
@@ -27,8 +27,13 @@ pub struct Journal {
 
 impl Journal {
     pub fn open(session: &Session, total: usize, done: &OrderedSet<usize>) -> Journal {
-        let create = |name| session.host.create(&path::join(&session.top, name)).ok();
-        let _ = session.host.create_directories(path::parent(&path::join(&session.top, LOG)));
+        let (host, failure) = (session.host, &session.report.log_failure);
+        let create = |name| {
+            let file = path::join(&session.top, name);
+            failure
+                .note(&file, host.create_directories(path::parent(&file)).and_then(|()| failure.create(host, &file)))
+                .ok()
+        };
         let mut journal = Journal { log: create(LOG).map(BufWriter::new), checkpoint: create(CHECKPOINT), total };
         done.iter().for_each(|&number| journal.check_off(number));
         journal.write(&cat!("Start testing: ", session.date(session.host.now()), "\n", RULE));
@@ -95,7 +100,7 @@ impl Journal {
             let listed = results.iter().filter(|(_, outcome)| belongs(outcome));
             let lines = list::join_with(listed.map(|(test, _)| cat!(test.number, ":", test.name, "\n")), "");
             if !lines.is_empty() {
-                let _ = session.host.write(&path::join(&session.top, file), &lines);
+                session.record(file.as_bytes(), &lines);
             }
         }
     }
@@ -145,7 +150,6 @@ impl Costs {
         self.times.iter().for_each(|(name, (runs, average))| put!(out, name, format!(" {runs} {average:.6}\n")));
         put!(out, "---\n");
         results.iter().filter(|(_, outcome)| outcome.is_failure()).for_each(|(test, _)| put!(out, test.name, "\n"));
-        // The times only improve the order of a later run.
-        let _ = session.host.update(&self.file, &out, None);
+        session.record(&self.file, &out);
     }
 }

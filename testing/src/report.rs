@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use engine::LogFailure;
 use interpreter::Host;
 use interpreter::host::Stream;
 use model::{Value, cat, list, put};
@@ -31,7 +32,16 @@ pub struct Report<'a> {
     /// `Test` or `MemCheck`.
     noun: &'static str,
     log: Option<Value>,
+    pub log_failure: LogFailure,
     layout: OnceLock<Layout>,
+}
+
+#[derive(Clone, Copy)]
+enum Color {
+    Red = 31,
+    Green,
+    Yellow,
+    Blue,
 }
 
 /// Clears the line on which progress is shown.
@@ -47,6 +57,7 @@ impl<'a> Report<'a> {
             is_filtered: run.selection.names != (None, None),
             noun,
             log,
+            log_failure: LogFailure::default(),
             layout: OnceLock::new(),
         }
     }
@@ -55,8 +66,14 @@ impl<'a> Report<'a> {
         if is_shown {
             self.host.print(stream, text);
         }
-        // A log that cannot be written was refused at the start.
-        self.log.iter().for_each(|log| drop(self.host.append(log, text)));
+        self.log.iter().for_each(|log| drop(self.log_failure.note(log, self.host.append(log, text))));
+    }
+
+    fn colored(&self, color: Color, text: impl Into<Value>) -> Value {
+        match self.host.shows_color(Stream::Output) && self.log.is_none() {
+            true => cat!("\x1b[0;", color as u32, "m", text.into(), "\x1b[0;0m"),
+            false => text.into(),
+        }
     }
 
     pub fn print(&self, text: impl AsRef<[u8]>) {
@@ -214,10 +231,11 @@ impl<'a> Report<'a> {
         let counted = results.iter().filter(|(_, outcome)| outcome.verdict != Verdict::Disabled).count();
         let failed = results.iter().filter(|(_, outcome)| outcome.is_failure()).count();
         let percent = (100.0 * (counted - failed) as f64 / counted.max(1) as f64).round().min(99.0);
-        self.print(match failed {
-            0 => format!("\n100% tests passed out of {counted}\n"),
-            _ => format!("\n{percent}% tests passed, {failed} tests failed out of {counted}\n"),
-        });
+        let score = match failed {
+            0 => self.colored(Color::Green, "100% tests passed"),
+            _ => cat!(format!("{percent}% tests passed, "), self.colored(Color::Red, cat!(failed, " tests failed"))),
+        };
+        self.print(cat!("\n", score, " out of ", counted, "\n"));
         self.label_times("Subproject", results, |label| {
             !self.display.hides_subproject_summary && subprojects.has_element(label)
         });
@@ -234,7 +252,12 @@ impl<'a> Report<'a> {
                     (cat!(test.name, " (", outcome.verdict.name(), ")"), list::join_with(test.sorted("LABELS"), " "));
                 let gap = " ".repeat(50usize.saturating_sub(name.len()).max(1));
                 let labels = if is_failure && !labels.is_empty() { cat!(gap, labels) } else { Value::EMPTY };
-                cat!(format!("\t{:3} - ", test.number), name, labels, "\n")
+                let color = match outcome.verdict {
+                    _ if !is_failure => Color::Blue,
+                    Verdict::NotRun => Color::Yellow,
+                    _ => Color::Red,
+                };
+                cat!("\t", self.colored(color, cat!(format!("{:3} - ", test.number), name)), labels, "\n")
             };
             let lines = list::join_with(listed.map(line), "");
             if !lines.is_empty() {

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use interpreter::Host;
-use model::{ByteSlice, Value, cat, list};
+use model::{ByteSlice, Value, cat, list, text};
 use serde_json::Value as Json;
 
-/// No test has more groups.
+/// No test has more groups, nor more needs in all of them.
 const MOST_GROUPS: usize = 1 << 16;
 /// Fitting slots is bin packing, so the search gives up after this many tries.
 const MOST_TRIES: usize = 1 << 20;
@@ -16,7 +16,7 @@ pub type Need = (String, u64);
 
 /// Reads a list such as `2,gpus:2;gpus:4,chips:1`.
 pub fn groups(text: &[u8]) -> Option<Vec<Vec<Need>>> {
-    let mut groups = Vec::new();
+    let (mut groups, mut room) = (Vec::new(), MOST_GROUPS);
     for description in text.to_str().ok()?.split(';').filter(|description| !description.is_empty()) {
         let mut parts = description.split(',').filter(|part| !part.is_empty()).peekable();
         let count = parts.next_if(|part| !part.contains(':')).map_or(Some(1), |count| count.parse().ok())?;
@@ -26,7 +26,8 @@ pub fn groups(text: &[u8]) -> Option<Vec<Vec<Need>>> {
                 .and_then(|(kind, slots)| Some((kind.into(), slots.parse().ok()?)))
         };
         let needs: Vec<Need> = parts.map(need).collect::<Option<_>>()?;
-        (count <= MOST_GROUPS - groups.len()).then(|| groups.extend(std::iter::repeat_n(needs, count)))?;
+        room = room.checked_sub(needs.len().max(1).checked_mul(count)?)?;
+        groups.extend(std::iter::repeat_n(needs, count));
     }
     Some(groups)
 }
@@ -56,8 +57,11 @@ impl Pool {
     pub fn read(host: &dyn Host, file: &Value) -> Result<Pool, Value> {
         let unusable = |why: &str| cat!("Could not read/parse resource spec file ", file, ":\n", why);
         let text = host.read(file).map_err(|_| unusable(&format!("File not found: {file}")))?;
-        let document: Json = serde_json::from_slice(text.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&text))
-            .map_err(|error| unusable(&format!("JSON parse error: {error}")))?;
+        let text = text::of_file(&text).map_err(unusable)?;
+        let document: Json = serde_json::from_slice(text).map_err(|error| {
+            let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+            unusable(&format!("JSON parse error: {error}{}", text::odd_space_note(line)))
+        })?;
         if document["version"]["major"] != 1 || document["version"]["minor"] != 0 {
             return Err(unusable("Unsupported version"));
         }

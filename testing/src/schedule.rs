@@ -14,6 +14,7 @@ use crate::outcome::{Outcome, Verdict};
 use crate::records::Journal;
 use crate::resources::{self, Holding, Pool};
 use crate::session::Session;
+use crate::tokens::Tokens;
 
 pub struct Plan<'a> {
     pub tests: &'a [&'a Test],
@@ -36,6 +37,12 @@ struct Progress {
     processors: Vec<usize>,
 }
 
+enum Event {
+    /// Of the test at this position.
+    Ended(usize, Box<Outcome>),
+    Token(jobserver::Acquired),
+}
+
 struct Scheduler<'a> {
     session: &'a Session<'a>,
     plan: Plan<'a>,
@@ -47,6 +54,8 @@ struct Scheduler<'a> {
     free_processors: Vec<usize>,
     /// The jobs that running tests take.
     used: usize,
+    running: usize,
+    tokens: Option<Tokens>,
     finished: usize,
     is_stopped: bool,
 }
@@ -71,6 +80,8 @@ pub fn run<'a>(session: &'a Session<'a>, plan: Plan<'a>, journal: &'a mut Journa
         locks,
         free_processors,
         used: 0,
+        running: 0,
+        tokens: None,
         finished: 0,
         is_stopped: false,
     };
@@ -91,7 +102,10 @@ fn allowed_processors(session: &Session) -> Vec<usize> {
 
 impl Scheduler<'_> {
     fn run(&mut self) {
-        let (session, (sender, receiver)) = (self.session, mpsc::channel());
+        let (session, (sender, events)) = (self.session, mpsc::channel());
+        let (server, courier) = (session.jobserver().filter(|_| self.plan.jobs > 1), sender.clone());
+        self.tokens =
+            server.and_then(|server| Tokens::new(server, move |token| drop(courier.send(Event::Token(token)))));
         std::thread::scope(|scope| {
             loop {
                 let mut headroom = session.load_limit.map(|limit| limit.saturating_sub(self.system_load()));
@@ -103,36 +117,39 @@ impl Scheduler<'_> {
                         Ok(launch) if self.plan.jobs == 1 => self.finish(position, session.execute(test, launch)),
                         Ok(launch) => {
                             let sender = sender.clone();
-                            scope.spawn(move || sender.send((position, session.execute(test, launch))).ok());
+                            let work =
+                                move || sender.send(Event::Ended(position, session.execute(test, launch).into())).ok();
+                            if let Err(error) = std::thread::Builder::new().spawn_scoped(scope, work) {
+                                self.finish(position, Outcome::not_run("Failed to start", error.to_string()));
+                            }
                         }
                     }
                 }
-                let is_done = self.is_stopped || self.ready.is_empty();
-                let Some(limit) = session.load_limit.filter(|_| !is_done) else {
-                    let Some((position, outcome)) = (self.used > 0).then(|| receiver.recv().ok()).flatten() else {
-                        break;
-                    };
-                    self.finish(position, outcome);
-                    continue;
+                self.tokens.iter_mut().for_each(|tokens| tokens.return_spare(self.running));
+                let event = match session.load_limit.filter(|_| !self.is_stopped && !self.ready.is_empty()) {
+                    None if self.running == 0 => break,
+                    None => events.recv().ok(),
+                    Some(limit) => {
+                        self.mention_load(limit);
+                        // The load may fall with no test ending.
+                        events.recv_timeout(Duration::from_secs(1)).ok()
+                    }
                 };
-                if self.used == 0 && headroom == Some(limit.saturating_sub(self.system_load())) {
-                    session.report.detail(|| {
-                        cat!(
-                            "***** WAITING, System Load: ",
-                            self.system_load(),
-                            ", Max Allowed Load: ",
-                            limit,
-                            "*****\n"
-                        )
-                    });
+                match (event, &mut self.tokens) {
+                    (Some(Event::Ended(position, outcome)), _) => self.finish(position, *outcome),
+                    (Some(Event::Token(token)), Some(tokens)) => tokens.receive(token),
+                    _ => {}
                 }
-                // The load may fall with no test ending.
-                receiver
-                    .recv_timeout(Duration::from_secs(1))
-                    .into_iter()
-                    .for_each(|(position, outcome)| self.finish(position, outcome));
             }
         });
+        self.tokens = None;
+    }
+
+    fn mention_load(&self, limit: usize) {
+        if self.running == 0 {
+            let load = || cat!("System Load: ", self.system_load(), ", Max Allowed Load: ", limit);
+            self.session.report.detail(|| cat!("***** WAITING, ", load(), "*****\n"));
+        }
     }
 
     fn system_load(&self) -> usize {
@@ -157,6 +174,9 @@ impl Scheduler<'_> {
         if self.is_stopped || self.used >= self.plan.jobs || headroom == Some(0) {
             return None;
         }
+        if self.ready.is_empty() || self.tokens.as_mut().is_some_and(|tokens| !tokens.allow(self.running)) {
+            return None;
+        }
         let mut pool = self.plan.pool.take();
         let admit = |&rank: &usize| {
             let test = self.plan.tests[self.plan.order[rank]];
@@ -178,6 +198,7 @@ impl Scheduler<'_> {
         let position = self.plan.order[rank];
         self.ready.remove(&rank);
         self.progress[position].holding = holding;
+        self.running += 1;
         self.used += self.share(self.plan.tests[position]);
         self.locks.extend(self.plan.tests[position].list("RESOURCE_LOCK"));
         if self.plan.tests[position].properties.is_on("PROCESSOR_AFFINITY") {
@@ -234,6 +255,7 @@ impl Scheduler<'_> {
 
     fn finish(&mut self, position: usize, mut outcome: Outcome) {
         let (test, run) = (self.plan.tests[position], self.session.run);
+        self.running -= 1;
         self.used -= self.share(test);
         test.list("RESOURCE_LOCK").for_each(|lock| _ = self.locks.swap_remove(&lock));
         self.adopt_specification(test, &mut outcome);

@@ -81,7 +81,16 @@ impl Session<'_> {
         let Some(file) = file.map(|file| path::absolute(file, &self.top)) else { return Ok(None) };
         let unreadable = |_| cat!("Problem reading test list file: ", file, " while generating list of tests to run.");
         let text = self.host.read(&file).map_err(unreadable)?;
-        Ok(Some(text.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&text).lines().map(Value::new).collect()))
+        let text = text::of_file(&text).map_err(|cause| cat!("Cannot read ", file, ": ", cause))?;
+        Ok(Some(text.lines().map(Value::new).collect()))
+    }
+
+    /// From the argument of `-I`, or the file that it names.
+    fn range(&self, given: &Value) -> Result<Range, Value> {
+        let content = self.host.read(&path::absolute(given, &self.top)).unwrap_or_else(|_| given.to_vec());
+        let text = text::of_file(&content).map_err(|cause| cat!("Cannot read ", given, ": ", cause))?;
+        let parts = text.lines().next().unwrap_or_default().split_str(",");
+        Ok(Range(parts.map(|part| text::integer(part.trim_ascii())).collect()))
     }
 
     fn filter(&self, all: &[Test], ignored: &Value) -> Result<Vec<bool>, Value> {
@@ -89,17 +98,7 @@ impl Session<'_> {
         let (wanted, unwanted) = (compile(&selection.names.0)?, compile(&selection.names.1)?);
         let (wanted_labels, unwanted_labels) = (compile(&selection.labels.0)?, compile(&selection.labels.1)?);
         let (listed, struck) = (self.names_in(selection.files.0.as_ref())?, self.names_in(selection.files.1.as_ref())?);
-        let range = selection.numbers.as_ref().map(|given| {
-            let text = self.host.read(&path::absolute(given, &self.top)).unwrap_or_else(|_| given.to_vec());
-            Range(
-                text.lines()
-                    .next()
-                    .unwrap_or_default()
-                    .split_str(",")
-                    .map(|part| text::integer(part.trim_ascii()))
-                    .collect(),
-            )
-        });
+        let range = selection.numbers.as_ref().map(|given| self.range(given)).transpose()?;
         let mut matched = 0;
         let passes = |test: &Test| {
             let has_all = |patterns: &[Pattern]| {

@@ -52,8 +52,12 @@ pub fn run(host: &Arc<dyn Host>, run: &TestRun, action: Option<Action>) -> i32 {
             return 1;
         }
     };
-    let Err(problem) = session.work(host) else { return 0 };
-    problem.iter().for_each(|problem| session.report.complain(cat!(problem, "\n")));
+    let (outcome, unwritten) = (session.work(host), session.report.log_failure.get());
+    if outcome.is_ok() && unwritten.is_none() {
+        return 0;
+    }
+    let problem = outcome.err().flatten();
+    problem.iter().chain(unwritten).for_each(|problem| session.report.complain(cat!(problem, "\n")));
     session.report.complain("Errors while running CTest\n");
     if !run.display.output_on_failure {
         let advice = "Use \"--rerun-failed --output-on-failure\" to re-run the failed cases verbosely.\n";
@@ -72,7 +76,7 @@ impl<'a> Session<'a> {
         log.iter().try_for_each(|log| {
             host.update(log, b"", None).map(drop).map_err(|error| cat!("Cannot write ", log, ": ", reason(&error)))
         })?;
-        let configuration = Configuration::read(host, &top, &run.overwrites);
+        let configuration = Configuration::read(host, &top, &run.overwrites)?;
         let mut environment: Environment = host.environment().into_iter().collect();
         environment.shift_remove(&b"CTEST_RESOURCE_GROUP_COUNT"[..]);
         let marks = if run.is_interactive.unwrap_or(action.is_none()) {
@@ -99,6 +103,12 @@ impl<'a> Session<'a> {
             action,
             zone,
         })
+    }
+
+    /// A file that only records the run. The tests go on where it cannot be written, and the run then fails.
+    pub fn record(&self, name: &[u8], text: &[u8]) {
+        let file = path::absolute(name, &self.top);
+        self.report.log_failure.note(&file, self.host.update(&file, text, None)).ok();
     }
 
     pub fn format_time(&self, time: SystemTime, format: &str) -> Value {
@@ -179,12 +189,16 @@ impl<'a> Session<'a> {
         })
     }
 
+    pub fn jobserver(&self) -> Option<&jobserver::Client> {
+        self.run.settings.parallelism.jobserver.as_ref()
+    }
+
     fn jobs(&self) -> usize {
         match self.run.jobs.or_else(|| Jobs::parse(self.environment.get(&b"CTEST_PARALLEL_LEVEL"[..])?)) {
             None => 1,
             Some(Jobs::Count(count)) => count,
-            Some(Jobs::Processors) => self.host.system().cores.max(2),
-            Some(Jobs::Unlimited) => u32::MAX as usize,
+            Some(Jobs::Processors) if self.jobserver().is_none() => self.host.system().cores.max(2),
+            Some(Jobs::Processors | Jobs::Unlimited) => u32::MAX as usize,
         }
     }
 
@@ -212,23 +226,14 @@ impl<'a> Session<'a> {
         } else if self.run.needs_tests != Some(false) {
             self.report.complain("No tests were found!!!\n");
         }
-        self.write_reports(&results, start, time)?;
+        self.write_reports(&results, start, time);
         let is_complete = results.len() == chosen.len() && !(is_empty && self.run.needs_tests == Some(true));
         Ok(is_complete && !results.iter().any(|(_, outcome)| outcome.is_failure()))
     }
 
-    fn write(&self, name: &[u8], text: &[u8]) -> Result<(), Value> {
-        let file = path::absolute(name, &self.top);
-        self.host.update(&file, text, None).map(drop).map_err(|error| cat!("Cannot write ", file, ": ", reason(&error)))
-    }
-
-    fn write_reports(&self, results: &Results, start: SystemTime, time: Duration) -> Result<(), Value> {
-        self.run
-            .display
-            .junit
-            .iter()
-            .try_for_each(|file| self.write(file, self.junit(results, start, time).as_bytes()))?;
-        let Some(action) = self.action else { return Ok(()) };
+    fn write_reports(&self, results: &Results, start: SystemTime, time: Duration) {
+        self.run.display.junit.iter().for_each(|file| self.record(file, self.junit(results, start, time).as_bytes()));
+        let Some(action) = self.action else { return };
         let findings = self.checker.as_ref().map(|checker| checker.examine(self.host, &self.report, results));
         // The steps of one day share a folder.
         let now = jiff::Timestamp::try_from(start).unwrap_or_default().strftime("%Y%m%d-%H%M").to_string();
@@ -239,12 +244,12 @@ impl<'a> Session<'a> {
             .filter(|tag| tag.len() == now.len() && tag[..9] == now.as_bytes()[..9])
             .unwrap_or(now.as_bytes());
         let model = self.run.model.clone().unwrap_or("Experimental".into());
-        self.write(b"Testing/TAG", &cat!(tag, "\n", model, "\n", model, "\n"))?;
+        self.record(b"Testing/TAG", &cat!(tag, "\n", model, "\n", model, "\n"));
         let name = if action == Action::Test { "Test.xml" } else { "DynamicAnalysis.xml" };
-        self.write(
+        self.record(
             &cat!("Testing/", tag, "/", name),
             self.dashboard(cat!(tag, "-", model), results, start, findings.as_deref()).as_bytes(),
-        )
+        );
     }
 }
 

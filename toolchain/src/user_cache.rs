@@ -33,14 +33,25 @@ pub fn enabled_home(environment: &Environment) -> Option<Value> {
     home(environment).filter(|_| !is_off)
 }
 
+/// Makes a folder this user's alone, and returns whether it can be trusted. What it holds may be secret, and is run.
+pub fn make_private(host: &dyn Host, folder: &[u8]) -> bool {
+    let (found, is_new) = match host.metadata(folder) {
+        Err(_) => (host.create_directories(folder).and_then(|()| host.metadata(folder)), true),
+        found => (found, false),
+    };
+    found.is_ok_and(|found| {
+        // Anyone may have put anything into a folder that all can write to.
+        let is_own = found.kind == FileKind::Directory && found.owner.0 == host.user();
+        is_own
+            && (is_new || found.mode & 0o002 == 0)
+            && (found.mode & 0o077 == 0 || host.set_mode(folder, 0o700).is_ok())
+    })
+}
+
 impl Section {
-    /// The section's folder, if it is this user's alone. What it holds may be secret, and is trusted.
+    /// The section's folder, if it can be trusted.
     pub fn open(&self, host: &dyn Host, home: &[u8]) -> Option<Value> {
-        let folder = path::join(home, self.name);
-        let found =
-            host.metadata(&folder).or_else(|_| host.create_directories(&folder).and_then(|()| host.metadata(&folder)));
-        let found = found.ok().filter(|found| found.kind == FileKind::Directory && found.owner.0 == host.user())?;
-        (found.mode & 0o077 == 0 || host.set_mode(&folder, 0o700).is_ok()).then_some(folder)
+        Some(path::join(home, self.name)).filter(|folder| make_private(host, home) && make_private(host, folder))
     }
 }
 

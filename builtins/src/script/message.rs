@@ -154,7 +154,7 @@ pub fn log_event(cx: &mut Context, kind: &str, fields: &[u8]) -> Result {
     });
     write_sequence(&mut event, "backtrace", calls);
     write_sequence(&mut event, "checks", cx.state::<Logging>().checks.iter().rev().cloned());
-    put!(event, fields);
+    put!(event, model::secrets::without_passwords(fields));
     let start = earlier.unwrap_or_else(|| cx.host.metadata(&file).map_or(0, |log| log.size));
     cx.state::<Logging>().log_end = Some(start + event.len() as u64);
     put!(event, "...\n");

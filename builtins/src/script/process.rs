@@ -1,9 +1,11 @@
 //! `execute_process`.
 
+use std::io::ErrorKind::{QuotaExceeded, ReadOnlyFilesystem, StorageFull};
 use std::time::Duration;
 
 use interpreter::host::{Exit, Finished, Process, Redirect, Stream};
 use interpreter::prelude::*;
+use model::secrets::without_passwords;
 use model::{Category, Diagnostic, OrderedMap};
 
 use super::forms::{reason, require_values};
@@ -58,6 +60,13 @@ impl Command for ExecuteProcess {
         let file = |name: &Value| {
             if self.working_directory.is_empty() { name.clone() } else { anchored(name, &self.working_directory) }
         };
+        let open = |name: &Value| match cx.host.append(&file(name), b"") {
+            Err(error) if matches!(error.kind(), StorageFull | QuotaExceeded | ReadOnlyFilesystem) => {
+                Err(Error::usage(cat!("cannot write\n  ", file(name), "\nbecause: ", reason(&error))))
+            }
+            _ => Ok(()),
+        };
+        [&self.output_file, &self.error_file].into_iter().filter(|name| !name.is_empty()).try_for_each(open)?;
         let redirect = |name: &Value, variable: &Value, is_quiet: bool, echoes: bool| match () {
             // CMake runs the programs even when it cannot open a file for them.
             _ if !name.is_empty() && cx.host.append(&file(name), b"").is_ok() => Redirect::File(file(name)),
@@ -171,7 +180,7 @@ impl ExecuteProcess {
             _ => return Err(Error::message(cat!(" called with '", choice, EXPECTED, " for COMMAND_ECHO.")).fatal()),
         };
         for words in &self.command {
-            cx.host.print(stream, &cat!("'", list::join_with(words, "' '"), "'\n"));
+            cx.host.print(stream, &without_passwords(&cat!("'", list::join_with(words, "' '"), "'\n")));
         }
         Ok(())
     }

@@ -23,6 +23,11 @@ pub fn is_installed(program: &str) -> bool {
     std::env::split_paths(&std::env::var_os("PATH").unwrap()).any(|folder| folder.join(program).exists())
 }
 
+fn finish(command: &mut Command) -> (i32, String) {
+    let output = command.output().unwrap();
+    (output.status.code().unwrap(), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned())
+}
+
 impl Folder {
     pub fn new() -> Folder {
         let root = TempDir::new().unwrap();
@@ -47,7 +52,7 @@ impl Folder {
         self.root.path().join(name)
     }
 
-    pub fn write(&self, name: &str, text: &str) {
+    pub fn write(&self, name: &str, text: &(impl AsRef<[u8]> + ?Sized)) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), text).unwrap();
     }
@@ -57,12 +62,20 @@ impl Folder {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
+    pub fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.root.path()).envs(self.environment.clone()).stdin(Stdio::null());
+        command
+    }
+
     /// The exit status, and all the output. The arguments are separated by spaces.
     pub fn run(&self, program: &str, arguments: &str) -> (i32, String) {
-        let mut command = Command::new(program);
-        command.args(arguments.split_whitespace()).current_dir(self.root.path()).envs(self.environment.clone());
-        let output = command.stdin(Stdio::null()).output().unwrap();
-        (output.status.code().unwrap(), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned())
+        finish(self.command(program).args(arguments.split_whitespace()))
+    }
+
+    /// The same for a line of the shell, in which `$RMAKE`, `$RTEST` and `$RPACK` are the programs.
+    pub fn shell(&self, line: &str) -> (i32, String) {
+        finish(self.command("sh").args(["-c", line]).envs([("RMAKE", RMAKE), ("RTEST", RTEST), ("RPACK", RPACK)]))
     }
 
     #[track_caller]

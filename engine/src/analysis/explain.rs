@@ -12,6 +12,10 @@ use crate::{CacheEdit, Configure, build_folder};
 
 /// Says all that `what` names in a configured project: a variable, a target, `target:flag`, or a package.
 pub fn explain(host: &Arc<dyn Host>, configure: &Configure, what: &Value) -> Result<Value, Value> {
+    account(host, configure, what).map(|text| model::secrets::without_passwords(&text))
+}
+
+fn account(host: &Arc<dyn Host>, configure: &Configure, what: &Value) -> Result<Value, Value> {
     let folder = configure.binary_dir.clone().unwrap_or(".".into());
     let mut stored = model::Model::default();
     if !build_folder::load_cache(&**host, &folder, &mut stored).unwrap_or(false) {

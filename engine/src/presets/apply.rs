@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use model::secrets::without_passwords;
 use model::{CacheType, Category, Value, cat, list, path, text};
 use serde_json::Value as Json;
 
@@ -75,7 +76,9 @@ impl Configure {
             .into_iter()
             .filter(|(_, lines)| is_wanted && !lines.is_empty());
         list::join_with(
-            sections.map(|(kind, lines)| cat!("Preset ", kind, " variables:\n\n", list::join_with(lines, ""), "\n")),
+            sections.map(|(kind, lines)| {
+                cat!("Preset ", kind, " variables:\n\n", without_passwords(&list::join_with(lines, "")), "\n")
+            }),
             "",
         )
     }

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use interpreter::Host;
-use model::{ByteSlice, CMAKE_VERSION, OrderedSet, Value, cat, path};
+use model::{ByteSlice, CMAKE_VERSION, OrderedSet, Value, cat, path, text};
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
 use super::macros::{Expander, Site};
 use super::schema::{Checker, Fault, LATEST};
-use super::{Entries, Entry, Kind, State, items, string};
+use super::{DEEPEST, Entries, Entry, Kind, State, items, string};
 
 pub struct File {
     pub path: Value,
@@ -45,8 +45,12 @@ impl Files {
             let is_open = self.files[known].reachable.is_empty();
             return if is_open { Err(cat!("Cyclic include among preset files: ", file)) } else { Ok(known) };
         }
+        if self.files.iter().filter(|open| open.reachable.is_empty()).count() >= DEEPEST {
+            return Err(cat!("Preset files include each other deeper than the limit of ", DEEPEST, ": ", file));
+        }
         let content = host.read(file).map_err(|error| cat!("Cannot read ", file, ": ", error.to_string()))?;
-        let text = Text { name: path::name(file), content: content.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&content) };
+        let content = text::of_file(&content).map_err(|cause| cat!("Cannot read ", file, ": ", cause))?;
+        let text = Text { name: path::name(file), content };
         let (mut document, position) = (text.parse()?, self.files.len());
         let version = check(&document).map_err(|fault| text.explain(fault))?;
         self.files.push(File { path: file.clone(), version, reachable: OrderedSet::default(), identity });
@@ -145,7 +149,19 @@ impl Text<'_> {
 
     fn quote(&self, problem: &str, line: usize, column: usize) -> Value {
         let source = self.content.lines().nth(line.saturating_sub(1)).unwrap_or_default();
-        cat!(self.name, ":", line, ": ", problem, "\n", source, "\n", " ".repeat(column), "^")
+        cat!(
+            self.name,
+            ":",
+            line,
+            ": ",
+            problem,
+            "\n",
+            source,
+            "\n",
+            " ".repeat(column),
+            "^",
+            text::odd_space_note(source)
+        )
     }
 
     /// The offset of the value that these names and positions lead to.

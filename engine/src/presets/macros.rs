@@ -1,5 +1,7 @@
 //! The macros and conditions of presets.
 
+use std::cell::Cell;
+
 use interpreter::Host;
 use model::{ByteSlice, OrderedMap, Value, path};
 use pattern::Pattern;
@@ -7,16 +9,18 @@ use serde_json::Value as Json;
 
 use super::files::File;
 use super::schema::{Field, Shape};
-use super::{items, members, string};
+use super::{DEEPEST, items, members, string};
 
-/// No expansion is longer, so variables that each repeat the one before cannot fill the memory.
-const LONGEST: usize = 1 << 24;
+/// The bytes that all macros together may give, so that variables which each repeat the last cannot fill the memory.
+const MOST_EXPANDED: usize = 64 << 20;
 
 /// What is the same for all presets.
 pub struct Site {
     pub source_dir: Value,
     system: Value,
     environment: OrderedMap<Value, Value>,
+    /// How many bytes macros have given so far.
+    expanded: Cell<usize>,
 }
 
 impl Site {
@@ -25,6 +29,7 @@ impl Site {
             source_dir: source_dir.clone(),
             system: host.system().name,
             environment: host.environment().into_iter().collect(),
+            expanded: Cell::new(0),
         }
     }
 }
@@ -32,6 +37,7 @@ impl Site {
 pub enum Stop {
     Invalid,
     Vendor,
+    Limit(String),
 }
 
 pub struct Expander<'a> {
@@ -42,11 +48,13 @@ pub struct Expander<'a> {
     generator: &'a str,
     /// The preset's variables that are expanded. One that is `None` is being expanded.
     variables: OrderedMap<String, Option<String>>,
+    /// How many are being expanded.
+    depth: usize,
 }
 
 impl<'a> Expander<'a> {
     pub fn new(site: &'a Site, file: &'a File, preset: &'a Json, generator: &'a str) -> Self {
-        Expander { site, file, preset, generator, variables: OrderedMap::default() }
+        Expander { site, file, preset, generator, variables: OrderedMap::default(), depth: 0 }
     }
 
     pub fn include(site: &Site, file: &File, name: &str) -> Option<String> {
@@ -90,7 +98,9 @@ impl<'a> Expander<'a> {
             text = match opened {
                 Some((space, rest)) => {
                     let (name, rest) = rest.split_once('}').ok_or(Stop::Invalid)?;
-                    out += &self.expand(space, name)?;
+                    let value = self.expand(space, name)?;
+                    self.site.expanded.update(|bytes| bytes + value.len());
+                    out += &value;
                     rest
                 }
                 None => {
@@ -98,8 +108,8 @@ impl<'a> Expander<'a> {
                     after
                 }
             };
-            if out.len() > LONGEST {
-                return Err(Stop::Invalid);
+            if self.site.expanded.get() > MOST_EXPANDED {
+                return Err(Stop::Limit(format!("{} MiB", MOST_EXPANDED >> 20)));
             }
         }
         Ok(out + text)
@@ -132,8 +142,13 @@ impl<'a> Expander<'a> {
         if let Some(known) = self.variables.get(name) {
             return known.clone().ok_or(Stop::Invalid);
         }
+        if self.depth >= DEEPEST {
+            return Err(Stop::Limit(format!("{DEEPEST} levels")));
+        }
         self.variables.insert(name.into(), None);
+        self.depth += 1;
         let value = self.text(string(&self.preset["environment"][name]))?;
+        self.depth -= 1;
         self.variables.insert(name.into(), Some(value.clone()));
         Ok(value)
     }

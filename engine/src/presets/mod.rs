@@ -10,8 +10,12 @@ mod schema;
 
 use generator::BuildTool;
 use interpreter::Host;
+use model::secrets::without_passwords;
 use model::{OrderedMap, Value, cat, list, path};
 use serde_json::Value as Json;
+
+/// How long a chain of included files, of inherited presets or of variables that name each other may be.
+const DEEPEST: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -135,7 +139,7 @@ impl Presets {
         let loaded = files::Files::read(host, &site, file.map(|file| path::absolute(file, &here)));
         match loaded.and_then(|files| resolve::resolve(files, &site)) {
             Ok(entries) => Ok(Presets { source_dir, entries }),
-            Err(problem) => Err(cat!("Could not read presets from ", source_dir, ":\n", problem)),
+            Err(problem) => Err(cat!("Could not read presets from ", source_dir, ":\n", without_passwords(&problem))),
         }
     }
 

@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 use super::files::Files;
 use super::macros::{Expander, Site, Stop};
 use super::schema::{self, Field, Shape};
-use super::{Entries, Kind, State, items, members, steps, string};
+use super::{DEEPEST, Entries, Kind, State, items, members, steps, string};
 
 const NOT_INHERITED: [&str; 6] = ["name", "hidden", "inherits", "displayName", "description", "vendor"];
 
@@ -23,7 +23,7 @@ pub fn resolve(mut files: Files, site: &Site) -> Result<Entries, Value> {
         files.entries.get_index(position).map(|((kind, name), _)| (*kind as usize, name.clone()))
     });
     let mut visits = vec![Visit::Waiting; order.len()];
-    order.iter().try_for_each(|&position| files.inherit(position, &mut visits))?;
+    order.iter().try_for_each(|&position| files.inherit(position, &mut visits, 0))?;
     let expanded: Vec<_> = order.iter().map(|&position| files.expand(position, site)).collect::<Result<_, _>>()?;
     for (position, (fields, state)) in order.into_iter().zip(expanded) {
         (files.entries[position].fields, files.entries[position].state) = (fields, state);
@@ -49,11 +49,14 @@ impl Files {
         cat!("Invalid ", kind.name(), " preset: \"", name, "\"", if reason.is_empty() { "" } else { ": " }, reason)
     }
 
-    fn inherit(&mut self, position: usize, visits: &mut [Visit]) -> Result<(), Value> {
+    fn inherit(&mut self, position: usize, visits: &mut [Visit], depth: usize) -> Result<(), Value> {
         let (kind, name) = self.key(position);
         match visits[position] {
             Visit::Done => return Ok(()),
             Visit::Open => return Err(cat!("Cyclic preset inheritance for ", kind.name(), " preset \"", name, "\"")),
+            Visit::Waiting if depth > DEEPEST => {
+                return Err(self.invalid(position, &format!("Inheritance is deeper than the limit of {DEEPEST}")));
+            }
             Visit::Waiting => visits[position] = Visit::Open,
         }
         let mut own = self.entries[position].fields.take();
@@ -68,7 +71,7 @@ impl Files {
             if !self.reaches(position, parent) {
                 return Err(cat!("Inherited preset \"", name, "\" is unreachable from preset's file"));
             }
-            self.inherit(parent, visits)?;
+            self.inherit(parent, visits, depth + 1)?;
             merge(&mut own, &self.entries[parent].fields, &inherited);
         }
         // A null condition shields a preset from those of its parents, and is not passed on.
@@ -132,6 +135,7 @@ impl Files {
         match Expander::new(site, &self.files[entry.file], &fields, generator).preset(&schema::fields(kind)) {
             Ok((expanded, holds)) => Ok((expanded, if holds { State::Enabled } else { State::Disabled })),
             Err(Stop::Vendor) => Ok((fields, State::Foreign)),
+            Err(Stop::Limit(limit)) => Err(cat!("The macros in \"", name, "\" pass the limit of ", limit)),
             Err(Stop::Invalid) => Err(cat!("Invalid macro expansion in \"", name, "\"")),
         }
     }

@@ -1,6 +1,6 @@
 //! `-E __run_co_compile`, by which a build runs linters and then the compiler.
 
-use interpreter::host::{Exit, Process, Redirect, Stream};
+use interpreter::host::{Process, Redirect, Stream};
 use interpreter::prelude::*;
 
 use super::{Outcome, Stop, programs};
@@ -66,7 +66,7 @@ fn capture(cx: &Context, words: Vec<Value>, error: Redirect) -> std::result::Res
     let program = words.first().cloned().unwrap_or_default();
     let finished = cx.host.run(&Process { error, ..Process::new(words, &cx.environment) });
     let finished = finished.map_err(|error| Stop::Plain(cat!("Error running '", program, "': ", error.to_string())))?;
-    Ok((if let [Exit::Code(code)] = finished.exits[..] { code } else { 1 }, finished.output, finished.error))
+    Ok((finished.status(), finished.output, finished.error))
 }
 
 fn show(cx: &Context, text: &[u8]) {

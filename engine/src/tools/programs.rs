@@ -3,15 +3,14 @@
 use std::time::Duration;
 
 use builtins::script::process::{Environment, ending, modify_environment, why_not_started};
-use interpreter::host::{Process, Redirect};
+use interpreter::host::Process;
 use interpreter::prelude::*;
 use model::Diagnostic;
 
 use super::{Outcome, Stop, complain, print};
 
 pub fn run(cx: &Context, words: &[Value], environment: &Environment, directory: Option<Value>) -> i32 {
-    let process = Process::new(words.to_vec(), environment);
-    let process = Process { directory, input: None, output: Redirect::Inherit, error: Redirect::Inherit, ..process };
+    let process = Process { directory, ..Process::attached(words.to_vec(), environment) };
     let finished = cx.host.run(&process).map_err(|error| why_not_started(&error.to_string()));
     finished
         .and_then(|finished| finished.exits.into_iter().try_fold(0, |_, exit| ending(exit)))

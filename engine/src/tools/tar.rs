@@ -97,6 +97,7 @@ impl Options {
             let problem = if cx.host.is_directory(file) { "is a directory" } else { "not found" };
             return refuse(cat!("-E tar --files-from= file '", file, "' ", problem));
         };
+        let text = text::of_file(&text).or_else(|cause| refuse(cat!("-E tar --files-from='", file, "': ", cause)))?;
         for line in text.lines().filter(|line| !line.is_empty()) {
             match line.strip_prefix(b"--add-file=").or(Some(line).filter(|line| line[0] != b'-')) {
                 Some(name) => self.files.push(name.into()),

@@ -11,8 +11,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::listings::{Answer, Listings};
 use super::{
-    DirectoryEntry, FileKind, Finished, Host, Metadata, Permission, Process, Progress, Request, Sink, Source, Stream,
-    System, TransferFault,
+    Claim, DirectoryEntry, FileKind, Finished, Host, Metadata, Permission, Process, Progress, Request, Sink, Source,
+    Stream, System, TransferFault,
 };
 
 /// A child's output is not kept for replaying when it is larger than this.
@@ -123,7 +123,7 @@ impl Host for Followed {
         write(path: &[u8], content: &[u8]) -> io::Result<()>, edit path;
         append(path: &[u8], content: &[u8]) -> io::Result<()>, edit path;
         replace(path: &[u8], content: &[u8], mode: Option<u32>) -> io::Result<()>, rearrange path;
-        copy(from: &[u8], to: &[u8]) -> io::Result<()>, edit to;
+        copy(from: &[u8], to: &[u8]) -> io::Result<()>, rearrange to;
         metadata(path: &[u8]) -> io::Result<Metadata>;
         link_metadata(path: &[u8]) -> io::Result<Metadata>;
         remove_file(path: &[u8]) -> io::Result<()>, rearrange path;
@@ -140,6 +140,9 @@ impl Host for Followed {
         system() -> System;
         user() -> u32;
         is_terminal() -> bool;
+        shows_color(stream: Stream) -> bool;
+        claim(folder: &[u8], before_waiting: &dyn Fn()) -> io::Result<Claim>;
+        remove_if_killed(path: &[u8]) -> ();
         environment() -> Vec<(Value, Value)>;
         print(stream: Stream, text: &[u8]) -> ();
         report(diagnostic: &Diagnostic, rendered: &[u8]) -> ();

@@ -1,21 +1,28 @@
 //! Every effect of evaluation: files, processes, the clock, the environment and output.
 //! Evaluation depends on nothing but a host's answers, so another host can replay or withhold them.
 
+mod claim;
 mod dry;
+mod family;
 mod followed;
 mod listings;
 mod network;
+mod output;
 mod process;
 mod real;
+mod sweeper;
+mod writing;
 
 use std::io;
 use std::time::{Duration, SystemTime};
 
+pub use claim::Claim;
 pub use dry::DryHost;
 pub use followed::Followed;
 use model::{Diagnostic, OrderedMap, Value, path};
 pub use network::{Progress, Request, TransferFault};
 pub use real::RealHost;
+pub use sweeper::Sweeper;
 
 /// How many links Linux follows in one path.
 const LINK_LIMIT: usize = 40;
@@ -117,6 +124,11 @@ impl<'a> Process<'a> {
             supervision: None,
         }
     }
+
+    /// One program that shares this one's input and output.
+    pub fn attached(words: Vec<Value>, environment: &'a OrderedMap<Value, Value>) -> Self {
+        Process { input: None, output: Redirect::Inherit, error: Redirect::Inherit, ..Process::new(words, environment) }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -139,6 +151,11 @@ pub struct Finished {
 impl Finished {
     pub fn succeeded(&self) -> bool {
         self.code() == Some(0)
+    }
+
+    /// The exit status to pass on, which is 1 for any end but an exit.
+    pub fn status(&self) -> i32 {
+        self.code().unwrap_or(1)
     }
 
     /// The status with which the last program exited, if it did.
@@ -174,12 +191,12 @@ pub trait Host: Send + Sync {
     fn patch(&self, path: &[u8], offset: u64, content: &[u8]) -> io::Result<()>;
     /// Holds an advisory lock until the result is dropped. `None` waits for ever.
     fn lock(&self, path: &[u8], timeout: Option<Duration>) -> io::Result<Box<dyn std::any::Any>>;
-    /// Writes in place, as a shell's `>` does.
+    /// Writes in place, as a shell's `>` does. If there is no room, the old content stays.
     fn write(&self, path: &[u8], content: &[u8]) -> io::Result<()>;
     fn append(&self, path: &[u8], content: &[u8]) -> io::Result<()>;
     /// Puts a whole new file at the path, or leaves the old one. `None` gives the usual permissions.
     fn replace(&self, path: &[u8], content: &[u8], mode: Option<u32>) -> io::Result<()>;
-    /// Copies content and permissions.
+    /// Replaces a file with one that has the content and permissions of another.
     fn copy(&self, from: &[u8], to: &[u8]) -> io::Result<()>;
     /// Follows links.
     fn metadata(&self, path: &[u8]) -> io::Result<Metadata>;
@@ -222,6 +239,18 @@ pub trait Host: Send + Sync {
         false
     }
 
+    fn shows_color(&self, _stream: Stream) -> bool {
+        false
+    }
+
+    /// Keeps other runs out of a folder, after waiting for one that is in it.
+    fn claim(&self, _folder: &[u8], _before_waiting: &dyn Fn()) -> io::Result<Claim> {
+        Ok(Claim::Own(Box::new(())))
+    }
+
+    /// Says that a path is temporary, and that no other run uses its name.
+    fn remove_if_killed(&self, _path: &[u8]) {}
+
     /// Takes a diagnostic, with its text in CMake's layout.
     fn report(&self, _diagnostic: &Diagnostic, rendered: &[u8]) {
         self.print(Stream::Error, rendered);
@@ -262,6 +291,8 @@ pub trait Host: Send + Sync {
     /// Returns whether it was written.
     fn update(&self, path: &[u8], content: &[u8], mode: Option<u32>) -> io::Result<bool> {
         match self.metadata(path) {
+            // A device is neither read, which may never end, nor replaced.
+            Ok(old) if old.kind == FileKind::Other => return self.write(path, content).map(|()| true),
             Ok(old) if old.size == content.len() as u64 && self.read(path).is_ok_and(|old| old == content) => {
                 return mode
                     .filter(|&mode| mode != old.mode)

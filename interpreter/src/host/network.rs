@@ -31,6 +31,11 @@ pub struct Request {
     pub patience: Duration,
 }
 
+impl Request {
+    /// How long a download may stall when `INACTIVITY_TIMEOUT` does not say.
+    pub const PATIENCE: Duration = Duration::from_secs(120);
+}
+
 pub enum Progress {
     /// The status line and headers, and the length of the body.
     Head(String, Option<u64>),
@@ -72,7 +77,7 @@ impl TransferFault {
 impl From<ureq::Error> for TransferFault {
     fn from(error: ureq::Error) -> TransferFault {
         use io::ErrorKind::*;
-        let detail = error.to_string();
+        let detail = model::secrets::without_passwords(error.to_string().as_bytes()).to_string();
         let code = match &error {
             // The text of this error holds the address, which may hold a password.
             ureq::Error::BadUri(_) | ureq::Error::Http(_) => {
@@ -104,10 +109,8 @@ pub fn transfer(request: Request, receive: &mut dyn FnMut(Progress) -> io::Resul
     // While a file goes up, nothing arrives.
     let patience = if request.upload.is_some() { Duration::MAX } else { request.patience };
     let (sender, events) = mpsc::sync_channel(16);
-    std::thread::spawn(move || {
-        let outcome = perform(&request, &sender);
-        let _ = sender.send(outcome.map(|()| None));
-    });
+    let work = move || sender.send(perform(&request, &sender).map(|()| None)).ok();
+    std::thread::Builder::new().spawn(work).map_err(|error| TransferFault::new(56, error))?;
     loop {
         let left =
             deadline.map_or(patience, |deadline| deadline.saturating_duration_since(Instant::now()).min(patience));

@@ -10,10 +10,10 @@ use std::time::{Duration, Instant};
 use model::Value;
 use model::path::{self, to_native};
 use rustix::event::{PollFd, PollFlags, Timespec};
-use rustix::process::{Pid, Signal};
+use rustix::process::Signal;
 use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
-use super::{Exit, Finished, Host, Permission, Process, RealHost, Redirect, Stream};
+use super::{Exit, Finished, Host, Permission, Process, RealHost, Redirect, Stream, family, sweeper};
 
 pub fn run(process: &Process) -> io::Result<Finished> {
     let after = |span: Duration| Instant::now().checked_add(span);
@@ -27,7 +27,7 @@ pub fn run(process: &Process) -> io::Result<Finished> {
                 && let [Some(child)] = &mut children[..]
                 && !has_ended(child, deadline)?
             {
-                Signal::from_named_raw(signal).into_iter().for_each(|signal| send(child.id(), signal));
+                Signal::from_named_raw(signal).into_iter().for_each(|signal| family::send(child.id(), signal));
                 (deadline, was_warned) = (after(grace), true);
                 collect(process, &mut readers, &mut finished, &mut deadline)?;
             }
@@ -102,13 +102,14 @@ fn start(
 
 /// A program that has just been written stays busy while another thread's new child still shares its descriptor.
 fn spawn(command: &mut Command) -> io::Result<Child> {
+    sweeper::wake();
     let start = Instant::now();
     loop {
         match command.spawn() {
             Err(error) if error.kind() == io::ErrorKind::ExecutableFileBusy && start.elapsed().as_secs() < 2 => {
                 std::thread::sleep(Duration::from_millis(1));
             }
-            result => return result,
+            result => return result.inspect(sweeper::child_started),
         }
     }
 }
@@ -177,25 +178,15 @@ fn has_ended(child: &mut Child, deadline: Option<Instant>) -> io::Result<bool> {
 }
 
 fn wait(child: &mut Child, deadline: Option<Instant>) -> io::Result<Exit> {
-    if !has_ended(child, deadline)? {
-        kill_tree(child.id());
-        return child.wait().map(|_| Exit::TimedOut);
+    let is_late = !has_ended(child, deadline)?;
+    if is_late {
+        family::kill([child.id()]);
     }
     let status = child.wait()?;
-    Ok(status.code().map_or_else(|| Exit::Signal(status.signal().unwrap_or(0)), Exit::Code))
-}
-
-/// One that has ended in the meantime needs no signal.
-fn send(process: u32, signal: Signal) {
-    let _ = Pid::from_raw(process as i32).map(|id| rustix::process::kill_process(id, signal));
-}
-
-/// Ends a process and what it has started. Each is stopped first, so that it starts no more.
-fn kill_tree(root: u32) {
-    send(root, Signal::STOP);
-    let threads = std::fs::read_dir(format!("/proc/{root}/task")).into_iter().flatten().flatten();
-    let lists: Vec<_> =
-        threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok()).collect();
-    lists.iter().flat_map(|list| list.split_whitespace()).filter_map(|id| id.parse().ok()).for_each(kill_tree);
-    send(root, Signal::KILL);
+    sweeper::child_ended(child);
+    Ok(match status.code() {
+        _ if is_late => Exit::TimedOut,
+        Some(code) => Exit::Code(code),
+        None => Exit::Signal(status.signal().unwrap_or(0)),
+    })
 }

@@ -10,12 +10,23 @@ use model::path::{self, from_native, to_native};
 use rustix::fs::{Access, AtFlags, CWD, Timespec, Timestamps};
 
 use super::{
-    DirectoryEntry, FileKind, Finished, Host, Metadata, Permission, Process, Progress, Request, Sink, Source, Stream,
-    System, TransferFault,
+    Claim, DirectoryEntry, FileKind, Finished, Host, Metadata, Permission, Process, Progress, Request, Sink, Source,
+    Stream, System, TransferFault, output, writing,
 };
 
 #[derive(Default)]
 pub struct RealHost;
+
+impl RealHost {
+    /// Why some of what was printed did not arrive, as on a full disk.
+    pub fn lost_output() -> Option<(Stream, io::Error)> {
+        output::first_loss()
+    }
+}
+
+fn set_times(path: &[u8], time: Timespec) -> io::Result<()> {
+    Ok(rustix::fs::utimensat(CWD, path, &Timestamps { last_access: time, last_modification: time }, AtFlags::empty())?)
+}
 
 fn kind_of(kind: fs::FileType) -> FileKind {
     match kind {
@@ -77,15 +88,8 @@ impl Host for RealHost {
         }
     }
 
-    // Emptying a file first would make ext4 flush the new content at once.
     fn write(&self, path: &[u8], content: &[u8]) -> io::Result<()> {
-        let mut file =
-            OpenOptions::new().write(true).create(true).truncate(content.is_empty()).open(to_native(path))?;
-        let (old, length) = (file.metadata()?, content.len() as u64);
-        if old.is_file() && old.len() > length {
-            file.set_len(length)?;
-        }
-        file.write_all(content)
+        writing::overwrite(to_native(path), content)
     }
 
     fn append(&self, path: &[u8], content: &[u8]) -> io::Result<()> {
@@ -93,18 +97,11 @@ impl Host for RealHost {
     }
 
     fn replace(&self, path: &[u8], content: &[u8], mode: Option<u32>) -> io::Result<()> {
-        let mut draft = tempfile::Builder::new()
-            .permissions(Permissions::from_mode(0o666))
-            .tempfile_in(to_native(path::parent(path)))?;
-        draft.write_all(content)?;
-        if let Some(mode) = mode {
-            draft.as_file().set_permissions(Permissions::from_mode(mode))?;
-        }
-        draft.persist(to_native(path)).map(drop).map_err(|failure| failure.error)
+        writing::replace(to_native(path), mode, |draft| draft.write_all(content))
     }
 
     fn copy(&self, from: &[u8], to: &[u8]) -> io::Result<()> {
-        fs::copy(to_native(from), to_native(to)).map(drop)
+        writing::copy(to_native(from), to_native(to))
     }
 
     fn metadata(&self, path: &[u8]) -> io::Result<Metadata> {
@@ -165,23 +162,11 @@ impl Host for RealHost {
 
     fn set_modified(&self, path: &[u8], time: SystemTime) -> io::Result<()> {
         let since = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-        let time = Timespec::try_from(since).map_err(io::Error::other)?;
-        Ok(rustix::fs::utimensat(
-            CWD,
-            path,
-            &Timestamps { last_access: time, last_modification: time },
-            AtFlags::empty(),
-        )?)
+        set_times(path, Timespec::try_from(since).map_err(io::Error::other)?)
     }
 
     fn touch(&self, path: &[u8]) -> io::Result<()> {
-        let now = Timespec { tv_sec: 0, tv_nsec: rustix::fs::UTIME_NOW };
-        Ok(rustix::fs::utimensat(
-            CWD,
-            path,
-            &Timestamps { last_access: now, last_modification: now },
-            AtFlags::empty(),
-        )?)
+        set_times(path, Timespec { tv_sec: 0, tv_nsec: rustix::fs::UTIME_NOW })
     }
 
     fn run(&self, process: &Process) -> io::Result<Finished> {
@@ -213,7 +198,19 @@ impl Host for RealHost {
     }
 
     fn is_terminal(&self) -> bool {
-        io::IsTerminal::is_terminal(&io::stderr())
+        output::is_terminal(Stream::Error)
+    }
+
+    fn shows_color(&self, stream: Stream) -> bool {
+        output::shows_color(stream)
+    }
+
+    fn claim(&self, folder: &[u8], before_waiting: &dyn Fn()) -> io::Result<Claim> {
+        super::claim::claim(to_native(folder), before_waiting)
+    }
+
+    fn remove_if_killed(&self, path: &[u8]) {
+        super::sweeper::remove_if_killed(path);
     }
 
     fn user(&self) -> u32 {
@@ -232,11 +229,7 @@ impl Host for RealHost {
         logical.unwrap_or_else(|| std::env::current_dir().map(from_native).unwrap_or_default())
     }
 
-    // A closed pipe must not stop a configure, so a failed print is ignored.
     fn print(&self, stream: Stream, text: &[u8]) {
-        let _ = match stream {
-            Stream::Output => io::stdout().write_all(text).and_then(|()| io::stdout().flush()),
-            Stream::Error => io::stderr().write_all(text),
-        };
+        output::print(stream, text);
     }
 }

@@ -37,13 +37,14 @@ pub fn settle(cx: &mut Context, options: &mut Options, name: &Value) -> Result {
         return Err(fatal(cat!("URL_HASH is set to\n  ", algorithm, "=", digest, "\n", rule)));
     }
     let urls = options.list("URL");
+    let first = urls.first().ok_or_else(|| fatal(cat!("The URL of '", name, "' is an empty list.")))?;
     if urls.len() > 1 && urls.iter().any(|url| !url.contains_str("://")) {
         return Err(fatal("At least one entry of URL is a path (invalid in a list)"));
     }
-    let file = match local_path(&urls[0]).filter(|_| urls.len() == 1) {
+    let file = match local_path(first).filter(|_| urls.len() == 1) {
         Some(file) => path::absolute(file, &options.value("DOWNLOAD_DIR")),
         None => {
-            let own = Value::new(path::name(urls[0].split(|byte| b"?#".contains(byte)).next().unwrap_or_default()));
+            let own = Value::new(path::name(first.split(|byte| b"?#".contains(byte)).next().unwrap_or_default()));
             let own = Some(own).filter(|own| !own.contains(&b'@') && !matches!(own.keyword(), "" | "." | ".."));
             let name = options.get("DOWNLOAD_NAME").or(own).unwrap_or_else(|| cat!(name, ".tar"));
             path::join(&options.value("DOWNLOAD_DIR"), name)

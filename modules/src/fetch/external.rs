@@ -58,10 +58,7 @@ fn add(cx: &mut Context, arguments: &[Value]) -> Result {
     let (name, arguments) = arguments.split_first().ok_or_else(Error::wrong_count)?;
     let options = Options::parse(arguments)?;
     for word in &options.stray {
-        cx.warn_about(
-            Category::Author,
-            cat!("value '", super::without_passwords(word), "' with no previous keyword in ExternalProject_Add"),
-        );
+        cx.warn_about(Category::Author, cat!("value '", word, "' with no previous keyword in ExternalProject_Add"));
     }
     let adopts_steps = (!cx.policies().is_unset(114)).then(|| cx.policies().is_new(114));
     let configuration_folder = if cx.model.is_multi_config() { "$<CONFIG>/" } else { "" };

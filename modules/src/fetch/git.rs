@@ -1,7 +1,8 @@
 //! Sources in a git repository. A commit named by its id is cloned once for each user.
 
-use interpreter::host::{Process, Redirect};
+use interpreter::host::{Process, Redirect, Request};
 use interpreter::prelude::*;
+use model::secrets::has_password;
 
 use super::options::Options;
 use super::{at, cached, copy_tree, fatal, fingerprint, replace_with, run};
@@ -85,7 +86,7 @@ impl Git<'_> {
         let own = self.cx.host.exists(&path::join(&self.directory, ".git")).then_some("--git-dir=.git");
         let settings: Vec<Value> =
             tls_settings(self.options).iter().flat_map(|setting| words!["-c", setting]).collect();
-        words![self.options.value("GIT_EXECUTABLE"), own, settings, arguments]
+        words![program(self.options), own, settings, arguments]
     }
 
     fn run(&self, arguments: Vec<Value>) -> Result<Value> {
@@ -144,7 +145,7 @@ impl Git<'_> {
                 if strategy != "REBASE_CHECKOUT" {
                     return Err(conflict);
                 }
-                let label = cat!("_cmake_ExternalProject_moved_from_here_", &head[..12]);
+                let label = cat!("_cmake_ExternalProject_moved_from_here_", head.get(..12).unwrap_or(&head));
                 self.run(words![identity, "tag", "--force", "-a", "-m", cat!("Before an update to ", target), label])?;
                 check_out()
             })
@@ -160,6 +161,13 @@ impl Git<'_> {
         }
         outcome.map(drop)
     }
+}
+
+/// Git, told to give up on a web server that sends nothing.
+fn program(options: &Options) -> Vec<Value> {
+    let given = text::integer(&options.value("INACTIVITY_TIMEOUT")).and_then(|seconds| u64::try_from(seconds).ok());
+    let seconds = given.filter(|&seconds| seconds > 0).unwrap_or(Request::PATIENCE.as_secs());
+    words![options.value("GIT_EXECUTABLE"), "-c", "http.lowSpeedLimit=1", "-c", cat!("http.lowSpeedTime=", seconds)]
 }
 
 fn tls_settings(options: &Options) -> Vec<Value> {
@@ -183,7 +191,14 @@ pub fn download(cx: &mut Context, options: &Options) -> Result {
         "GIT_SHALLOW",
         "GIT_CONFIG",
     ]);
-    let kept = is_commit_id(&options.value("GIT_TAG")).then(|| cached(cx, &cat!("git-", fingerprint(&key)))).flatten();
+    // A clone keeps its address and its settings, so one that may hold a secret stays out of the cache.
+    let may_be_secret = has_password(&options.value("GIT_REPOSITORY"))
+        || options
+            .list("GIT_CONFIG")
+            .iter()
+            .any(|setting| has_password(setting) || setting.lower().contains_str("header"));
+    let is_kept = is_commit_id(&options.value("GIT_TAG")) && !may_be_secret;
+    let kept = is_kept.then(|| cached(cx, &cat!("git-", fingerprint(&key)))).flatten();
     replace_with(cx, &source, |cx, draft| {
         if let Some(kept) = kept.as_ref().filter(|kept| cx.host.is_directory(kept)) {
             let git = Git { cx, options, directory: draft.clone() };
@@ -210,7 +225,7 @@ fn clone(cx: &Context, options: &Options, destination: &Value) -> Result {
     let shallow = options.is_on("GIT_SHALLOW").then_some(["--depth", "1", "--no-single-branch"]);
     let places =
         words!["--origin", options.value("GIT_REMOTE_NAME"), "--", options.value("GIT_REPOSITORY"), destination];
-    let command = words![options.value("GIT_EXECUTABLE"), "clone", "--no-checkout", shallow, settings];
+    let command = words![program(options), "clone", "--no-checkout", shallow, settings];
     let shows_progress = options.is_on("GIT_PROGRESS") && !options.value("GIT_REPOSITORY").contains(&b'@');
     let attempt = || {
         let process = Process::new(words![command, "--progress", places], &cx.environment);

@@ -24,21 +24,7 @@ pub const MODULES: &[(&str, Module)] =
     &[("ExternalProject", Module::Native(external::load)), ("FetchContent", Module::Native(content::load))];
 
 fn fatal(text: impl Into<Value>) -> Error {
-    Error::message(without_passwords(&text.into())).fatal()
-}
-
-/// The text with the password of each URL in it masked.
-fn without_passwords(text: &[u8]) -> Value {
-    let mut pieces = text.split_str("://");
-    let mut masked = Value::new(pieces.next().unwrap_or_default());
-    for piece in pieces {
-        let authority = &piece[..piece.find_byteset("/ \t\n").unwrap_or(piece.len())];
-        masked.push(match (authority.find_byte(b':'), authority.rfind_byte(b'@')) {
-            (Some(colon), Some(at)) if colon < at => cat!("://", &piece[..colon], ":***", &piece[at..]),
-            _ => cat!("://", piece),
-        });
-    }
-    masked
+    Error::message(text).fatal()
 }
 
 /// Names the file in the error of an operation on it.
@@ -114,14 +100,5 @@ fn run(cx: &Context, words: Vec<Value>, directory: &[u8]) -> Result<Value> {
             Err(fatal(cat!("This command failed in ", directory, ":\n  ", shown, "\nIt printed:\n  ", output)))
         }
         Err(error) => Err(fatal(cat!("Cannot run\n  ", shown, "\n", error.to_string()))),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn only_the_password_of_a_url_is_masked() {
-        let text = super::without_passwords(b"'https://me:p@ss@host:80/a:b@c' and ssh://git@host:22/d");
-        assert_eq!(text, "'https://me:***@host:80/a:b@c' and ssh://git@host:22/d");
     }
 }

@@ -34,7 +34,7 @@ fn run_option(cx: &mut Context, options: &Options, keyword: &str, place: &str) -
     let directory = options.value(place);
     for line in options.command_lines(&options.words(keyword)) {
         at(&directory, cx.host.create_directories(&directory))?;
-        let output = super::without_passwords(&run(cx, line, &directory)?);
+        let output = model::secrets::without_passwords(&run(cx, line, &directory)?);
         if !output.is_empty() && options.is_on("USES_TERMINAL_DOWNLOAD") {
             cx.host.print(Stream::Output, &cat!(output, "\n"));
         }
@@ -42,10 +42,18 @@ fn run_option(cx: &mut Context, options: &Options, keyword: &str, place: &str) -
     Ok(())
 }
 
-/// Returns whether there was anything to do.
-pub fn download(cx: &mut Context, options: &Options) -> Result<bool> {
-    let (stamp, source, method) =
-        (Stamp::new(options, "download", &options.origin()), options.value("SOURCE_DIR"), options.method(cx)?);
+fn download_stamp(options: &Options) -> Stamp {
+    Stamp::new(options, "download", &options.origin())
+}
+
+/// The download step of an external project.
+pub fn download(cx: &mut Context, options: &Options) -> Result {
+    if download_if_due(cx, options)? { download_stamp(options).write(cx) } else { Ok(()) }
+}
+
+/// Returns whether it was. The stamp is then gone, until the caller writes it.
+fn download_if_due(cx: &mut Context, options: &Options) -> Result<bool> {
+    let (stamp, source, method) = (download_stamp(options), options.value("SOURCE_DIR"), options.method(cx)?);
     let result = if options.is_on("DOWNLOAD_NO_EXTRACT") { options.value("DOWNLOAD_DIR") } else { source.clone() };
     let is_there =
         method == Method::Command && cx.host.exists(&result) || !cx.host.list(&result).unwrap_or_default().is_empty();
@@ -63,13 +71,13 @@ pub fn download(cx: &mut Context, options: &Options) -> Result<bool> {
         Method::Folder => replace_with(cx, &source, |cx, draft| copy_tree(cx, &options.value("URL"), draft))?,
         Method::Archive => archive::download(cx, options)?,
     }
-    stamp.write(cx).map(|()| true)
+    Ok(true)
 }
 
 /// All three steps, as `FetchContent` takes them.
 pub fn populate(cx: &mut Context, options: &Options) -> Result {
     let patch = Stamp::new(options, "patch", &options.select(&["PATCH_COMMAND"]));
-    let downloaded = download(cx, options).inspect_err(|_| drop(patch.clear(cx)))?;
+    let downloaded = download_if_due(cx, options)?;
     if downloaded {
         patch.clear(cx)?;
     }
@@ -84,10 +92,12 @@ pub fn populate(cx: &mut Context, options: &Options) -> Result {
         patch.clear(cx)?;
     }
     if !patch.is_current(cx) {
-        // A fresh download that is half patched must not pass for a clean one.
-        let forget_download = |cx: &Context| downloaded.then(|| Stamp::new(options, "download", &[]).clear(cx));
-        run_option(cx, options, "PATCH_COMMAND", "SOURCE_DIR").inspect_err(|_| drop(forget_download(cx)))?;
+        run_option(cx, options, "PATCH_COMMAND", "SOURCE_DIR")?;
         patch.write(cx)?;
+    }
+    // Only now, since a download that is half patched must not pass for a clean one.
+    if downloaded {
+        download_stamp(options).write(cx)?;
     }
     at(&options.value("BINARY_DIR"), cx.host.create_directories(&options.value("BINARY_DIR")))
 }

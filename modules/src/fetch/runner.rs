@@ -2,6 +2,7 @@
 
 use interpreter::host::{Process, Redirect};
 use interpreter::prelude::*;
+use model::secrets::without_passwords;
 
 use super::options::Options;
 use super::{at, fatal, git, populate};
@@ -18,7 +19,7 @@ fn run(cx: &mut Context, arguments: &[Value]) -> Result {
     let (task, arguments) = arguments.split_first().ok_or_else(Error::wrong_count)?;
     match task.keyword() {
         "mkdir" => arguments.iter().try_for_each(|folder| at(folder, cx.host.create_directories(folder))),
-        "download" => populate::download(cx, &Options::parse(arguments)?).map(drop),
+        "download" => populate::download(cx, &Options::parse(arguments)?),
         "update" => git::update(cx, &Options::parse(arguments)?, cx.is_on("can_fetch")).map(drop),
         "log" => Logged::parse(arguments)?.run(cx),
         task => Err(Error::usage(cat!("does not know the task ", task))),
@@ -49,12 +50,12 @@ impl Command for Logged {
         };
         files.iter().try_for_each(|file| at(file, cx.host.write(file, b"")))?;
         let see = cat!(self.stem, if merged { ".log" } else { "-*.log" });
-        for line in &self.command {
+        for line in self.command.iter().filter(|line| !line.is_empty()) {
             let error = if merged { Redirect::WithOutput } else { Redirect::Capture };
             let finished =
                 at(&line[0], cx.host.run(&Process { error, ..Process::new(line.clone(), &cx.environment) }))?;
             for (file, output) in files.iter().zip([&finished.output, &finished.error]) {
-                at(file, cx.host.append(file, output))?;
+                at(file, cx.host.append(file, &without_passwords(output)))?;
             }
             if finished.succeeded() {
                 continue;
@@ -62,7 +63,7 @@ impl Command for Logged {
             let labels = if merged { &["Log"][..] } else { &["stdout", "stderr"] };
             for (label, file) in labels.iter().zip(&files).filter(|_| text::is_on(&self.shows_failure)) {
                 let output = at(file, cx.host.read(file))?;
-                let end = super::without_passwords(&output[output.len().saturating_sub(SHOWN)..]);
+                let end = &output[output.len().saturating_sub(SHOWN)..];
                 status(cx, cat!(label, " output is:\n", end))?;
             }
             let shown = list::join_with(line.iter().map(|word| cat!(" '", word, "'")), "");

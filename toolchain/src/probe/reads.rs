@@ -24,7 +24,7 @@ const MISHAPS: &str = "No space left|quota exceeded|File too large|Read-only fil
 
 /// Those after which a failure surely says nothing about the code.
 const BREAKDOWNS: &str = "No space left on device|Disk quota exceeded|Input/output error|Killed signal|memory exhausted|\
-                          out of memory allocating|Cannot allocate memory";
+                          out of memory allocating|Cannot allocate memory|File too large|File size limit exceeded";
 
 /// How they refuse a command line before they have read anything.
 const REFUSALS: &str = "unrecognized|unknown argument|unknown option|unknown warning option|unsupported option|\

@@ -85,8 +85,8 @@ impl Lookahead {
             let temporary = job.environment.get(&b"TMPDIR"[..]).filter(|folder| folder.starts_with(b"/"));
             let name = digest(&(host.now(), &shared.runner.top, std::process::id())) as u64;
             let folder = cat!(temporary.map_or(&b"/tmp"[..], Value::bytes), format!("/rmake-{name:016x}"));
-            (shared.limit() > 1)
-                .then(|| host.create_directories(&folder).and_then(|()| host.set_mode(&folder, 0o700)).ok())??;
+            (shared.limit() > 1).then(|| host.remove_if_killed(&folder))?;
+            host.create_directories(&folder).and_then(|()| host.set_mode(&folder, 0o700)).ok()?;
             let work = |shared: Arc<Shared>| {
                 while let Some((offer, _busy, _token)) = shared.runner.queue.next(shared.limit(), &shared.parallelism) {
                     shared.runner.run_ahead(&offer);

@@ -37,11 +37,14 @@ impl Store {
 
     pub fn save(&self, key: Digest, value: &impl BorshSerialize) -> Option<()> {
         let (file, content, room) = (self.file(key)?, borsh::to_vec(value).ok()?, PROBES.limit / SHARDS as u64);
+        if model::secrets::has_password(&content) {
+            return None;
+        }
         let bytes = [&digest(&(key, &content[..])).to_le_bytes(), &content[..]].concat();
         let shard = path::parent(&file);
         if !user_cache::trim(&*self.host, shard, room.checked_sub(user_cache::occupied(bytes.len() as u64))?) {
             self.host.create_directories(shard).ok()?;
         }
-        self.host.replace(&file, &bytes, None).ok()
+        self.host.replace(&file, &bytes, Some(0o600)).ok()
     }
 }

@@ -48,15 +48,7 @@ pub fn replace_file(host: &dyn Host, from: &[u8], to: &[u8], when: When) -> io::
         When::Different => !differ(host, from, to),
         When::Newer => old.modified >= source.modified,
     });
-    if is_current {
-        return Ok(());
-    }
-    // The old file stays if the new one cannot be read.
-    host.open(from)?;
-    if !host.link_metadata(to).is_ok_and(|old| old.kind == FileKind::Other) {
-        let _ = host.remove_file(to);
-    }
-    host.copy(from, to)
+    if is_current { Ok(()) } else { host.copy(from, to) }
 }
 
 /// Like [`replace_file`], into a directory if `to` is one, and creating the directories above it.

@@ -62,7 +62,12 @@ impl Packing {
             is_complete = packer.is_complete;
             Ok(())
         });
-        written.map_or_else(|error| complain(cx, reason(&error)), |()| is_complete)
+        let Err(error) = written else { return is_complete };
+        // A build would take a cut archive for a current one.
+        if host.link_metadata(&file).is_ok_and(|cut| cut.kind == FileKind::File) {
+            host.remove_file(&file).ok();
+        }
+        complain(cx, reason(&error))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Lists and extracts archives. Nothing is written outside the destination, whatever an archive holds.
 
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 
 use archive::{Entry, Kind, Owner};
 use interpreter::Host;
@@ -127,7 +127,8 @@ struct Writer<'a> {
     /// Directories known to exist inside the destination.
     checked: FxHashSet<Value>,
     /// Their mode and time are set last, since filling them needs the one and changes the other.
-    directories: Vec<Entry>,
+    /// Each is held by its real path, which no later link can lead elsewhere.
+    directories: Vec<(Value, Entry)>,
     /// The permissions that the umask leaves.
     allowed: Option<u32>,
     touches: bool,
@@ -149,6 +150,9 @@ impl Writer<'_> {
                     self.host.create_directories(&place)?;
                 } else if path::within(&self.host.canonicalize(&place)?, &self.root).is_none() {
                     return Err(io::Error::other(format!("Cannot extract through symlink {}", name.as_bstr())));
+                } else if !self.host.is_directory(&place) {
+                    // A file could give way to a link, and would still count as checked.
+                    return Err(io::ErrorKind::NotADirectory.into());
                 }
                 self.checked.insert(place.clone());
             }
@@ -171,12 +175,16 @@ impl Writer<'_> {
         match &entry.kind {
             Kind::Symlink(target) => host.symlink(target, &place),
             Kind::HardLink(original) => host.hard_link(&self.place(original)?, &place),
-            Kind::Directory => host.create_directories(&place).map(|()| self.directories.push(entry.clone())),
+            Kind::Directory => {
+                host.create_directories(&place)?;
+                host.canonicalize(&place).map(|real| self.directories.push((real, entry.clone())))
+            }
             _ => {
-                io::copy(content, &mut io::BufWriter::with_capacity(1 << 16, host.create(&place)?)).map(drop)?;
-                if host.metadata(&place)?.size < entry.size {
-                    return Err(io::Error::other("The file could not be written in full"));
+                let mut file = io::BufWriter::with_capacity(1 << 16, host.create(&place)?);
+                if io::copy(content, &mut file)? < entry.size {
+                    return Err(io::Error::other("Truncated archive"));
                 }
+                file.flush()?;
                 self.stamp(entry, &place)
             }
         }
@@ -190,9 +198,6 @@ impl Writer<'_> {
     }
 
     fn finish(mut self) -> io::Result<()> {
-        std::mem::take(&mut self.directories).iter().rev().try_for_each(|entry| {
-            let place = self.place(&entry.name)?;
-            self.stamp(entry, &place)
-        })
+        std::mem::take(&mut self.directories).iter().rev().try_for_each(|(place, entry)| self.stamp(entry, place))
     }
 }

@@ -22,11 +22,6 @@ impl<'a> Address<'a> {
         self.host.rsplit_once_str(":").filter(|(_, port)| !port.ends_with(b"]")).map_or(self.host, |(name, _)| name)
     }
 
-    /// The URL without its login, for a message.
-    pub fn shown(&self, url: &[u8]) -> Value {
-        self.login.map_or(url.into(), |_| cat!(self.scheme, "://***@", self.host, self.path))
-    }
-
     /// The proxy that curl's environment variables choose.
     pub fn proxy(&self, cx: &Context) -> Option<String> {
         let either_case = |name: Value| cx.env(&name).or_else(|| cx.env(name.upper()).filter(|_| name != "http_proxy"));

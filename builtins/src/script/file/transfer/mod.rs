@@ -16,9 +16,6 @@ use super::from_source;
 use crate::script::forms::{lenient_integer, reason};
 use crate::script::hash::Algorithm;
 
-/// How long a download may stall when `INACTIVITY_TIMEOUT` does not say.
-const PATIENCE: Duration = Duration::from_secs(300);
-
 #[derive(Arguments)]
 struct Options {
     #[positional]
@@ -119,7 +116,7 @@ impl Options {
                 .filter(|file| !file.is_empty())
                 .or(cx.env("SSL_CERT_FILE").cloned()),
             timeout: seconds(&self.timeout),
-            patience: seconds(&self.inactivity_timeout).unwrap_or(PATIENCE),
+            patience: seconds(&self.inactivity_timeout).unwrap_or(Request::PATIENCE),
         })
     }
 
@@ -142,15 +139,16 @@ impl Options {
     /// Moves the bytes, and sets the `STATUS` and `LOG` variables.
     fn perform(&self, cx: &mut Context, url: &[u8], request: Request, sink: &mut dyn Write) -> Outcome {
         let verb = if request.upload.is_some() { "upload" } else { "download" };
-        let (mut log, mut total, mut received, mut shown) = (String::new(), None, 0, None);
+        let (mut log, mut total, mut received, mut shown) = (String::new(), None, 0u64, None);
         let mut receive = |progress| {
             match progress {
                 Progress::Head(head, length) => (log, total) = (head, length.filter(|&length| length > 0)),
                 Progress::Body(bytes) => {
                     sink.write_all(&bytes)?;
                     received += bytes.len() as u64;
-                    let percent =
-                        total.filter(|_| self.show_progress).map(|total| (received * 100 + total / 2) / total);
+                    let percent = total
+                        .filter(|_| self.show_progress)
+                        .map(|total| received.saturating_mul(100).saturating_add(total / 2) / total);
                     if let Some(percent) = percent.filter(|&percent| shown.replace(percent) != Some(percent)) {
                         cx.status(cat!("[", verb, " ", percent.min(100), "% complete]"));
                     }
@@ -251,9 +249,13 @@ pub fn download(cx: &mut Context, arguments: &[Value]) -> Result {
     let stamp = host.now().duration_since(std::time::UNIX_EPOCH).unwrap_or_default().subsec_nanos();
     let is_draft = old.is_none_or(|kind| kind == interpreter::host::FileKind::File);
     let draft = if is_draft { cat!(file, ".", stamp, ".part") } else { file.clone() };
+    if is_draft {
+        host.remove_if_killed(&draft);
+    }
     let mut sink =
         host.create_directories(path::parent(&file)).and_then(|()| host.create(&draft)).map_err(|_| unwritable())?;
     let outcome = options.perform(cx, url, request, &mut sink);
+    let is_begun = host.metadata(&draft).is_ok_and(|draft| draft.size > 0);
     let actual = expected.as_ref().filter(|_| outcome.is_ok()).map(|(algorithm, _)| hash(*algorithm, &draft));
     let is_good = outcome.is_ok() && actual.as_ref() == expected.as_ref().map(|(_, sum)| sum);
     let kept = match (is_draft, old, &outcome) {
@@ -263,18 +265,21 @@ pub fn download(cx: &mut Context, arguments: &[Value]) -> Result {
         _ => host.rename(&draft, &file),
     };
     kept.map_err(|error| Error::usage(cat!("DOWNLOAD cannot write \"", file, "\": ", reason(&error))))?;
+    let details = || cat!("\n  from url: \"", url, "\"\n  status: [", status(&outcome), "]");
     match (expected, actual) {
         (Some((_, sum)), Some(actual)) if !is_good => {
             set_status(cx, cat!("1;HASH mismatch: expected: ", sum, " actual: ", actual));
             let sums = cat!("\"\n    expected hash: \"", sum, "\"\n      actual hash: \"", actual, "\"\n");
             Err(Error::usage(cat!("DOWNLOAD HASH mismatch\n  for file: \"", file, sums)))
         }
-        (Some(_), None) => {
-            let details =
-                cat!("\n  from url: \"", Address::new(url).shown(url), "\"\n  status: [", status(&outcome), "]");
-            Err(Error::usage(cat!("DOWNLOAD cannot compute hash on failed download", details)))
-        }
-        _ => Ok(()),
+        (Some(_), None) => Err(Error::usage(cat!("DOWNLOAD cannot compute hash on failed download", details()))),
+        // Projects count on going on when a server has nothing for them, but not on losing what it sent.
+        _ => match &outcome {
+            Err(fault) if options.status.is_empty() && (is_begun || matches!(fault.code, 18 | 23)) => Err(
+                Error::usage(cat!("DOWNLOAD broke off\n  for file: \"", file, "\"", details(), "\n  ", fault.detail)),
+            ),
+            _ => Ok(()),
+        },
     }
 }
 
