@@ -85,7 +85,7 @@ impl<'a> Assembly<'a> {
         all.iter().for_each(|one| one.index_rules(written.clone()));
         let units = generator.units().filter(|unit| unit.is_in_build());
         let units: Vec<_> = units.map(|unit| Unit { generator: all[choice(unit.directory)], ..unit }).collect();
-        workers.map(&units, |_, unit| (unit.check(), unit.needed_targets().len()));
+        workers.map(&units, |_, unit| (unit.check(), unit.awaited_targets().len()));
         (!generator.has_failed()).then_some(())?;
         let order = Order::new(generator, &units)?;
         let rules = generator.used_rules(&units, &order);

@@ -2,7 +2,7 @@
 
 use model::{Backtrace, Diagnostic, OrderedMap, Severity, TargetKind, Value, cat, list, put, text};
 
-use crate::link::Use;
+use crate::link::{Interest, Use};
 use crate::session::locked;
 use crate::unit::Unit;
 use crate::usage::Requirement;
@@ -50,10 +50,14 @@ impl Unit<'_> {
     /// A property that the targets it links can decide, by `INTERFACE_<name>`, when this one does not.
     fn agreed(&self, name: &[u8], kind: Agreement) -> Option<Value> {
         let (own, name) = (self.properties.get(name), Value::new(name));
-        let (interface, linked) = (cat!("INTERFACE_", name), self.closure(Use::Compile));
+        let interface = cat!("INTERFACE_", name);
+        let linked = match name.bytes() {
+            POSITION_INDEPENDENT => self.linked_with(Use::Compile, Interest::PositionIndependence),
+            _ => self.closure(Use::Compile).iter().map(|&id| self.other(id)).collect(),
+        };
         let is_implied = own.is_none() && locked(&self.memo().implied).contains(&name);
         let (mut agreed, mut account) = (own.cloned().or(is_implied.then_some(Value::EMPTY)), Vec::new());
-        for dependency in linked.iter().map(|&id| self.other(id)) {
+        for dependency in linked {
             let Some(wanted) = dependency.properties.get(&interface).map(|wanted| self.scope().evaluate(wanted)) else {
                 continue;
             };

@@ -54,33 +54,46 @@ impl<'a> Unit<'a> {
 
     /// The targets of the build that this one needs. One that is not built stands for those that it needs.
     pub fn needed_targets(&self) -> &'a [Dependency] {
-        self.memo().dependencies.get(self, || {
+        self.memo().dependencies.get(self, || self.find_needed(false))
+    }
+
+    /// Enough of [`Unit::needed_targets`] that all the others are among what those need.
+    pub fn awaited_targets(&self) -> &'a [Dependency] {
+        self.memo().waits.get(self, || self.find_needed(!self.is_on("OPTIMIZE_DEPENDENCIES")))
+    }
+
+    fn find_needed(&self, is_brief: bool) -> Vec<Dependency> {
+        if self.kind.is_linked() {
             let linked = self.follow(&self.own_items_in(self.link_scope()), self.link_scope());
-            if self.kind.is_linked() && linked != self.closure(Use::Link) {
+            if linked != self.closure(Use::Link) {
                 self.check_link_language(&linked);
             }
-            let mut weak = [&linked, self.closure(Use::Compile)].concat();
-            if matches!(self.kind, TargetKind::Static | TargetKind::Object) && self.is_on("OPTIMIZE_DEPENDENCIES") {
-                weak = self.with_side_effects(weak);
+        }
+        let follow = |(purpose, scope)| {
+            self.follow_until(&self.own_items_in(scope), scope, |id| is_brief && self.passes_on_waits(id, purpose))
+        };
+        let scopes = [(Use::Link, self.link_scope()), (Use::Compile, self.library_scope(Use::Compile))];
+        let mut weak = scopes.map(follow).concat();
+        if matches!(self.kind, TargetKind::Static | TargetKind::Object) && self.is_on("OPTIMIZE_DEPENDENCIES") {
+            weak = self.with_side_effects(weak);
+        }
+        let weak = weak.into_iter().map(|id| (id, false));
+        let owner = Some(self.header_owner().id);
+        let strong = self
+            .named_dependencies()
+            .chain(self.tracing().targets.iter().copied())
+            .chain(self.sources().object_libraries.iter().copied());
+        let (mut waiting, mut found): (Vec<_>, OrderedMap<_, _>) =
+            (weak.chain(strong.chain(owner).map(|id| (id, true))).collect(), OrderedMap::default());
+        waiting.reverse();
+        while let Some((id, is_strong)) = waiting.pop() {
+            if !found.contains_key(&id) && !self.other(id).is_in_build() {
+                waiting.extend(self.other(id).named_dependencies().map(|id| (id, true)));
             }
-            let weak = weak.into_iter().map(|id| (id, false));
-            let owner = Some(self.header_owner().id);
-            let strong = self
-                .named_dependencies()
-                .chain(self.tracing().targets.iter().copied())
-                .chain(self.sources().object_libraries.iter().copied());
-            let (mut waiting, mut found): (Vec<_>, OrderedMap<_, _>) =
-                (weak.chain(strong.chain(owner).map(|id| (id, true))).collect(), OrderedMap::default());
-            waiting.reverse();
-            while let Some((id, is_strong)) = waiting.pop() {
-                if !found.contains_key(&id) && !self.other(id).is_in_build() {
-                    waiting.extend(self.other(id).named_dependencies().map(|id| (id, true)));
-                }
-                *found.entry(id).or_insert(false) |= is_strong;
-            }
-            let is_real = |&(id, _): &(TargetId, bool)| id != self.id && self.other(id).is_in_build();
-            found.into_iter().filter(is_real).map(|(target, is_strong)| Dependency { target, is_strong }).collect()
-        })
+            *found.entry(id).or_insert(false) |= is_strong;
+        }
+        let is_real = |&(id, _): &(TargetId, bool)| id != self.id && self.other(id).is_in_build();
+        found.into_iter().filter(is_real).map(|(target, is_strong)| Dependency { target, is_strong }).collect()
     }
 }
 
@@ -96,7 +109,7 @@ impl Order {
             units
                 .iter()
                 .map(|unit| {
-                    unit.needed_targets().iter().filter(wanted).map(|need| position_of[need.target.index()]).collect()
+                    unit.awaited_targets().iter().filter(wanted).map(|need| position_of[need.target.index()]).collect()
                 })
                 .collect()
         };
@@ -118,7 +131,7 @@ impl Order {
             let has_strong_edge = |members: &[usize]| {
                 members.iter().any(|&member| {
                     units[member]
-                        .needed_targets()
+                        .awaited_targets()
                         .iter()
                         .any(|need| need.is_strong && members.contains(&position_of[need.target.index()]))
                 })

@@ -4,7 +4,7 @@ use model::{Backtrace, FileSet, OrderedMap, Properties, Traced, Value, cat, list
 use rustc_hash::FxHashMap;
 
 use crate::expression::Scope;
-use crate::link::Use;
+use crate::link::{Interest, Use};
 use crate::unit::Unit;
 
 /// The properties of each compiled member of a file set: its own, with those of the set.
@@ -75,7 +75,7 @@ impl<'a> Unit<'a> {
     /// The sets whose files this target compiles, each with the prefix of the settings that apply here.
     fn compiled_sets(&self) -> impl Iterator<Item = (Unit<'a>, &'a FileSet, &'static str)> {
         let own = self.target.file_sets.values().filter(|set| set.kind != "HEADERS" && set.visibility.for_self());
-        let offered = self.closure(Use::Compile).iter().map(|&id| self.other(id)).flat_map(|unit| {
+        let offered = self.linked_with(Use::Compile, Interest::SourceSets).into_iter().flat_map(|unit| {
             let sets = unit.target.file_sets.values().filter(|set| set.kind == "SOURCES" && set.visibility.for_users());
             sets.map(move |set| (unit, set, "INTERFACE_"))
         });

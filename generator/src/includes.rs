@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use crate::expression::Scope;
 use crate::graph::Line;
-use crate::link::Use;
+use crate::link::{Interest, Use};
 use crate::unit::Unit;
 use crate::usage::Requirement;
 
@@ -58,7 +58,8 @@ impl Unit<'_> {
 
     pub fn system_directories(&self, language: &str) -> FxHashSet<Value> {
         let (scope, mut entries) = (Scope { language, ..self.scope() }, Vec::new());
-        for dependency in self.closure(Use::Compile).iter().chain(&self.runtime_closure()).map(|&id| self.other(id)) {
+        let runtimes = self.runtime_closure().into_iter().map(|id| self.other(id));
+        for dependency in self.linked_with(Use::Compile, Interest::SystemHeaders).into_iter().chain(runtimes) {
             dependency.interface(Requirement::SystemIncludeDirectories, scope, &mut entries);
             let opts_out = dependency.imported
                 && (self.is_on("NO_SYSTEM_FROM_IMPORTED") || dependency.is_on("IMPORTED_NO_SYSTEM"));

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use model::{BuildEvent, OrderedMap, OrderedSet, TargetId, TargetKind, Value, cat, list, path, text};
+use rustc_hash::FxHashMap;
 
 use crate::custom::RuleId;
 use crate::dependencies::Order;
@@ -107,8 +108,14 @@ impl<'a> Generator<'a> {
     pub fn used_rules(&'a self, units: &[Unit], order: &Order) -> Vec<(RuleId, Vec<TargetId>)> {
         let has_cross_configs = self.is_one_of_many && !self.top_variable("CMAKE_CROSS_CONFIGS").is_empty();
         let mut rules = OrderedMap::<RuleId, Vec<TargetId>>::default();
+        let mut users = FxHashMap::<RuleId, usize>::default();
+        units.iter().flat_map(|unit| &unit.tracing().rules).for_each(|&rule| *users.entry(rule).or_default() += 1);
         for unit in units.iter().filter(|unit| !unit.tracing().rules.is_empty()) {
-            let closure = order.closure(unit.id);
+            // Only what several users have in common takes all that each waits for.
+            let closure = match has_cross_configs || unit.tracing().rules.iter().any(|rule| users[rule] > 1) {
+                true => order.closure(unit.id),
+                false => order.frontier(unit).iter().map(|unit| unit.id).collect(),
+            };
             for &rule in &unit.tracing().rules {
                 // Other configurations run this one's command too, and do not need the libraries that its user links.
                 let is_shared =

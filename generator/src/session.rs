@@ -54,6 +54,7 @@ pub struct Generator<'a> {
     pub listings: Mutex<FxHashMap<Value, Arc<FxHashSet<Value>>>>,
     pub sonames: Mutex<FxHashMap<Value, Option<Value>>>,
     pub real_paths: Mutex<FxHashMap<Value, Option<Value>>>,
+    pub summaries: [crate::link::Summaries; 2],
     memos: Vec<Memos>,
     results: Arc<Results>,
 }
@@ -115,6 +116,7 @@ impl<'a> Generator<'a> {
             listings: Mutex::default(),
             sonames: Mutex::default(),
             real_paths: Mutex::default(),
+            summaries: Default::default(),
             memos: model.targets.iter().map(|_| Memos::default()).collect(),
             results: Arc::default(),
         }

@@ -3,7 +3,7 @@
 use model::{Backtrace, Diagnostic, OrderedSet, Severity, Traced, cat, list, path, text};
 
 use crate::expression::{Chain, Effects, Purpose, Scope};
-use crate::link::Use;
+use crate::link::{Interest, Use};
 use crate::unit::Unit;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,7 +86,7 @@ impl<'a> Unit<'a> {
         effects.pass_to(scope.effects);
     }
 
-    /// The whole of a requirement, with repeats, in `scope`, whose head is this target.
+    /// The whole of a requirement, possibly with repeats, in `scope`, whose head is this target.
     pub fn requirement(&self, requirement: Requirement, scope: Scope) -> Vec<Traced> {
         let mut out = Vec::new();
         self.elements_of(requirement.property(), scope, &mut out);
@@ -94,8 +94,9 @@ impl<'a> Unit<'a> {
         // The sources decide which runtimes there are, so those have no say in what makes the sources.
         let shapes_sources = matches!(requirement, Sources | PrecompileHeaders | CompileFeatures);
         let runtimes = if shapes_sources { Vec::new() } else { self.runtime_closure() };
-        for &dependency in self.closure(purpose).iter().chain(&runtimes) {
-            let (start, dependency) = (out.len(), self.other(dependency));
+        let linked = self.linked_with(purpose, Interest::Requirement(requirement));
+        for dependency in linked.into_iter().chain(runtimes.into_iter().map(|id| self.other(id))) {
+            let start = out.len();
             dependency.interface(requirement, scope, &mut out);
             match requirement {
                 IncludeDirectories => dependency.check_include_directories(&out[start..]),

@@ -175,6 +175,11 @@ impl<'a> Unit<'a> {
     }
 
     pub fn follow(&self, items: &[Item], scope: Scope) -> Vec<TargetId> {
+        self.follow_until(items, scope, |_| false)
+    }
+
+    /// Like [`Unit::follow`], without going beyond some targets.
+    pub fn follow_until(&self, items: &[Item], scope: Scope, is_end: impl Fn(TargetId) -> bool) -> Vec<TargetId> {
         let targets =
             |items: &[Item], waiting: &mut Vec<_>| waiting.extend(items.iter().rev().filter_map(|item| item.target));
         let (mut found, mut waiting) = (Vec::new(), Vec::new());
@@ -183,7 +188,9 @@ impl<'a> Unit<'a> {
         while let Some(id) = waiting.pop() {
             if !std::mem::replace(&mut seen[id.index()], true) {
                 found.push(id);
-                self.other(id).with_interface_items(scope, |items| targets(items, &mut waiting));
+                if !is_end(id) {
+                    self.other(id).with_interface_items(scope, |items| targets(items, &mut waiting));
+                }
             }
         }
         found
@@ -207,9 +214,7 @@ impl<'a> Unit<'a> {
         if self.property("LINK_LIBRARIES").elements().any(is_own_name) {
             self.error(format!("Target \"{}\" links to itself.", self.name));
         }
-        let has_name =
-            |unit: &Unit| unit.with_interface_items(scope, |items| items.iter().any(|item| item.target.is_none()));
-        let linked = self.closure(Use::Link).iter().map(|&id| self.other(id)).filter(has_name);
+        let linked = self.linked_with(Use::Link, super::Interest::PlainNames).into_iter();
         let interfaces = linked.map(|unit| (unit, unit.interface_items(scope), true));
         for (owner, items, is_interface) in [(*self, self.own_items_in(scope), false)].into_iter().chain(interfaces) {
             let only_targets = owner.is_on("LINK_LIBRARIES_ONLY_TARGETS");

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use model::{TargetId, TargetKind, Value, text};
 
-use super::Use;
+use super::{Interest, Use};
 use crate::unit::Unit;
 
 #[derive(Default)]
@@ -32,21 +32,17 @@ impl<'a> Unit<'a> {
         languages
     }
 
-    pub fn languages(&self) -> &'a Languages {
-        self.memo().languages.get(self, || self.languages_with(self.closure(Use::Link)))
+    pub fn may_be_archive(&self) -> bool {
+        self.kind == TargetKind::Static || self.imported && self.kind == TargetKind::Unknown
     }
 
-    fn languages_with(&self, linked: &[TargetId]) -> Languages {
+    pub fn languages(&self) -> &'a Languages {
+        self.memo().languages.get(self, || self.languages_with(self.linked_with(Use::Link, Interest::Languages)))
+    }
+
+    fn languages_with(&self, archives: Vec<Unit<'a>>) -> Languages {
         let own = self.own_languages();
-        let is_archive =
-            |unit: &Unit| unit.kind == TargetKind::Static || unit.imported && unit.kind == TargetKind::Unknown;
-        let mut all: BTreeSet<_> = linked
-            .iter()
-            .map(|&id| self.other(id))
-            .filter(is_archive)
-            .flat_map(|archive| archive.own_languages())
-            .cloned()
-            .collect();
+        let mut all: BTreeSet<_> = archives.iter().flat_map(Unit::own_languages).cloned().collect();
         let propagates =
             |language: &&Value| text::is_on(self.setting("CMAKE_{}_LINKER_PREFERENCE_PROPAGATES", language.keyword()));
         let preference =
@@ -60,7 +56,8 @@ impl<'a> Unit<'a> {
 
     /// `linked` are the libraries for the language that links, so they must not call for another.
     pub fn check_link_language(&self, linked: &[TargetId]) {
-        let (assumed, needed) = (self.link_language(), self.languages_with(linked).linker);
+        let archives = linked.iter().map(|&id| self.other(id)).filter(Unit::may_be_archive).collect();
+        let (assumed, needed) = (self.link_language(), self.languages_with(archives).linker);
         if needed != assumed {
             self.generator.report(model::Diagnostic::bare_error(format!(
                 "Evaluation of $<LINK_LANGUAGE:...> or $<LINK_LAND_AND_ID:...> changes\nthe linker language for target \"{}\" \

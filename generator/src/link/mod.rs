@@ -6,6 +6,7 @@ mod items;
 mod languages;
 mod libraries;
 mod order;
+mod reach;
 mod rpath;
 mod step;
 
@@ -13,4 +14,5 @@ pub use items::{Item, LOOKUP_MARK, Use};
 pub use languages::Languages;
 pub use libraries::Libraries;
 pub use order::Entry;
+pub use reach::{Interest, Summaries};
 pub use step::LONGEST_COMMAND;
