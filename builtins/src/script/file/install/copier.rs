@@ -94,13 +94,20 @@ impl Copier {
         if self.needs_match && !is_matched && !host.is_directory(from) {
             return Ok(());
         }
+        let (mut source, mut old) = (host.link_metadata(from), host.metadata(to).ok());
+        let is_link = source.as_ref().is_ok_and(|source| source.kind == FileKind::Symlink);
+        let followed = if is_link { host.metadata(from).ok() } else { source.as_ref().ok().copied() };
+        let is_same = followed.zip(old).is_some_and(|(source, old)| source.identity == old.identity);
         // A link that an earlier install made is not the file itself.
-        if copy::is_same_file(host, from, to) && (self.links.is_none() || host.read_link(to).is_err()) {
+        if is_same && (self.links.is_none() || host.read_link(to).is_err()) {
             return Ok(());
         }
-        let (from, to) =
-            if self.follows_chain { self.copy_chain(cx, from.into(), to.into())? } else { (from.into(), to.into()) };
-        match host.link_metadata(&from) {
+        let (mut from, mut to) = (Value::from(from), Value::from(to));
+        if self.follows_chain && is_link {
+            (from, to) = self.copy_chain(cx, from, to)?;
+            (source, old) = (host.link_metadata(&from), host.metadata(&to).ok());
+        }
+        match source {
             Err(_) if self.is_optional => Ok(()),
             Err(error) => Err(self.cannot("find", &from, error)),
             Ok(source) if source.kind == FileKind::Directory => self.copy_directory(cx, &from, &to, mode),
@@ -110,7 +117,7 @@ impl Copier {
                 self.link(cx, &target, &to)
                     .map_err(|error| self.failure(cat!("cannot ", failed, "\nbecause: ", obstacle(host, &to, &error))))
             }
-            Ok(source) => self.copy_file(cx, &from, &to, source, mode),
+            Ok(source) => self.copy_file(cx, (&from, source), (&to, old), mode),
         }
     }
 
@@ -139,7 +146,13 @@ impl Copier {
         cx.host.symlink(target, link)
     }
 
-    fn copy_file(&mut self, cx: &Context, from: &[u8], to: &[u8], source: Metadata, mode: u32) -> Result {
+    fn copy_file(
+        &mut self,
+        cx: &Context,
+        (from, source): (&[u8], Metadata),
+        (to, mut old): (&[u8], Option<Metadata>),
+        mode: u32,
+    ) -> Result {
         let host = &*cx.host;
         if let Some(links) = self.links {
             let target = if links.is_relative {
@@ -148,7 +161,10 @@ impl Copier {
                 from.into()
             };
             match self.link(cx, &target, to) {
-                Err(_) if links.or_copy => drop(self.manifest.pop()),
+                Err(_) if links.or_copy => {
+                    self.manifest.pop();
+                    old = host.metadata(to).ok();
+                }
                 linked => return linked.map_err(|error| self.cannot("create symlink", to, error)),
             }
         }
@@ -157,7 +173,7 @@ impl Copier {
             let distance = old.modified.duration_since(source.modified).unwrap_or_else(|earlier| earlier.duration());
             distance < Duration::from_secs(1) && old.size == source.size
         };
-        let is_new = self.always || !host.metadata(to).is_ok_and(is_current);
+        let is_new = self.always || !old.is_some_and(is_current);
         self.report(cx, to, is_new, false);
         if is_new {
             let copied = host
@@ -169,7 +185,8 @@ impl Copier {
                     .map_err(|error| self.cannot("set modification time on", to, error))?;
             }
         }
-        self.set_mode(host, to, chosen(mode, self.file_mode).unwrap_or(source.mode))
+        let mode = chosen(mode, self.file_mode).unwrap_or(source.mode);
+        if !is_new && old.is_some_and(|old| old.mode == mode) { Ok(()) } else { self.set_mode(host, to, mode) }
     }
 
     /// An empty `from` only makes the directory.
