@@ -89,7 +89,8 @@ pub static OPTIONS: &[Row<Request>] = &[
     // The build passes this for tools that watch its command lines; it changes nothing.
     flag("--regenerate-during-build", "", |_| {}),
     flag("-i", "", |request| request.refusal = Some("The \"cmake -i\" wizard mode is no longer supported.\nUse the -D option to set cache values on the command line.".into())),
-    unimplemented("--open --find-package --system-information"),
+    variadic("--find-package --system-information", "", "", |_, taken, _| Err(cat!(taken.name, " must be the first argument."))),
+    unimplemented("--open"),
 ];
 
 fn generator(request: &mut Request, taken: Taken, words: &mut Words) -> Checked {

@@ -10,6 +10,7 @@ mod options;
 mod package;
 mod presets;
 mod reporting;
+mod survey;
 mod test;
 mod verify;
 
@@ -17,7 +18,7 @@ use std::process::{Command, ExitCode};
 use std::sync::Arc;
 
 use engine::host::{Stream, Sweeper};
-use engine::{Host, RealHost, Settings, Value};
+use engine::{Host, Question, RealHost, Settings, Value};
 use model::path::from_native;
 use model::secrets::without_passwords;
 use model::{ByteSlice, cat, text};
@@ -64,6 +65,10 @@ static MODES: &[Mode] = &[
     mode("--test", "[options]", "The same as rtest.", Vec::new, test::run),
     mode("--package", "[options]", "The same as rpack.", Vec::new, package::run),
     mode("--verify", "-S <source-dir> [options]", "Configure with CMake and with rmake, and compare the builds.", || describe(verify::OPTIONS), verify::run),
+    mode("--find-package", "-DNAME=<name> -DLANGUAGE=<language> -DMODE=<EXIST|COMPILE|LINK>", "Look for a package, and print its flags.", Vec::new,
+        |words, start| survey::run(Question::Package, words, start)),
+    mode("--system-information", "[<file>]", "Print the variables of an empty C and C++ project.", Vec::new,
+        |words, start| survey::run(Question::System, words, start)),
     mode("--install-shims", "<dir>", "Make cmake, ctest and cpack there, which run rmake.", Vec::new, install::shims),
     mode("--completions", "<bash|zsh|fish>", "Print the completions for a shell.", Vec::new, completions::run),
     mode("--lsp", "", "Serve the Language Server Protocol on standard input and output.", Vec::new,

@@ -1,7 +1,6 @@
 //! Choosing and listing presets, and `--workflow`.
 
-use engine::host::{Exit, Process, Redirect};
-use engine::presets::{Kind, Preset, Presets};
+use engine::presets::{Kind, Preset, Presets, Workflow};
 use model::path::to_native;
 use model::{Value, cat};
 
@@ -51,13 +50,13 @@ fn find(presets: &Presets, kind: Kind, name: &Value) -> Result<Preset, Value> {
 }
 
 #[derive(Default)]
-pub struct Workflow {
+pub struct Request {
     preset: Choice,
     is_fresh: bool,
 }
 
 #[rustfmt::skip]
-pub static WORKFLOW: &[Row<Workflow>] = &[
+pub static WORKFLOW: &[Row<Request>] = &[
     setting("--preset", "<name>", "The workflow to run.", |workflow, name| put(&mut workflow.preset.name, name)),
     setting("--presets-file", "<file>", FILE_HELP, |workflow, file| put(&mut workflow.preset.file, file)),
     flag("--list-presets", "List the workflow presets.", |workflow| workflow.preset.lists = true),
@@ -66,35 +65,14 @@ pub static WORKFLOW: &[Row<Workflow>] = &[
 
 pub fn workflow(mut words: Words, start: &Start) -> Outcome {
     let usage = || help::usage("--workflow <options>", &describe(WORKFLOW));
-    let mut workflow = Workflow { preset: Choice { name: words.operand(), ..Choice::default() }, is_fresh: false };
+    let mut workflow = Request { preset: Choice { name: words.operand(), ..Choice::default() }, is_fresh: false };
     words.apply_all(&[WORKFLOW], &mut workflow).map_err(|problem| cat!(problem, "\n", usage()))?;
     let choice = &workflow.preset;
     if choice.lists {
         return choice.list(start, &[Kind::Workflow]);
     }
     let (name, presets) = (choice.name.as_ref().ok_or_else(usage)?, choice.load(start)?);
-    let steps = find(&presets, Kind::Workflow, name)?.steps();
-    steps.iter().try_for_each(|(kind, name)| presets.find(*kind, name).map(drop)).map_err(error)?;
-    let environment = start.host.environment().into_iter().collect();
-    for (index, (kind, name)) in steps.iter().enumerate() {
-        let (gap, number, count) = (if index == 0 { "" } else { "\n" }, index + 1, steps.len());
-        say(format!("{gap}Executing workflow step {number} of {count}: {} preset \"{name}\"\n\n", kind.name()))?;
-        let mode = match kind {
-            Kind::Build => Some("--build"),
-            Kind::Test => Some("--test"),
-            Kind::Package => Some("--package"),
-            _ => workflow.is_fresh.then_some("--fresh"),
-        };
-        let mut command: Vec<_> = [start.settings.program.clone()].into_iter().chain(mode.map(Value::from)).collect();
-        command.push(cat!("--preset=", name));
-        command.extend(choice.file.iter().map(|file| cat!("--presets-file=", file)));
-        let process = Process::new(command, &environment);
-        let process = Process { input: None, output: Redirect::Inherit, error: Redirect::Inherit, ..process };
-        match start.host.run(&process).map_err(|problem| error(problem.to_string()))?.exits[..] {
-            [Exit::Code(0)] => {}
-            [Exit::Code(code)] => return Ok(code),
-            _ => return Ok(1),
-        }
-    }
-    Ok(0)
+    let preset = find(&presets, Kind::Workflow, name)?;
+    let (program, file) = (start.settings.program.clone(), choice.file.clone());
+    Workflow { program, file, is_fresh: workflow.is_fresh }.run(&*start.host, &presets, &preset).map_err(error)
 }

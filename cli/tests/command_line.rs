@@ -224,3 +224,45 @@ fn the_environment_gives_a_new_folder_its_defaults() {
     folder.succeed(RMAKE, "--build build");
     assert!(folder.succeed(RTEST, "--test-dir build -V").contains("1: launched /"));
 }
+
+#[test]
+fn a_package_is_found_from_the_command_line() {
+    let folder = Folder::new();
+    folder.write("FooConfig.cmake", "set(Foo_INCLUDE_DIRS /foo/a /foo/b)\nset(FOO_LIBRARIES m dl)");
+    let ask = |name: &str, mode: &str| {
+        let place = folder.path("").display().to_string();
+        folder.run(
+            RMAKE,
+            &format!("--find-package -DNAME={name} -DCOMPILER_ID=GNU -DLANGUAGE=C -DMODE={mode} -DFoo_DIR={place}"),
+        )
+    };
+    assert_eq!(ask("Foo", "EXIST"), (0, "Foo found.\n".into()));
+    assert_eq!(ask("Foo", "COMPILE"), (0, "-I/foo/a -I/foo/b\n".into()));
+    assert_eq!(ask("Foo", "LINK"), (0, "-lm -ldl\n".into()));
+    assert_eq!(ask("Absent", "LINK"), (1, "Absent not found.\n".into()));
+    assert_eq!(folder.path("").read_dir().unwrap().count(), 2);
+}
+
+#[test]
+fn system_information_lists_the_variables_of_a_project() {
+    let folder = Folder::new();
+    folder.succeed(RMAKE, "--system-information facts");
+    assert!(folder.read("facts").contains("\nCMAKE_SYSTEM_NAME == \"Linux\"\n"));
+}
+
+#[test]
+fn colors_can_be_forced_and_forbidden() {
+    let folder = Folder::new();
+    folder.write("script", "message(WARNING w)");
+    folder.write("CTestTestfile.cmake", "add_test(t true)");
+    for (settings, is_colored) in
+        [("", false), ("CLICOLOR_FORCE=1 CLICOLOR=0", true), ("CLICOLOR_FORCE=1 NO_COLOR=1", false)]
+    {
+        let run = |line: &str| folder.shell(&format!("unset NO_COLOR CLICOLOR_FORCE; {settings} {line}")).1;
+        assert_eq!(
+            run("$RMAKE -P script") == "\x1b[33mCMake Warning at script:1 (message):\n  w\n\n\x1b[0m\n",
+            is_colored
+        );
+        assert_eq!(run("$RTEST").contains("\x1b[0;32m100% tests passed\x1b[0;0m out of 1"), is_colored);
+    }
+}

@@ -145,3 +145,14 @@ fn the_log_of_compute_sanitizer_is_counted() {
     let options = format!("-T memcheck --overwrite MemoryCheckCommand={}", folder.path("compute-sanitizer").display());
     assert!(folder.succeed(RTEST, &options).contains("Invalid __global__ read - 1"));
 }
+
+#[test]
+fn tests_take_their_turns_from_the_job_server_of_make() {
+    // Each waits until two have started, and fails if a third runs beside it.
+    let pair = "touch started-$$ running-$$; until [ $(ls started-* | wc -l) -ge 2 ]; do sleep 0.01; done; \
+                sleep 0.1; count=$(ls running-* | wc -l); rm running-$$; [ $count -le 2 ]";
+    let folder = with_tests(&["a", "b", "c", "d", "e"].map(|name| (name, pair, "TIMEOUT 100")));
+    folder.write("Makefile", &format!("all:\n\t+{RTEST} -j 5\n"));
+    let output = folder.succeed("make", "-j2");
+    assert!(output.contains("100% tests passed out of 5") && !output.contains("jobserver"), "{output}");
+}

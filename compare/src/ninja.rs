@@ -197,7 +197,21 @@ fn for_shell(paths: &[String], separator: &str) -> String {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn any_text_gives_edges_or_an_error_with_its_place(text in "(build |rule |default |command|phony|[a é:|$={}\n])*") {
+            if let Err(error) = read(&format!("rule a\n command = $in $a\n{text}")) {
+                prop_assert!(error.to_string().contains("build.ninja:"));
+            }
+        }
+    }
 
     fn read(text: &str) -> Result<Manifest, Error> {
         let folder = tempfile::tempdir().unwrap();

@@ -1,6 +1,12 @@
 //! Reading and writing `CMakeCache.txt`.
 
-use model::{ByteSlice, CacheEntry, CacheType, Model, Value, cat, put};
+use std::io::ErrorKind;
+
+use interpreter::{Error, Host};
+use model::secrets::without_passwords;
+use model::{ByteSlice, CacheEntry, CacheType, Model, Value, cat, path, put, text};
+
+pub const CACHE_FILE: &str = "CMakeCache.txt";
 
 /// The properties of an entry that are stored as internal entries called `<name>-<property>`.
 const STORED_PROPERTIES: [&str; 3] = ["ADVANCED", "MODIFIED", "STRINGS"];
@@ -36,8 +42,23 @@ pub fn parse_entry(line: &[u8]) -> Option<(&[u8], CacheType, &[u8])> {
     Some((name, kind, value))
 }
 
+/// Returns whether the folder has a cache.
+pub fn load(host: &dyn Host, binary_dir: &[u8], model: &mut Model) -> interpreter::Result<bool> {
+    let file = path::join(binary_dir, CACHE_FILE);
+    let text = match host.read(&file) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(false),
+        text => text.map_err(|error| Error::message(cat!("Unable to read ", file, ": ", error.to_string())))?,
+    };
+    let text = text::of_file(&text).map_err(|cause| Error::message(cat!("Unable to read ", file, ": ", cause)))?;
+    let offending = |(number, line): (usize, &[u8])| {
+        let entry = cat!(without_passwords(line), text::odd_space_note(line));
+        cat!("Parse error in cache file ", file, " on line ", number, ". Offending entry: ", entry)
+    };
+    read(model, text).map(|()| true).map_err(|line| Error::message(offending(line)))
+}
+
 /// Adds the entries of a cache file to the model, or gives the number and text of a line that is no entry.
-pub fn read<'a>(model: &mut Model, text: &'a [u8]) -> Result<(), (usize, &'a [u8])> {
+fn read<'a>(model: &mut Model, text: &'a [u8]) -> Result<(), (usize, &'a [u8])> {
     let mut help = Vec::new();
     for (index, line) in text.lines().enumerate() {
         let line = line.trim_ascii_start();

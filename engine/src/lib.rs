@@ -2,13 +2,14 @@
 
 pub mod analysis;
 mod answers;
-mod build_folder;
+mod build;
 mod cache_file;
+mod cache_listing;
 mod configure;
+mod install;
 mod load_cache;
 mod log_file;
 pub mod manual;
-mod parallel_install;
 pub mod presets;
 mod probing;
 mod reporting;
@@ -17,15 +18,18 @@ mod script;
 mod session;
 mod settings;
 mod shims;
+mod survey;
 mod timings;
 pub mod tools;
 mod unused;
 pub mod user_cache;
 
-pub use build_folder::{Build, CacheListing, Install};
+pub use build::Build;
 pub use builtins::script::message::LogLevel;
+pub use cache_listing::CacheListing;
 pub use configure::{Configure, default_build_tool};
 pub use generator::{BuildTool, CompileCommand, Contribution};
+pub use install::Install;
 pub use interpreter::Action;
 pub use interpreter::host::{self, Host, RealHost};
 pub use log_file::LogFailure;
@@ -35,6 +39,7 @@ pub use reporting::{Reporting, Trace, WarningOption};
 pub use script::{Script, script_context};
 pub use settings::{CacheEdit, Observing, Settings, configuration_folder};
 pub use shims::install_shims;
+pub use survey::{Question, Survey};
 pub use toolchain::probe::Parallelism;
 
 /// The native stack that a thread needs to evaluate up to the deepest recursion that is allowed.

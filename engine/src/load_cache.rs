@@ -4,7 +4,7 @@ use interpreter::Mode;
 use interpreter::prelude::*;
 use model::{CacheType, Model};
 
-use crate::build_folder::{CACHE_FILE, load_cache};
+use crate::cache_file::{self, CACHE_FILE};
 
 pub const COMMANDS: &[Builtin] = &[Builtin::of::<LoadCache>("load_cache")];
 
@@ -27,7 +27,7 @@ impl Command for LoadCache {
         if let Some(words) = &self.read_with_prefix {
             let (prefix, names) =
                 words.split_first().ok_or_else(|| Error::usage("READ_WITH_PREFIX form must specify a prefix."))?;
-            if !load_cache(&*cx.host, &self.folder, &mut other)? {
+            if !cache_file::load(&*cx.host, &self.folder, &mut other)? {
                 return Err(Error::usage(cat!("Cannot load cache file from ", self.folder, "/", CACHE_FILE)));
             }
             for (name, entry) in names.iter().filter_map(|name| Some((name, other.cache_entry(name)?))) {
@@ -40,7 +40,7 @@ impl Command for LoadCache {
             return Err(Error::usage("Only load_cache(READ_WITH_PREFIX) may be used in script mode"));
         }
         for folder in std::iter::once(&self.folder).chain(&self.more_folders) {
-            load_cache(&*cx.host, folder, &mut other)?;
+            cache_file::load(&*cx.host, folder, &mut other)?;
         }
         for (&symbol, entry) in &other.cache {
             let name = other.symbols.name(symbol);

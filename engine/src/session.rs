@@ -47,6 +47,14 @@ pub fn start(host: Arc<dyn Host>, mode: Mode, source_dir: Value, binary_dir: Val
     cx
 }
 
+/// Reports an error that comes outside any evaluation, and returns the exit status.
+pub fn refuse(host: &dyn Host, error: &Error) -> i32 {
+    if let Some(diagnostic) = error.text().map(Diagnostic::bare_error) {
+        host.report(&diagnostic, &interpreter::render(&diagnostic, b""));
+    }
+    1
+}
+
 pub fn set_internal(cx: &mut Context, name: &str, value: impl Into<Value>, help: &'static str) {
     cx.force_cache(name, value, CacheType::Internal, Value::constant(help));
 }

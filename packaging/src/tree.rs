@@ -2,8 +2,8 @@
 
 use std::io::{self, Seek, Write};
 
-use archive::{Entry, Kind, Owner, Settings};
-use builtins::script::file::archives::{owner, seconds};
+use archive::Settings;
+use builtins::script::file::archives::{Entries, Owners};
 use interpreter::Host;
 use interpreter::host::{FileKind, Metadata};
 use interpreter::prelude::*;
@@ -40,9 +40,6 @@ pub fn walk(host: &dyn Host, root: &Value, is_wanted: &dyn Fn(&Value, FileKind) 
     Ok(members)
 }
 
-/// The user and the group of every entry. `None` keeps each file's own.
-pub type Owners = [Option<u32>; 2];
-
 impl Job<'_> {
     /// The members of a folder, with `lead` before each name.
     pub fn members(&self, root: &Value, lead: &[u8]) -> Fallible<Vec<Member>> {
@@ -61,30 +58,10 @@ impl Job<'_> {
         members: &[Member],
         owners: Owners,
     ) -> io::Result<()> {
-        let (host, time) = (&self.cx.host, self.fixed_time());
-        let accounts = [&b"/etc/passwd"[..], b"/etc/group"].map(|file| host.read(file).unwrap_or_default());
-        let mut known = model::OrderedMap::<(usize, u32), Owner>::default();
-        let mut owner = |side: usize, own: u32| {
-            let id = owners[side].unwrap_or(own);
-            known.entry((side, id)).or_insert_with(|| owner(&accounts[side], id)).clone()
-        };
+        let entries = Entries::new(&*self.cx.host, owners, self.fixed_time());
         archive::write(sink, settings, |add| {
             members.iter().try_for_each(|Member { name, file, metadata }| {
-                let (kind, mut content): (_, Box<dyn io::Read>) = match metadata.kind {
-                    FileKind::File => (Kind::File, Box::new(host.open(file)?)),
-                    FileKind::Directory => (Kind::Directory, Box::new(io::empty())),
-                    FileKind::Symlink => (Kind::Symlink(host.read_link(file)?.to_vec()), Box::new(io::empty())),
-                    FileKind::Other => (Kind::Special, Box::new(io::empty())),
-                };
-                let entry = Entry {
-                    name: cat!(name, if kind == Kind::Directory { "/" } else { "" }).to_vec(),
-                    mode: metadata.mode,
-                    size: if kind == Kind::File { metadata.size } else { 0 },
-                    modified: time.unwrap_or(seconds(metadata.modified)),
-                    user: owner(0, metadata.owner.0),
-                    group: owner(1, metadata.owner.1),
-                    kind,
-                };
+                let (entry, mut content) = entries.open(name, file, metadata)?;
                 add(&entry, &mut content)
             })
         })

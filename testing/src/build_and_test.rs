@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use builtins::script::process::{Environment, ending};
+use builtins::script::environment::Environment;
+use builtins::script::process::ending;
 use interpreter::Host;
 use interpreter::host::{Process, Redirect, Stream};
 use model::{Value, cat, list, path};

@@ -2,9 +2,8 @@
 
 use std::borrow::Cow;
 
-use builtins::script::process::{Environment, modify_environment};
+use builtins::script::environment::{Environment, changed_environment};
 use interpreter::Host;
-use interpreter::host::Permission;
 use model::{ByteSlice, Value, cat, list, path};
 
 use crate::catalog::Test;
@@ -32,26 +31,13 @@ pub fn find_program(
             .chain(Some(path::join(configuration, given)).filter(|_| !configuration.is_empty()))
     };
     let local = places().map(|place| path::absolute(&place, &test.directory)).find(|file| host.is_file(file));
-    let search = environment.get(&b"PATH"[..]).filter(|_| !given.contains(&b'/'));
-    let mut on_path =
-        search.into_iter().flat_map(|search| search.split_str(":")).map(|folder| path::join(folder, given));
-    let is_program = |file: &Value| host.permits(file, Permission::Execute) && host.is_file(file);
-    local.or_else(|| on_path.find(is_program)).ok_or_else(|| places().collect())
+    local.or_else(|| host.find_program(environment.get(&b"PATH"[..]), given)).ok_or_else(|| places().collect())
 }
 
 pub fn environment<'a>(test: &Test, inherited: &'a Environment) -> Result<Cow<'a, Environment>, Value> {
-    let mut environment = Cow::Borrowed(inherited);
-    for setting in test.list("ENVIRONMENT") {
-        match setting.split_once_str("=") {
-            Some((name, value)) => environment.to_mut().insert(name.into(), value.into()),
-            None => environment.to_mut().shift_remove(&setting),
-        };
-    }
-    let before = test.properties.non_empty("ENVIRONMENT_MODIFICATION").map(|_| environment.clone());
-    for (change, before) in test.list("ENVIRONMENT_MODIFICATION").zip(before.iter().cycle()) {
-        modify_environment(environment.to_mut(), before, &change)?;
-    }
-    Ok(environment)
+    let [settings, modifications] =
+        ["ENVIRONMENT", "ENVIRONMENT_MODIFICATION"].map(|property| test.list(property).collect::<Vec<_>>());
+    changed_environment(inherited, &settings, &modifications)
 }
 
 /// A command as ctest shows it, with each argument in quotes.

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use builtins::script::environment::Environment;
 use builtins::script::forms::reason;
-use builtins::script::process::Environment;
 use interpreter::Host;
 use interpreter::host::{Process, Redirect, Stream};
 use jiff::tz::TimeZone;

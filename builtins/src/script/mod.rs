@@ -3,6 +3,7 @@
 pub mod cmake_path;
 pub mod configure;
 mod diagnostic;
+pub mod environment;
 pub mod file;
 mod filename;
 pub mod forms;

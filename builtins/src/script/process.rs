@@ -6,8 +6,9 @@ use std::time::Duration;
 use interpreter::host::{Exit, Finished, Process, Redirect, Stream};
 use interpreter::prelude::*;
 use model::secrets::without_passwords;
-use model::{Category, Diagnostic, OrderedMap};
+use model::{Category, Diagnostic};
 
+use super::environment::{Environment, changed_environment};
 use super::forms::{reason, require_values};
 use super::paths::{anchored, check_writable};
 use super::string::strip_end;
@@ -189,54 +190,12 @@ impl ExecuteProcess {
         if self.environment.is_empty() && self.environment_modification.is_empty() {
             return Ok(None);
         }
-        let mut base = cx.environment.clone();
-        for setting in &self.environment {
-            match setting.split_once_str("=") {
-                Some((name, value)) => base.insert(name.into(), value.into()),
-                None => base.shift_remove(setting),
-            };
-        }
-        let mut changed = base.clone();
-        for operation in &self.environment_modification {
-            modify_environment(&mut changed, &base, operation).map_err(|problem| {
-                cx.report(Diagnostic::bare_error(problem));
-                Error::usage("unknown error.")
-            })?;
-        }
-        Ok(Some(changed))
+        let changed = changed_environment(&cx.environment, &self.environment, &self.environment_modification);
+        changed.map(|changed| Some(changed.into_owned())).map_err(|problem| {
+            cx.report(Diagnostic::bare_error(problem));
+            Error::usage("unknown error.")
+        })
     }
-}
-
-pub type Environment = OrderedMap<Value, Value>;
-
-/// Applies `name=operation:value`. `reset` goes back to `base`.
-pub fn modify_environment(
-    environment: &mut Environment,
-    base: &Environment,
-    change: &[u8],
-) -> std::result::Result<(), Value> {
-    let missing = |what: &str| cat!("Error: Missing ", what, " in: ", change, "\n");
-    let (name, rest) = change.split_once_str("=").ok_or_else(|| missing("`=` after the variable name"))?;
-    let (operation, value) = rest.split_once_str(":").ok_or_else(|| missing("`:` after the operation"))?;
-    let old = environment.get(name).cloned().unwrap_or_default();
-    let between = |separator: &'static str| if old.is_empty() { "" } else { separator };
-    let new = match operation {
-        b"reset" => base.get(name).cloned(),
-        b"unset" => None,
-        b"set" => Some(value.into()),
-        b"string_append" => Some(cat!(old, value)),
-        b"string_prepend" => Some(cat!(value, old)),
-        b"path_list_append" => Some(cat!(old, between(":"), value)),
-        b"path_list_prepend" => Some(cat!(value, between(":"), old)),
-        b"cmake_list_append" => Some(cat!(old, between(";"), value)),
-        b"cmake_list_prepend" => Some(cat!(value, between(";"), old)),
-        _ => return Err(cat!("Error: Unrecognized environment manipulation argument: ", operation, "\n")),
-    };
-    match new {
-        Some(value) => environment.insert(name.into(), value),
-        None => environment.shift_remove(name),
-    };
-    Ok(())
 }
 
 fn tidy_output(mut text: Vec<u8>, strips: bool) -> Value {

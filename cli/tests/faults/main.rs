@@ -6,6 +6,7 @@ mod common;
 mod downloads;
 mod kills;
 mod locks;
+mod odd_input;
 mod saved_files;
 mod secrets;
 mod support;

@@ -8,7 +8,7 @@ use interpreter::Host;
 use model::{Backtrace, ByteSlice, CacheType, Severity, Value, cat, list, path};
 
 use super::{Analysis, Evaluation, Sample, Subject, TargetSummary};
-use crate::{CacheEdit, Configure, build_folder};
+use crate::{CacheEdit, Configure, cache_file};
 
 /// Says all that `what` names in a configured project: a variable, a target, `target:flag`, or a package.
 pub fn explain(host: &Arc<dyn Host>, configure: &Configure, what: &Value) -> Result<Value, Value> {
@@ -18,7 +18,7 @@ pub fn explain(host: &Arc<dyn Host>, configure: &Configure, what: &Value) -> Res
 fn account(host: &Arc<dyn Host>, configure: &Configure, what: &Value) -> Result<Value, Value> {
     let folder = configure.binary_dir.clone().unwrap_or(".".into());
     let mut stored = model::Model::default();
-    if !build_folder::load_cache(&**host, &folder, &mut stored).unwrap_or(false) {
+    if !cache_file::load(&**host, &folder, &mut stored).unwrap_or(false) {
         return Err(cat!(folder, " is not a build folder. Configure the project first, and name its folder with -B."));
     }
     let evaluate = |edits: Vec<CacheEdit>| {

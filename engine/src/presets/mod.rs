@@ -7,12 +7,14 @@ mod files;
 mod macros;
 mod resolve;
 mod schema;
+mod workflow;
 
 use generator::BuildTool;
 use interpreter::Host;
 use model::secrets::without_passwords;
 use model::{OrderedMap, Value, cat, list, path};
 use serde_json::Value as Json;
+pub use workflow::Workflow;
 
 /// How long a chain of included files, of inherited presets or of variables that name each other may be.
 const DEEPEST: usize = 1000;

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use builtins::script::process::{Environment, ending, modify_environment, why_not_started};
+use builtins::script::environment::{Environment, modify_environment};
+use builtins::script::process::{ending, why_not_started};
 use interpreter::host::Process;
 use interpreter::prelude::*;
 use model::Diagnostic;

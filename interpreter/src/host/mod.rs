@@ -1,11 +1,11 @@
 //! Every effect of evaluation: files, processes, the clock, the environment and output.
 //! Evaluation depends on nothing but a host's answers, so another host can replay or withhold them.
 
-mod claim;
 mod dry;
 mod family;
 mod followed;
 mod listings;
+mod locks;
 mod network;
 mod output;
 mod process;
@@ -16,9 +16,9 @@ mod writing;
 use std::io;
 use std::time::{Duration, SystemTime};
 
-pub use claim::Claim;
 pub use dry::DryHost;
 pub use followed::Followed;
+pub use locks::Claim;
 use model::{Diagnostic, OrderedMap, Value, path};
 pub use network::{Progress, Request, TransferFault};
 pub use real::RealHost;
@@ -285,6 +285,23 @@ pub trait Host: Send + Sync {
     /// Whether the path leads to something other than a directory.
     fn is_file(&self, path: &[u8]) -> bool {
         self.metadata(path).is_ok_and(|metadata| metadata.kind != FileKind::Directory)
+    }
+
+    /// The first program of this name in a list of folders such as `PATH`.
+    fn find_program(&self, search: Option<&Value>, name: &[u8]) -> Option<Value> {
+        let folders = search.filter(|_| !name.contains(&b'/'))?.split(|&byte| byte == b':');
+        folders
+            .map(|folder| path::join(folder, name))
+            .find(|file| self.permits(file, Permission::Execute) && self.is_file(file))
+    }
+
+    /// Removes whatever is at the path, if anything is.
+    fn remove(&self, path: &[u8]) -> io::Result<()> {
+        match self.link_metadata(path) {
+            Ok(found) if found.kind == FileKind::Directory => self.remove_tree(path),
+            Ok(_) => self.remove_file(path),
+            Err(_) => Ok(()),
+        }
     }
 
     /// Makes the file hold `content`, creating its directory, and leaves it untouched if it already does.

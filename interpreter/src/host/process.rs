@@ -8,12 +8,12 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use model::Value;
-use model::path::{self, to_native};
+use model::path::to_native;
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::process::Signal;
 use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
-use super::{Exit, Finished, Host, Permission, Process, RealHost, Redirect, Stream, family, sweeper};
+use super::{Exit, Finished, Host, Process, RealHost, Redirect, Stream, family, sweeper};
 
 pub fn run(process: &Process) -> io::Result<Finished> {
     let after = |span: Duration| Instant::now().checked_add(span);
@@ -116,10 +116,7 @@ fn spawn(command: &mut Command) -> io::Result<Child> {
 
 // With a full path the standard library spawns without the cost of a fork.
 fn locate(name: &Value, process: &Process) -> Value {
-    let search = process.environment.get(&b"PATH"[..]).filter(|_| !name.contains(&b'/'));
-    let directories = search.into_iter().flat_map(|search| search.split(|&byte| byte == b':'));
-    let mut candidates = directories.map(|directory| path::join(directory, name));
-    let found = candidates.find(|file| RealHost.permits(file, Permission::Execute) && RealHost.is_file(file));
+    let found = RealHost.find_program(process.environment.get(&b"PATH"[..]), name);
     found.filter(|file| file.starts_with(b"/")).unwrap_or_else(|| name.clone())
 }
 

@@ -3,7 +3,7 @@
 use std::fs::{self, OpenOptions, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
 use model::Value;
 use model::path::{self, from_native, to_native};
@@ -66,26 +66,8 @@ impl Host for RealHost {
         OpenOptions::new().write(true).create(true).truncate(false).open(to_native(path))?.write_all_at(content, offset)
     }
 
-    // CMake takes record locks, which `flock` would not see.
     fn lock(&self, path: &[u8], timeout: Option<Duration>) -> io::Result<Box<dyn std::any::Any>> {
-        use rustix::fs::FlockOperation::{LockExclusive, NonBlockingLockExclusive};
-        use rustix::io::Errno;
-        let (file, start) = (OpenOptions::new().append(true).create(true).open(to_native(path))?, Instant::now());
-        loop {
-            match rustix::fs::fcntl_lock(
-                &file,
-                if timeout.is_some() { NonBlockingLockExclusive } else { LockExclusive },
-            ) {
-                Ok(()) => return Ok(Box::new(file)),
-                Err(Errno::AGAIN | Errno::ACCESS | Errno::INTR)
-                    if timeout.is_none_or(|limit| start.elapsed() < limit) =>
-                {
-                    std::thread::sleep(Duration::from_millis(10));
-                }
-                Err(Errno::AGAIN | Errno::ACCESS) => return Err(io::ErrorKind::TimedOut.into()),
-                Err(error) => return Err(error.into()),
-            }
-        }
+        Ok(Box::new(super::locks::lock_file(to_native(path), timeout)?))
     }
 
     fn write(&self, path: &[u8], content: &[u8]) -> io::Result<()> {
@@ -206,7 +188,7 @@ impl Host for RealHost {
     }
 
     fn claim(&self, folder: &[u8], before_waiting: &dyn Fn()) -> io::Result<Claim> {
-        super::claim::claim(to_native(folder), before_waiting)
+        super::locks::claim(to_native(folder), before_waiting)
     }
 
     fn remove_if_killed(&self, path: &[u8]) {

@@ -55,7 +55,7 @@ impl Sweeper {
         }
         end(children);
         for path in paths {
-            RealHost.remove_file(&path).or_else(|_| RealHost.remove_tree(&path)).ok();
+            RealHost.remove(&path).ok();
         }
     }
 }

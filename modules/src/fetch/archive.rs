@@ -4,7 +4,7 @@ use interpreter::prelude::*;
 use model::Category;
 
 use super::options::Options;
-use super::{at, cached, fatal, remove, replace_with};
+use super::{at, cached, fatal, replace_with};
 use crate::support::{call, draft_beside, words};
 
 const ALGORITHMS: [&str; 10] =
@@ -167,6 +167,6 @@ fn extract(cx: &mut Context, options: &Options, file: &Value, destination: &Valu
         };
         at(&top, cx.host.rename(&top, draft))
     });
-    remove(cx, &unpacked).ok();
+    cx.host.remove(&unpacked).ok();
     outcome.map_err(|error| if error.text().is_some() { error } else { fatal(cat!("Cannot extract ", file)) })
 }

@@ -209,7 +209,7 @@ pub fn download(cx: &mut Context, options: &Options) -> Result {
             {
                 return Ok(());
             }
-            at(draft, super::remove(cx, draft))?;
+            at(draft, cx.host.remove(draft))?;
         }
         clone(cx, options, draft)?;
         // A cache that cannot be written only costs another clone.

@@ -52,20 +52,12 @@ fn replace_with(cx: &mut Context, destination: &Value, make: impl FnOnce(&mut Co
     at(destination, cx.host.create_directories(path::parent(destination)))?;
     let outcome = make(cx, &draft).and_then(|()| {
         if cx.host.is_directory(&draft) {
-            at(destination, remove(cx, destination))?;
+            at(destination, cx.host.remove(destination))?;
         }
         at(destination, cx.host.rename(&draft, destination))
     });
-    remove(cx, &draft).ok();
+    cx.host.remove(&draft).ok();
     outcome
-}
-
-fn remove(cx: &Context, file: &[u8]) -> io::Result<()> {
-    match cx.host.link_metadata(file) {
-        Ok(metadata) if metadata.kind == FileKind::Directory => cx.host.remove_tree(file),
-        Ok(_) => cx.host.remove_file(file),
-        Err(_) => Ok(()),
-    }
 }
 
 fn copy_tree(cx: &Context, from: &[u8], to: &[u8]) -> Result {

@@ -4,7 +4,7 @@ use interpreter::host::Stream;
 use interpreter::prelude::*;
 
 use super::options::{Method, Options};
-use super::{archive, at, copy_tree, fingerprint, git, remove, replace_with, run};
+use super::{archive, at, copy_tree, fingerprint, git, replace_with, run};
 
 /// A file that records with which options a step last succeeded.
 struct Stamp {
@@ -22,7 +22,7 @@ impl Stamp {
     }
 
     fn clear(&self, cx: &Context) -> Result {
-        at(&self.file, remove(cx, &self.file))
+        at(&self.file, cx.host.remove(&self.file))
     }
 
     fn write(&self, cx: &Context) -> Result {

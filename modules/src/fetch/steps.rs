@@ -4,7 +4,7 @@ use interpreter::prelude::*;
 use model::{Category, OrderedMap, Policy};
 
 use super::options::Options;
-use super::{at, fatal, remove, runner};
+use super::{at, fatal, runner};
 use crate::support::{call, words};
 
 /// Adds a step to an external project.
@@ -154,7 +154,7 @@ impl Project {
         lines.extend(lines.is_empty().then(|| words![cmake, "-E", "echo_append"]));
         if is_set(&step.always) {
             call!(cx, "set_property", "SOURCE", stamp, "PROPERTY", "SYMBOLIC", "1")?;
-            at(&stamp, remove(cx, &stamp))?;
+            at(&stamp, cx.host.remove(&stamp))?;
         } else {
             lines.push(words![cmake, "-E", "touch", stamp]);
         }

@@ -1,12 +1,14 @@
 //! `file(ARCHIVE_CREATE)` and `file(ARCHIVE_EXTRACT)`, and the work that they share with `-E tar`.
 
+mod entries;
 mod pack;
 mod unpack;
 
 use archive::{Compression, Format, Settings};
+pub use entries::{Entries, Owners, seconds};
 use interpreter::prelude::*;
 use model::Diagnostic;
-pub use pack::{Packing, owner, seconds};
+pub use pack::Packing;
 pub use unpack::Unpacking;
 
 use crate::script::forms::{reason, require_values};

@@ -1,14 +1,13 @@
 //! Puts files into an archive.
 
 use std::io;
-use std::time::{SystemTime, UNIX_EPOCH};
 
-use archive::{Entry, Format, Kind, Owner, Settings, Visitor};
+use archive::{Format, Settings, Visitor};
 use interpreter::host::{FileKind, Stream};
 use interpreter::prelude::*;
 use jiff::fmt::strtime::BrokenDownTime;
 
-use super::complain;
+use super::{Entries, complain};
 use crate::script::forms::reason;
 use crate::script::timestamp;
 
@@ -24,11 +23,9 @@ pub struct Packing {
 struct Packer<'a, 'v> {
     options: &'a Packing,
     add: &'a mut Visitor<'v>,
-    time: Option<i64>,
+    entries: Entries<'a>,
     /// The archive itself, which may lie among the files.
     output: Option<(u64, u64)>,
-    /// The text of `/etc/passwd` and `/etc/group`.
-    accounts: [Vec<u8>; 2],
     is_complete: bool,
 }
 
@@ -48,9 +45,9 @@ impl Packing {
             Err(error) => return complain(cx, cat!("Cannot open output file \"", output, "\": ", reason(&error))),
         };
         let written = archive::write(sink, self.settings, |add| {
-            let accounts = [&b"/etc/passwd"[..], b"/etc/group"].map(|file| host.read(file).unwrap_or_default());
+            let entries = Entries::new(&*host, [None; 2], time);
             let output = host.metadata(&file).ok().map(|file| file.identity);
-            let mut packer = Packer { options: self, add, time, output, accounts, is_complete: true };
+            let mut packer = Packer { options: self, add, entries, output, is_complete: true };
             for given in paths {
                 let name = if given.starts_with(b"/") {
                     path::relative(&self.directory, &path::normalize(given))
@@ -79,53 +76,27 @@ impl Packer<'_, '_> {
                 complain(cx, cat!("Unable to read from file:\n  ", name, "\nbecause:\n  Can't lstat ", name));
             return Ok(());
         };
-        let kind = match found.kind {
-            _ if Some(found.identity) == self.output => return Ok(()),
-            FileKind::File => Kind::File,
-            FileKind::Directory => Kind::Directory,
-            FileKind::Symlink => Kind::Symlink(host.read_link(&file)?.to_vec()),
-            FileKind::Other => Kind::Special,
-        };
-        let mut content: Box<dyn io::Read> = match (kind == Kind::File).then(|| host.open(&file)) {
-            None => Box::new(io::empty()),
-            Some(Ok(source)) => Box::new(source),
-            Some(Err(error)) => {
+        if Some(found.identity) == self.output {
+            return Ok(());
+        }
+        let (entry, mut content) = match self.entries.open(name, &file, &found) {
+            Ok(opened) => opened,
+            Err(error) => {
                 self.is_complete = complain(cx, cat!("Error opening \"", name, "\": ", reason(&error)));
                 return Ok(());
             }
         };
         let is_implied = name == b"." && matches!(self.options.settings.format, Format::Zip | Format::SevenZip);
-        let name =
-            if kind == Kind::Directory { path::join(if is_implied { b"" } else { name }, "") } else { name.into() };
+        let name = if is_implied { &[][..] } else { &entry.name };
         if !is_implied {
             if self.options.is_verbose {
-                host.print(Stream::Output, &cat!(name.strip_suffix(b"/").unwrap_or(&name), "\n"));
+                host.print(Stream::Output, &cat!(name.strip_suffix(b"/").unwrap_or(name), "\n"));
             }
-            let entry = Entry {
-                name: name.to_vec(),
-                mode: found.mode,
-                size: if kind == Kind::File { found.size } else { 0 },
-                modified: self.time.unwrap_or(seconds(found.modified)),
-                user: owner(&self.accounts[0], found.owner.0),
-                group: owner(&self.accounts[1], found.owner.1),
-                kind,
-            };
             (self.add)(&entry, &mut content)?;
         }
         let below = if found.kind == FileKind::Directory { host.list(&file)? } else { Vec::new() };
         below.into_iter().try_for_each(|entry| self.visit(cx, &cat!(name, entry.name)))
     }
-}
-
-pub fn seconds(time: SystemTime) -> i64 {
-    time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs() as i64)
-}
-
-/// The account with this id, from the text of `/etc/passwd` or `/etc/group`.
-pub fn owner(accounts: &[u8], id: u32) -> Owner {
-    let number = Value::from(id);
-    let account = accounts.lines().find(|line| line.split_str(":").nth(2) == Some(&number));
-    Owner { id: id.into(), name: account.and_then(|line| line.split_str(":").next()).unwrap_or_default().into() }
 }
 
 /// Seconds since 1970, from `@seconds` or a date with an optional time and zone.

@@ -113,7 +113,7 @@ fn describe(entry: &Entry, zone: &jiff::tz::TimeZone, host: &dyn Host) -> Value 
     let name =
         |owner: &Owner| if owner.name.is_empty() { owner.id.to_string() } else { owner.name.to_str_lossy().into() };
     let (user, group) = (name(&entry.user), name(&entry.group));
-    let is_recent = entry.modified.abs_diff(super::pack::seconds(host.now())) <= HALF_YEAR;
+    let is_recent = entry.modified.abs_diff(super::seconds(host.now())) <= HALF_YEAR;
     let time = jiff::Timestamp::from_second(entry.modified).unwrap_or_default().to_zoned_datetime(zone.clone());
     let (time, width) =
         (time.strftime(if is_recent { "%e %b %H:%M" } else { "%e %b  %Y" }), 12usize.saturating_sub(group.len()));

@@ -38,17 +38,8 @@ impl<'a> Address<'a> {
     }
 }
 
-pub fn percent_decoded(mut text: &[u8]) -> Value {
-    let mut out = Vec::with_capacity(text.len());
-    while let Some(&byte) = text.split_off_first() {
-        let code = text
-            .get(..2)
-            .filter(|_| byte == b'%')
-            .and_then(|digits| u8::from_str_radix(str::from_utf8(digits).ok()?, 16).ok());
-        out.push(code.unwrap_or(byte));
-        text = &text[code.map_or(0, |_| 2)..];
-    }
-    out.into()
+pub fn percent_decoded(text: &[u8]) -> Value {
+    percent_encoding::percent_decode(text).collect::<Vec<u8>>().into()
 }
 
 /// `user:password` for a host, from the text of a `.netrc` file.

@@ -62,6 +62,6 @@ fn join_manifests(host: &dyn Host, top: &[u8], directories: &[&[u8]], component:
         directories.iter().filter_map(|directory| host.read(&path::join(directory, "install_local_manifest.txt")).ok());
     let outcome = host.write(&file, &list::join_with(parts.filter(|part| !part.is_empty()), "\n"));
     outcome
-        .map_err(|error| crate::build_folder::refuse(host, &Error::message(format!("Cannot write {file}: {error}"))))
+        .map_err(|error| crate::session::refuse(host, &Error::message(format!("Cannot write {file}: {error}"))))
         .is_ok()
 }

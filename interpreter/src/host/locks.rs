@@ -1,12 +1,32 @@
-//! One run at a time in a folder.
+//! Locks: that of `file(LOCK)`, and the one that lets one run at a time into a folder.
 
 use std::any::Any;
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use std::time::{Duration, Instant};
+
+use rustix::fs::FlockOperation::{LockExclusive, NonBlockingLockExclusive};
+use rustix::io::Errno;
 
 use super::family;
+
+// CMake takes record locks, which `flock` would not see.
+pub fn lock_file(path: &Path, timeout: Option<Duration>) -> io::Result<File> {
+    let (file, start) = (File::options().append(true).create(true).open(path)?, Instant::now());
+    let operation = if timeout.is_some() { NonBlockingLockExclusive } else { LockExclusive };
+    loop {
+        match rustix::fs::fcntl_lock(&file, operation) {
+            Ok(()) => return Ok(file),
+            Err(Errno::AGAIN | Errno::ACCESS | Errno::INTR) if timeout.is_none_or(|limit| start.elapsed() < limit) => {
+                std::thread::sleep(Duration::from_millis(10));
+            }
+            Err(Errno::AGAIN | Errno::ACCESS) => return Err(io::ErrorKind::TimedOut.into()),
+            Err(error) => return Err(error.into()),
+        }
+    }
+}
 
 /// The right to work in a folder.
 pub enum Claim {
