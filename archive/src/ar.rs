@@ -64,6 +64,7 @@ pub fn append(sink: &mut impl Write, name: &[u8], time: i64, size: u64, content:
     if size >= 10_000_000_000 {
         return Err(io::Error::other("a Debian package holds less than 10 GB"));
     }
+    let time = time.clamp(0, 999_999_999_999);
     writeln!(sink, "{:<16}{time:<12}0     0     100644  {size:<10}`", crate::utf8(name)?)?;
     io::copy(content, sink)?;
     sink.write_all(&b"\n"[..size as usize % 2])

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use compare::verify::{Verification, cmake_version};
 use engine::{CMAKE_VERSION, Value};
 use model::cat;
-use model::path::to_native;
+use model::path::{from_native, to_native};
 
 use crate::options::{Row, Words, describe, put, setting, variadic};
 use crate::{Outcome, Start, complain, help, say};
@@ -46,7 +46,9 @@ fn verify(mut words: Words, start: &Start) -> Outcome {
     let (version, cmake) = found.ok_or("--verify found no CMake to compare with. Name one with --cmake <program>.")?;
     say(format!("-- Comparing with CMake {version} at {}\n", cmake.display()))?;
     let verification = Verification { cmake, rmake: to_native(&start.settings.program).into(), arguments };
-    let verdict = verification.run().map_err(|error| error.to_string())?;
+    let verdict = verification
+        .run(|folder| start.host.remove_if_killed(&from_native(folder)))
+        .map_err(|error| error.to_string())?;
     verdict.differences.iter().try_for_each(|difference| say(format!("{difference}\n")).map(drop))?;
     let [reference, own] = verdict.times.map(|time| time.as_secs_f64());
     say(format!("-- CMake took {reference:.2} s, and rmake {own:.2} s\n"))?;

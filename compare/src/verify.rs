@@ -29,8 +29,10 @@ pub fn cmake_version(program: &Path) -> Option<String> {
 }
 
 impl Verification {
-    pub fn run(&self) -> Result<Verdict, Error> {
+    /// `announce` is told of the temporary folder.
+    pub fn run(&self, announce: impl FnOnce(&Path)) -> Result<Verdict, Error> {
         let scratch = tempfile::tempdir().map_err(|cause| Error::at(&std::env::temp_dir(), cause))?;
+        announce(scratch.path());
         // Both use one path, since projects write theirs into files and digests.
         let build = scratch.path().join("build");
         let reference_time = self.configure(&self.cmake, &build)?;

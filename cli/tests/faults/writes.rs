@@ -134,6 +134,31 @@ fn a_check_that_could_not_write_is_not_remembered() {
     assert!(folder.succeed(RMAKE, "-S . -B build").contains("answer=1"));
 }
 
+/// Not every machine lets a user do that.
+fn can_mount(folder: &Folder) -> bool {
+    folder.shell("mkdir -p build; unshare -rm mount -t tmpfs none build").0 == 0
+}
+
+#[test]
+fn a_read_only_folder_is_named() {
+    let folder =
+        Folder::with_project("NONE", "enable_testing()\nadd_test(t true)\ninstall(FILES script DESTINATION .)");
+    folder.write("script", "execute_process(COMMAND true OUTPUT_FILE build/output)");
+    folder.succeed(RMAKE, "-S . -B build");
+    if !can_mount(&folder) {
+        return;
+    }
+    for (line, file) in [
+        ("$RMAKE build -DNEW=1", "build/CMakeCache.txt"),
+        ("$RMAKE -S . -B build/inner", "build/inner"),
+        ("$RMAKE -P script", "build/output"),
+        ("$RMAKE --install build --prefix prefix", "build/install_manifest.txt"),
+        ("$RTEST --test-dir build", "LastTest.log"),
+    ] {
+        refused(&folder, 1000, &format!("unshare -rm sh -c 'mount -o bind,ro build build; {line}'"), file);
+    }
+}
+
 #[test]
 fn a_disk_may_fill_at_any_point_of_a_configure() {
     let body = "add_executable(m m.c)\ninclude(CheckIncludeFile)\ncheck_include_file(stdio.h ANSWER)
@@ -141,8 +166,7 @@ fn a_disk_may_fill_at_any_point_of_a_configure() {
     let mut folder = Folder::with_project("C", body);
     folder.set("LC_ALL", "C");
     folder.write("m.c", "int main(void) { return 0; }");
-    // Not every machine lets a user mount.
-    if folder.shell("mkdir build; unshare -rm mount -t tmpfs none build").0 != 0 {
+    if !can_mount(&folder) {
         return;
     }
     for size in [4, 12, 24, 36, 48, 64, 96] {

@@ -33,14 +33,26 @@ impl Command for Read {
         let offset = text::integer(&self.offset).unwrap_or(0) as u64;
         let (mut content, mut source) = (Vec::new(), cx.host.open(&file).map_err(failed)?);
         if offset == 0 || source.seek(SeekFrom::Start(offset)).is_ok() {
-            let most = limit.filter(|_| self.hex).map_or(u64::MAX, |limit| limit as u64);
-            match source.take(most).read_to_end(&mut content) {
+            match read_start(source, limit, self.hex, &mut content) {
                 Err(error) if error.kind() != io::ErrorKind::IsADirectory => return Err(failed(error)),
                 _ => {}
             }
         }
         store(cx, &self.out, if self.hex { hex(&content) } else { as_text(content, limit).into() })
     }
+}
+
+/// Reads no more than a limit needs. Text may lose half its bytes, and needs to know whether its last line ends.
+fn read_start(source: impl io::Read, limit: Option<usize>, is_hex: bool, content: &mut Vec<u8>) -> io::Result<()> {
+    let most = limit.map_or(u64::MAX, |limit| (limit as u64).saturating_mul(if is_hex { 1 } else { 2 }));
+    let mut start = source.take(most);
+    start.read_to_end(content)?;
+    if !is_hex && start.limit() == 0 && !content.ends_with(b"\n") {
+        content.extend(
+            io::BufReader::new(start.into_inner()).bytes().map_while(io::Result::ok).find(|&byte| byte == b'\n'),
+        );
+    }
+    Ok(())
 }
 
 /// Drops the carriage return that ends a line. A line that the limit cuts keeps its newline.
