@@ -30,6 +30,6 @@ impl generator::Commands for ExpressionCommands {
         let builtin =
             crate::script::COMMANDS.iter().find(|builtin| builtin.name == command).ok_or("unknown command")?;
         builtin.run(&mut cx, arguments).map_err(|error| error.text().cloned().unwrap_or_default())?;
-        Ok(cx.value("value"))
+        if cx.is_stopped() { Err(limits::TOO_LONG.into()) } else { Ok(cx.value("value")) }
     }
 }

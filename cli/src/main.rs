@@ -6,6 +6,7 @@ mod configure;
 mod debugger;
 mod help;
 mod install;
+mod memory;
 mod options;
 mod package;
 mod presets;
@@ -25,7 +26,7 @@ use model::{ByteSlice, cat, text};
 use options::{Description, Words, describe};
 
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: memory::Bounded = memory::Bounded;
 
 /// An exit status, or what to print before failing.
 type Outcome = Result<i32, Value>;

@@ -387,3 +387,14 @@ fn only_a_terminal_gets_the_source_line_and_a_hint() {
         assert!(!project.rmake(&["-S.", "-Bbuild"]).contains("hint:"));
     }
 }
+
+#[test]
+fn the_server_survives_what_passes_a_limit() {
+    let project = Project::new("");
+    let (mut editor, _) = Editor::open(&project, json!({}));
+    let deep = format!("set(x {}a{})\n", "$<1:".repeat(2000), ">".repeat(2000));
+    editor.append(&format!("{}{deep}{}", "if(1)\n".repeat(50_000), "endif()\n".repeat(50_000)));
+    assert!(editor.ask("hover", "set(x $").to_string().contains("gives"));
+    let found = editor.append("set(CMAKE_MAXIMUM_RECURSION_DEPTH 99999)\nfunction(f)\nf()\nf()\nendfunction()\nf()\n");
+    assert!(found.len() == 1 && found[0].to_string().contains("depth of 20000 exceeded"), "{found:?}");
+}

@@ -42,5 +42,5 @@ pub use shims::install_shims;
 pub use survey::{Question, Survey};
 pub use toolchain::probe::Parallelism;
 
-/// The native stack that a thread needs to evaluate up to the deepest recursion that is allowed.
-pub const STACK_SIZE: usize = 512 << 20;
+/// A stack on which evaluation is quickest. Any thread will do, since evaluation takes more stack as it needs it.
+pub const STACK_SIZE: usize = 16 << 20;

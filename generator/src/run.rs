@@ -15,7 +15,7 @@ use crate::{BuildTool, Commands};
 /// Work is counted in the bytes of sources' names. Each further thread needs this much to save more than it costs.
 const PARALLEL_FROM: usize = 30_000;
 const TARGET_WORK: usize = 500;
-const STACK_SIZE: usize = 64 << 20;
+const STACK_SIZE: usize = 16 << 20;
 
 /// Writes the build files, unless there is an error; the files of an earlier run then stay as they are.
 pub fn generate(
@@ -82,6 +82,7 @@ impl Workers {
 fn plan<'a>(generator: &'a Generator<'a>, workers: &Workers) -> Option<Manifests> {
     generator.check_settings();
     generator.check_found();
+    generator.check_link_depth()?;
     let assembly = Assembly::new(generator, workers);
     let manifests =
         if generator.build_tool == BuildTool::NinjaMultiConfig { assembly.several() } else { assembly.single() };

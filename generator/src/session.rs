@@ -273,7 +273,7 @@ impl<'a> Generator<'a> {
 
 thread_local! {
     /// The memos that this thread is computing.
-    static COMPUTING: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
+    static COMPUTING: RefCell<FxHashSet<usize>> = RefCell::default();
 }
 
 /// A fact about a target that is computed once. Threads never wait: a race computes the same value twice.
@@ -297,14 +297,13 @@ impl<T: Default> Memo<T> {
             return value;
         }
         let address = std::ptr::from_ref(self).addr();
-        let value = if COMPUTING.with_borrow(|computing| computing.contains(&address)) {
+        let value = if COMPUTING.with_borrow_mut(|computing| computing.insert(address)) {
+            let value = interpreter::limits::with_stack(compute);
+            COMPUTING.with_borrow_mut(|computing| computing.remove(&address));
+            value
+        } else {
             report();
             T::default()
-        } else {
-            COMPUTING.with_borrow_mut(|computing| computing.push(address));
-            let value = compute();
-            COMPUTING.with_borrow_mut(Vec::pop);
-            value
         };
         self.0.get_or_init(|| value)
     }

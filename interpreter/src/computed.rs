@@ -4,10 +4,13 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use model::{DirectoryId, Location, Value};
-use parser::{Argument, Quoting, Span, Tree};
+use parser::Quoting;
 
-use crate::program::Program;
+use crate::program::Draft;
 use crate::{Context, Error, Flow, Invocation, Result};
+
+/// How many calls the deferred calls of one directory may defer in turn.
+const MOST_DEFERRED_AGAIN: usize = 100_000;
 
 /// A command with arguments that are evaluated when it runs.
 #[derive(Clone)]
@@ -39,13 +42,10 @@ impl Call {
     }
 
     /// A call at the place of another, with some of its arguments as they are written.
-    pub fn from_tail(call: Invocation, name: &Value, positions: Range<usize>) -> Call {
-        let argument = |position| {
-            let (text, quoting) = call.text(position);
-            (text, quoting, call.line(position))
-        };
+    pub fn from_tail(call: Invocation, name: &Value, positions: Range<usize>) -> Result<Call> {
+        let argument = |position| call.text(position).map(|(text, quoting)| (text, quoting, call.line(position)));
         let place = Location { command: name.clone(), ..call.program.location(call.index) };
-        Call { place, arguments: positions.map(argument).collect() }
+        Ok(Call { place, arguments: positions.map(argument).collect::<Result<_>>()? })
     }
 
     /// The name and the arguments as they are written.
@@ -58,18 +58,10 @@ impl Call {
     }
 
     fn run_as(&self, cx: &mut Context, deferred_id: Option<Value>) -> Result {
-        let (mut source, mut tree) = (Vec::new(), Tree::default());
-        let mut add = |text: &[u8]| {
-            source.extend_from_slice(text);
-            Span { start: (source.len() - text.len()) as u32, end: source.len() as u32 }
-        };
-        for (text, quoting, line) in &self.arguments {
-            tree.arguments.push(Argument { content: add(text), line: *line, quoting: *quoting });
-        }
-        let (name, arguments) = (add(&self.place.command), 0..self.arguments.len() as u32);
-        tree.commands.push(parser::Command { name, line: self.place.line, end: name.end, arguments });
-        let mut program = Program::new(self.place.file.clone(), source, tree, &mut cx.commands)
-            .map_err(|_| Error::message("Flow control statements are not properly nested."))?;
+        let mut draft = Draft::default();
+        self.arguments.iter().try_for_each(|(text, quoting, line)| draft.argument(text, *quoting, *line))?;
+        draft.command(&self.place.command, self.place.line)?;
+        let mut program = draft.finish(self.place.file.clone(), &mut cx.commands)?;
         program.deferred_id = deferred_id;
         cx.run(&Rc::new(program), 0..1, None, true)
     }
@@ -89,9 +81,16 @@ impl Context {
     pub(crate) fn run_deferred(&mut self, file: &Value) {
         self.is_deferring = true;
         self.with_frame(Location { file: file.clone(), line: Location::DEFERRED, command: Value::EMPTY }, true, |cx| {
+            let mut left = cx.deferred(cx.directory_id).map_or(0, |calls| calls.len()) + MOST_DEFERRED_AGAIN;
             while !cx.is_stopped()
                 && let Some(Deferred { id, call }) = cx.deferred(cx.directory_id).and_then(|calls| calls.pop_front())
             {
+                if left == 0 {
+                    let text =
+                        format!("Deferred calls have deferred more than the limit of {MOST_DEFERRED_AGAIN} others.");
+                    return cx.with_frame(call.place, false, |cx| cx.fail(b"", Error::beyond_limit(text)));
+                }
+                left -= 1;
                 let mark = cx.enter_file(false.into());
                 // A failure is on record, and the later calls still run.
                 let _ = call.run_as(cx, Some(id));

@@ -10,7 +10,7 @@ use model::{Category, Directory, DirectoryId, Model, OrderedMap, Policies, Symbo
 use pattern::{Pattern, Patterns};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::call::Frame;
+use crate::call_stack::Frame;
 use crate::command::Commands;
 use crate::policy_stack::{Actions, Stack};
 use crate::program::Program;

@@ -13,6 +13,8 @@ pub(crate) struct Failure {
     pub text: Value,
     pub after_name: bool,
     pub fatal: bool,
+    /// Not even an editor goes on after it, since the same would only happen again.
+    pub is_beyond_limit: bool,
 }
 
 impl Error {
@@ -22,13 +24,19 @@ impl Error {
     /// The text follows the command's name: `set called with…`.
     #[cold]
     pub fn usage(text: impl Into<Value>) -> Error {
-        Error(Some(Box::new(Failure { text: text.into(), after_name: true, fatal: false })))
+        Error(Some(Box::new(Failure { text: text.into(), after_name: true, fatal: false, is_beyond_limit: false })))
     }
 
     /// The text stands alone.
     #[cold]
     pub fn message(text: impl Into<Value>) -> Error {
-        Error(Some(Box::new(Failure { text: text.into(), after_name: false, fatal: false })))
+        Error(Some(Box::new(Failure { text: text.into(), after_name: false, fatal: false, is_beyond_limit: false })))
+    }
+
+    /// The input is past a limit of size or nesting, which the text names.
+    #[cold]
+    pub fn beyond_limit(text: impl Into<Value>) -> Error {
+        Error(Some(Box::new(Failure { text: text.into(), after_name: false, fatal: true, is_beyond_limit: true })))
     }
 
     pub fn wrong_count() -> Error {

@@ -70,6 +70,16 @@ impl Context {
         within: Option<&MacroFrame>,
         is_body: bool,
     ) -> Result {
+        crate::limits::with_stack(|| self.run_steps(program, range, within, is_body))
+    }
+
+    fn run_steps(
+        &mut self,
+        program: &Rc<Program>,
+        range: Range<usize>,
+        within: Option<&MacroFrame>,
+        is_body: bool,
+    ) -> Result {
         self.enter_program(program, &range)?;
         if let Some(frame) = self.frames.last_mut() {
             frame.is_function = is_body && within.is_none() && range.start > 0;

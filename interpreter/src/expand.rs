@@ -5,14 +5,19 @@ use std::ops::Range;
 use model::{Symbol, Value, cat, list, put};
 use parser::Quoting;
 
+use crate::limits::{check_arguments, check_length};
 use crate::macros::MacroFrame;
 use crate::template::{Domain, Form, Part, Template, is_name_byte};
 use crate::{Context, Error, Invocation, Result};
 
 /// Appends the arguments that the text of an unquoted one gives.
 #[inline]
-fn push_elements(text: Value, out: &mut Vec<Value>) {
-    if is_one_element(&text) { out.push(text) } else { split_into(&text, out) }
+fn push_elements(text: Value, out: &mut Vec<Value>) -> Result {
+    if !is_one_element(&text) {
+        return split_into(&text, out);
+    }
+    out.push(text);
+    Ok(())
 }
 
 #[inline]
@@ -20,41 +25,48 @@ fn is_one_element(text: &[u8]) -> bool {
     !text.is_empty() && !list::has_semicolon(text)
 }
 
-fn split_into(list: &[u8], out: &mut Vec<Value>) {
+fn split_into(list: &[u8], out: &mut Vec<Value>) -> Result {
+    check_arguments(out.len(), list)?;
     if list.iter().fold(false, |found, byte| found | matches!(byte, b'[' | b']' | b'\\')) {
-        return out.extend(list::split(list).filter(|element| !element.is_empty()).map(Value::from));
+        out.extend(list::split(list).filter(|element| !element.is_empty()).map(Value::from));
+        return Ok(());
     }
     for element in list.split(|&byte| byte == b';').filter(|element| !element.is_empty()) {
         out.push(Value::new(element));
     }
+    Ok(())
 }
 
 impl Context {
     /// Returns false when the macro's arguments must be put in as text.
     #[inline]
-    fn expand_parts(&mut self, parts: &[Part], call: Invocation, position: usize, out: &mut Vec<Value>) -> bool {
+    fn expand_parts(
+        &mut self,
+        parts: &[Part],
+        call: Invocation,
+        position: usize,
+        out: &mut Vec<Value>,
+    ) -> Result<bool> {
         let mut text = std::mem::take(&mut self.spare_text);
-        let is_done = self.join_parts(parts, call, position, call.within, &mut text).is_some();
-        if is_done {
-            if call.arguments[position].quoted || is_one_element(&text) {
-                out.push(Value::new(&text))
-            } else {
-                split_into(&text, out)
-            }
+        let is_done = self.join_parts(parts, call, position, call.within, &mut text)?;
+        if is_done && (call.arguments[position].quoted || is_one_element(&text)) {
+            out.push(Value::new(&text));
+        } else if is_done {
+            split_into(&text, out)?;
         }
         text.clear();
         self.spare_text = text;
-        is_done
+        Ok(is_done)
     }
 
     /// For an argument that starts with `${name}`, the text of the rest.
-    pub fn evaluate_after(&mut self, name: Symbol, call: Invocation, position: usize) -> Option<Value> {
+    pub fn evaluate_after(&mut self, name: Symbol, call: Invocation, position: usize) -> Result<Option<Value>> {
         let template = &call.arguments[position];
-        let Form::Parts(parts) = &template.form else { return None };
+        let Form::Parts(parts) = &template.form else { return Ok(None) };
         let is_plain =
             call.within.is_none_or(|frame| !frame.has_syntax && !template.irregular && frame.get(name).is_none());
         if !is_plain || !matches!(parts[0], Part::Variable(first) if first == name) {
-            return None;
+            return Ok(None);
         }
         self.text_of_parts(&parts[1..], call, position, call.within)
     }
@@ -66,12 +78,12 @@ impl Context {
         call: Invocation,
         position: usize,
         within: Option<&MacroFrame>,
-    ) -> Option<Value> {
+    ) -> Result<Option<Value>> {
         let mut text = std::mem::take(&mut self.spare_text);
-        let value = self.join_parts(parts, call, position, within, &mut text).map(|()| Value::new(&text));
+        let value = self.join_parts(parts, call, position, within, &mut text)?.then(|| Value::new(&text));
         text.clear();
         self.spare_text = text;
-        value
+        Ok(value)
     }
 
     /// Appends the arguments that some of a call's templates give.
@@ -85,12 +97,12 @@ impl Context {
                 Form::Variable(name) if is_plain => {
                     match self.reference(*name, call.within).unwrap_or(Value::empty()) {
                         value if template.quoted || is_one_element(value) => out.push(value.clone()),
-                        list => split_into(list, out),
+                        list => split_into(list, out)?,
                     }
                 }
-                Form::Parts(parts) if is_plain && self.expand_parts(parts, call, position, out) => {}
+                Form::Parts(parts) if is_plain && self.expand_parts(parts, call, position, out)? => {}
                 _ if template.quoted => out.push(self.evaluate(call, position)?),
-                _ => push_elements(self.evaluate(call, position)?, out),
+                _ => push_elements(self.evaluate(call, position)?, out)?,
             }
         }
         Ok(())
@@ -125,7 +137,7 @@ impl Context {
     /// What a macro means by definition: its arguments replace their references in the text, which is then read.
     #[cold]
     fn evaluate_substituted(&mut self, call: Invocation, position: usize) -> Result<Value> {
-        let (text, quoting) = call.text(position);
+        let (text, quoting) = call.text(position)?;
         let template = Template::new(&text, quoting, &mut self.model.symbols);
         Ok(self.evaluate_form(&template.form, call, position, None)?.unwrap_or_default())
     }
@@ -142,7 +154,7 @@ impl Context {
         Ok(match form {
             Form::Literal(literal) => Some(literal.value.clone()),
             Form::Variable(name) => Some(self.reference(*name, within).cloned().unwrap_or_default()),
-            Form::Parts(parts) => self.text_of_parts(parts, call, position, within),
+            Form::Parts(parts) => self.text_of_parts(parts, call, position, within)?,
             Form::Invalid(reason) => {
                 let (file, line) = (&call.program.file, call.line(position));
                 return Err(
@@ -176,6 +188,7 @@ impl Context {
         })
     }
 
+    /// Returns false when the macro's arguments must be put in as text.
     fn join_parts(
         &mut self,
         parts: &[Part],
@@ -183,7 +196,7 @@ impl Context {
         position: usize,
         within: Option<&MacroFrame>,
         text: &mut Vec<u8>,
-    ) -> Option<()> {
+    ) -> Result<bool> {
         // Where each open name starts. The innermost is apart, so that one level allocates nothing.
         let (mut start, mut outer) = (None, Vec::new());
         let mut has_argument = false;
@@ -200,7 +213,9 @@ impl Context {
                         && let Some(argument) = within.and_then(|frame| frame.get(*name))
                     {
                         has_argument = true;
-                        argument.iter().all(|&byte| is_name_byte(byte)).then_some(())?;
+                        if !argument.iter().all(|&byte| is_name_byte(byte)) {
+                            return Ok(false);
+                        }
                     }
                     self.reference(*name, within).unwrap_or(Value::empty()).append_to(text);
                 }
@@ -208,27 +223,33 @@ impl Context {
                     let from = std::mem::replace(&mut start, outer.pop()).unwrap_or(0);
                     let name = &text[from..];
                     if has_argument && within.is_some_and(|frame| frame.could_replace(name)) {
-                        return None;
+                        return Ok(false);
                     }
                     let value = self.look_up(*domain, name);
                     text.truncate(from);
                     value.unwrap_or(Value::empty()).append_to(text);
                 }
             }
+            check_length(text.len())?;
         }
-        Some(())
+        Ok(true)
     }
 }
 
 impl Invocation<'_> {
     /// One argument as written, after an enclosing macro has put its arguments in.
-    pub fn text(&self, position: usize) -> (Vec<u8>, Quoting) {
+    pub fn text(&self, position: usize) -> Result<(Vec<u8>, Quoting)> {
         let argument = &self.program.arguments(self.index)[position];
         let text = argument.text(&self.program.source).into_owned();
-        match self.within {
-            Some(frame) if argument.quoting != Quoting::Bracket => (frame.substitute(text), argument.quoting),
+        Ok(match self.within {
+            Some(frame) if argument.quoting != Quoting::Bracket => (frame.substitute(text)?, argument.quoting),
             _ => (text, argument.quoting),
-        }
+        })
+    }
+
+    /// The same for a trace. A text beyond the limit is left out, and its command fails.
+    pub(crate) fn shown(&self, position: usize) -> Value {
+        self.text(position).map(|(text, _)| text.into()).unwrap_or_default()
     }
 
     pub(crate) fn line(&self, position: usize) -> u32 {

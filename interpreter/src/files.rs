@@ -4,11 +4,9 @@ use std::rc::Rc;
 
 use model::{Backtrace, ByteSlice, Category, Diagnostic, DirectoryId, Location, Value, cat, path};
 
-use crate::program::Program;
-use crate::{Context, Error, Flow, Isolation, Result, names};
-
-/// Offsets into a file are 32 bits wide.
-const LARGEST_FILE: usize = 1 << 30;
+use crate::limits::LONGEST_VALUE;
+use crate::program::{BADLY_NESTED, Program};
+use crate::{Context, Error, Flow, Isolation, Result, names, pasted};
 
 impl Context {
     fn report_at(&mut self, location: Location, category: Option<Category>, text: impl Into<Value>) {
@@ -30,26 +28,22 @@ impl Context {
     fn load(&mut self, file: &Value, source: &[u8]) -> Result<Rc<Program>> {
         let at = |line: u32| Location { file: file.clone(), line, command: Value::EMPTY };
         let is_wide = model::text::is_wide(source);
-        if is_wide || source.len() > LARGEST_FILE {
+        if is_wide || source.len() >= LONGEST_VALUE {
             let text = if is_wide {
                 "File starts with a Byte-Order-Mark that is not UTF-8."
             } else {
-                "File is larger than the limit of 1 GiB."
+                "File reaches the limit of 1 GiB."
             };
             self.report_at(at(0), None, text);
             return Err(Error::REPORTED);
         }
-        let source = source.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(source).replace("\r\n", "\n");
+        let source = model::text::without_mark(source).replace("\r\n", "\n");
         if let Some(program) = self.programs.get(file).filter(|program| program.source == source) {
             return Ok(program.clone());
         }
         let tree = parser::parse(&source);
         for problem in &tree.problems {
-            let has_odd_space = problem.is_error
-                && problem.span.of(&source).contains_str("\u{a0}")
-                && problem.text.starts_with(b"Parse error.  Expected");
-            let text =
-                cat!(problem.text, if has_odd_space { "\nThe text holds a no-break space (U+00A0)." } else { "" });
+            let text = pasted::explained(&source, &tree, problem);
             self.report_at(at(problem.line), (!problem.is_error).then_some(Category::Author), text);
             if problem.is_error {
                 if problem.text.starts_with(b"Unexpected end of file") {
@@ -61,7 +55,7 @@ impl Context {
         let is_clean = tree.problems.is_empty();
         let program =
             Program::new(file.clone(), source, tree, &mut self.commands).map(Rc::new).map_err(|location| {
-                self.report_at(location, None, "Flow control statements are not properly nested.");
+                self.report_at(location, None, BADLY_NESTED);
                 self.stop_project();
                 Error::REPORTED
             })?;

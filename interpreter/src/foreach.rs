@@ -2,6 +2,7 @@
 
 use model::{Symbol, Value, cat, text};
 
+use crate::limits::check_arguments;
 use crate::{Context, Error, Result};
 
 pub(crate) struct Loop {
@@ -99,8 +100,10 @@ fn range(bounds: &[Value]) -> Result<Items> {
 fn from_lists(cx: &mut Context, names: &[Value], arguments: &[Value]) -> Result<(Vec<Value>, Items)> {
     let (mut section, mut items, mut zipped) = ("", Vec::new(), Vec::new());
     for argument in arguments {
-        let mut elements =
-            || cx.read_named(argument).map(|list| list.all_elements().collect::<Vec<_>>()).unwrap_or_default();
+        let mut elements = |present: usize| {
+            let list = cx.read_named(argument).unwrap_or(Value::empty());
+            check_arguments(present, list).map(|()| list.all_elements().collect::<Vec<_>>())
+        };
         match (section, argument.keyword()) {
             ("ZIP_LISTS", "LISTS" | "ITEMS") | ("LISTS" | "ITEMS" | "ZIP_LISTS", "ZIP_LISTS") => {
                 return Err(Error::message("ZIP_LISTS can not be used with LISTS or ITEMS"));
@@ -109,9 +112,9 @@ fn from_lists(cx: &mut Context, names: &[Value], arguments: &[Value]) -> Result<
                 return Err(Error::message("ITEMS or LISTS require exactly one iteration variable"));
             }
             (_, keyword @ ("LISTS" | "ITEMS" | "ZIP_LISTS")) => section = keyword,
-            ("LISTS", _) => items.append(&mut elements()),
+            ("LISTS", _) => items.extend(elements(items.len())?),
             ("ITEMS", _) => items.push(argument.clone()),
-            ("ZIP_LISTS", _) => zipped.push(elements().into_iter()),
+            ("ZIP_LISTS", _) => zipped.push(elements(0)?.into_iter()),
             _ => return Err(Error::message(cat!("Unknown argument:\n  ", argument, "\n"))),
         }
     }

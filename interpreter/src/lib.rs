@@ -4,6 +4,7 @@ extern crate self as interpreter;
 
 pub mod arguments;
 mod call;
+mod call_stack;
 mod command;
 mod computed;
 mod condition;
@@ -15,9 +16,11 @@ mod files;
 mod foreach;
 mod hints;
 pub mod host;
+pub mod limits;
 mod macros;
 mod names;
 mod observer;
+mod pasted;
 mod policy_stack;
 mod program;
 mod report;
@@ -37,6 +40,7 @@ pub use execute::Flow;
 pub use hints::nearest;
 pub use host::{Host, RealHost};
 pub use observer::{Defined, Observer};
+pub use pasted::explained;
 pub use policy_stack::{Actions, Isolation};
 pub use program::is_flow_control;
 pub use report::{Action, render};
@@ -48,5 +52,5 @@ pub use variables::Access;
 pub mod prelude {
     pub use model::{ByteSlice, Value, cat, list, path, put, text};
 
-    pub use crate::{Arguments, Builtin, Command, Context, Error, Result};
+    pub use crate::{Arguments, Builtin, Command, Context, Error, Result, limits};
 }

@@ -5,7 +5,8 @@ use std::cell::OnceCell;
 use model::{ByteSlice, Symbol, Value, cat, list};
 
 use crate::call::Definition;
-use crate::names;
+use crate::limits::check_length;
+use crate::{Result, names};
 
 pub(crate) struct MacroFrame<'a> {
     definition: &'a Definition,
@@ -50,23 +51,26 @@ impl<'a> MacroFrame<'a> {
     }
 
     /// Replaces the references one name after the other, so that an argument's own references can be replaced too.
-    pub fn substitute(&self, mut text: Vec<u8>) -> Vec<u8> {
-        let replace = |text: &mut Vec<u8>, name: &[u8], value: &[u8]| {
+    pub fn substitute(&self, mut text: Vec<u8>) -> Result<Vec<u8>> {
+        let replace = |text: &mut Vec<u8>, name: &[u8], value: &[u8]| -> Result {
             if text.contains_str(name) {
-                *text = text.replace(cat!("${", name, "}"), value);
+                let reference = cat!("${", name, "}");
+                check_length(text.find_iter(&reference).count() * value.len())?;
+                *text = text.replace(reference, value);
             }
+            Ok(())
         };
         for ((_, name), value) in self.definition.parameters.iter().zip(self.arguments) {
-            replace(&mut text, name, value);
+            replace(&mut text, name, value)?;
         }
         if text.contains_str("${ARG") {
             for (name, symbol) in [("ARGC", names::ARGC), ("ARGN", names::ARGN), ("ARGV", names::ARGV)] {
-                replace(&mut text, name.as_bytes(), self.get(symbol).unwrap_or(Value::empty()));
+                replace(&mut text, name.as_bytes(), self.get(symbol).unwrap_or(Value::empty()))?;
             }
             for (position, value) in self.arguments.iter().enumerate() {
-                replace(&mut text, &cat!("ARGV", position), value);
+                replace(&mut text, &cat!("ARGV", position), value)?;
             }
         }
-        text
+        Ok(text)
     }
 }

@@ -4,11 +4,14 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use model::{Location, Symbol, Symbols, Value};
-use parser::{Argument, Span, Tree};
+use parser::{Argument, Quoting, Span, Tree};
 
-use crate::Invocation;
 use crate::command::Commands;
+use crate::limits::check_length;
 use crate::template::Template;
+use crate::{Error, Invocation};
+
+pub(crate) const BADLY_NESTED: &str = "Flow control statements are not properly nested.";
 
 /// What a command does to the flow. Positions are those of other commands of the program.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -142,22 +145,15 @@ impl Program {
     }
 
     /// A copy of some whole blocks, with the arguments of the macro around `call` put in.
-    pub fn substituted(call: Invocation, range: Range<usize>, commands: &mut Commands) -> Result<Program, Location> {
-        let (mut source, mut tree) = (Vec::new(), Tree::default());
-        let mut add = |text: &[u8]| {
-            source.extend_from_slice(text);
-            Span { start: (source.len() - text.len()) as u32, end: source.len() as u32 }
-        };
+    pub fn substituted(call: Invocation, range: Range<usize>, commands: &mut Commands) -> crate::Result<Program> {
+        let mut draft = Draft::default();
         for index in range {
-            let first = tree.arguments.len() as u32;
             for (position, argument) in call.program.arguments(index).iter().enumerate() {
-                tree.arguments
-                    .push(Argument { content: add(&Invocation { index, ..call }.text(position).0), ..*argument });
+                draft.argument(&Invocation { index, ..call }.text(position)?.0, argument.quoting, argument.line)?;
             }
-            let (name, arguments) = (add(call.program.name(index)), first..tree.arguments.len() as u32);
-            tree.commands.push(parser::Command { name, arguments, ..call.program.tree.commands[index] });
+            draft.command(call.program.name(index), call.program.tree.commands[index].line)?;
         }
-        Program::new(call.program.file.clone(), source, tree, commands)
+        draft.finish(call.program.file.clone(), commands)
     }
 
     /// The command's name as written.
@@ -179,5 +175,36 @@ impl Program {
             let template = |argument: &Argument| Template::new(&argument.text(&self.source), argument.quoting, symbols);
             self.arguments(index).iter().map(template).collect()
         })
+    }
+}
+
+/// A program that no file spells out. Each command follows its arguments.
+#[derive(Default)]
+pub(crate) struct Draft {
+    source: Vec<u8>,
+    tree: Tree,
+}
+
+impl Draft {
+    fn add(&mut self, text: &[u8]) -> crate::Result<Span> {
+        let start = self.source.len();
+        check_length(start + text.len())?;
+        self.source.extend_from_slice(text);
+        Ok(Span { start: start as u32, end: self.source.len() as u32 })
+    }
+
+    pub fn argument(&mut self, text: &[u8], quoting: Quoting, line: u32) -> crate::Result {
+        self.add(text).map(|content| self.tree.arguments.push(Argument { content, line, quoting }))
+    }
+
+    pub fn command(&mut self, name: &[u8], line: u32) -> crate::Result {
+        let first = self.tree.commands.last().map_or(0, |previous| previous.arguments.end);
+        let (name, arguments) = (self.add(name)?, first..self.tree.arguments.len() as u32);
+        self.tree.commands.push(parser::Command { name, line, end: name.end, arguments });
+        Ok(())
+    }
+
+    pub fn finish(self, file: Value, commands: &mut Commands) -> crate::Result<Program> {
+        Program::new(file, self.source, self.tree, commands).map_err(|_| Error::message(BADLY_NESTED))
     }
 }

@@ -59,7 +59,10 @@ impl Context {
             Some(Action::FatalError) => (diagnostic.severity, self.flow) = (Severity::Error, Flow::Stop),
             Some(Action::Warn) | None => {}
         }
-        self.failed |= diagnostic.severity == Severity::Error;
+        if diagnostic.severity == Severity::Error {
+            self.failed = true;
+            diagnostic.text.push(self.pasted_cause(&diagnostic).unwrap_or_default());
+        }
         // The files of a nested project keep their full paths.
         let top = if self.outer_depth == 0 { &self.model.root().source_dir } else { Value::empty() };
         let speaker = diagnostic.origin.as_ref().and_then(|origin| origin.top());
@@ -106,6 +109,9 @@ impl Context {
         let mut fatal = self.mode == Mode::Script;
         if let Some(failure) = error.0 {
             fatal |= failure.fatal;
+            if failure.is_beyond_limit {
+                self.recoveries = 0;
+            }
             self.error(if failure.after_name { cat!(name, " ", failure.text) } else { failure.text });
         }
         if fatal {

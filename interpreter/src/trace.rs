@@ -81,7 +81,7 @@ impl Context {
         }
         let mut argument = |position| {
             let expanded = expands.then(|| self.evaluate(call, position).ok()).flatten();
-            without_passwords(&expanded.unwrap_or_else(|| call.text(position).0.into()))
+            without_passwords(&expanded.unwrap_or_else(|| call.shown(position)))
         };
         let arguments: Vec<Value> = (0..call.arguments.len()).map(&mut argument).collect();
         let deferred_id = call.program.deferred_id.as_ref();
@@ -128,7 +128,7 @@ impl Context {
         let mut event = json!({ "ph": if call.is_some() { "B" } else { "E" }, "pid": 1, "tid": 0, "ts": time });
         if let Some(call) = call {
             let place = call.program.location(call.index);
-            let arguments = list::join_with((0..call.arguments.len()).map(|position| call.text(position).0), " ");
+            let arguments = list::join_with((0..call.arguments.len()).map(|position| call.shown(position)), " ");
             event["cat"] = "script".into();
             event["name"] = place.command.lower().to_string().into();
             event["args"] = json!({ "location": format!("{}:{}", place.file, place.line) });

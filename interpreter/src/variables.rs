@@ -151,8 +151,10 @@ impl Context {
     #[inline]
     pub fn assign(&mut self, name: Symbol, value: Option<Value>) {
         let access = if value.is_some() { Access::Modified } else { Access::Removed };
-        if value.is_none() && self.reports_uninitialized() {
-            self.cleared.insert(name);
+        match &value {
+            Some(value) if value.is_too_long() => return self.refuse_length(),
+            None if self.reports_uninitialized() => drop(self.cleared.insert(name)),
+            _ => {}
         }
         self.scopes.set(name, value);
         self.notify(name, access);
@@ -165,13 +167,21 @@ impl Context {
             self.read(name);
         }
         let start = self.scopes.get(name).is_none().then(|| self.cached_symbol(name).cloned()).flatten();
-        let result = change(self.scopes.get_mut(name).get_or_insert_with(|| start.unwrap_or_default()));
+        let value = self.scopes.get_mut(name).get_or_insert_with(|| start.unwrap_or_default());
+        let result = change(value);
+        if value.is_too_long() {
+            *value = Value::EMPTY;
+            self.refuse_length();
+        }
         self.notify(name, Access::Modified);
         result
     }
 
     /// Sets or unsets a variable in the enclosing scope.
     pub fn assign_in_parent(&mut self, name: Symbol, value: Option<Value>) {
+        if value.as_ref().is_some_and(Value::is_too_long) {
+            return self.refuse_length();
+        }
         let told = self.observer.as_ref().and_then(|_| value.clone());
         let watched = self.watcher.map(|watcher| (watcher, value.clone()));
         if self.scopes.set_in_parent(name, value) {
@@ -210,10 +220,12 @@ impl Context {
         kind: CacheType,
         help: impl Into<Value>,
     ) {
-        let name = self.symbol(name);
+        let (name, mut value) = (self.symbol(name), value.into());
+        if value.is_too_long() {
+            return self.refuse_length();
+        }
         self.cached_symbol(name);
         let entry = self.model.cache.entry(name).or_default();
-        let mut value = value.into();
         if matches!(kind, CacheType::Path | CacheType::FilePath) {
             value = list::join(value.elements().map(|element| path::tidy(&at_home(element, &self.environment))));
         }

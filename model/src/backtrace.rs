@@ -20,19 +20,34 @@ impl Location {
 
 /// A call stack that shares its callers with other stacks.
 #[derive(Clone, Debug, Default)]
-pub struct Backtrace(Option<Arc<(Location, Backtrace)>>);
+pub struct Backtrace(Option<Arc<Link>>);
+
+#[derive(Debug)]
+struct Link {
+    location: Location,
+    caller: Option<Arc<Link>>,
+}
+
+// One link at a time, so that a deep stack costs no native one.
+impl Drop for Link {
+    fn drop(&mut self) {
+        while let Some(mut caller) = self.caller.take().and_then(Arc::into_inner) {
+            self.caller = caller.caller.take();
+        }
+    }
+}
 
 impl Backtrace {
     pub const NONE: Backtrace = Backtrace(None);
 
     /// This stack with one more call on top.
     pub fn then(&self, location: Location) -> Backtrace {
-        Backtrace(Some(Arc::new((location, self.clone()))))
+        Backtrace(Some(Arc::new(Link { location, caller: self.0.clone() })))
     }
 
     /// The most recent call comes first.
     pub fn locations(&self) -> impl Iterator<Item = &Location> {
-        std::iter::successors(self.0.as_deref(), |(_, caller)| caller.0.as_deref()).map(|(location, _)| location)
+        std::iter::successors(self.0.as_deref(), |link| link.caller.as_deref()).map(|link| &link.location)
     }
 
     pub fn top(&self) -> Option<&Location> {

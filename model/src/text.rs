@@ -184,7 +184,12 @@ pub fn find(text: &[u8], wanted: &[u8]) -> Option<usize> {
 
 /// Whether a file starts with the byte-order mark of UTF-16 or UTF-32.
 pub fn is_wide(content: &[u8]) -> bool {
-    matches!(content, [0xfe, 0xff, ..] | [0xff, 0xfe, _, _, ..] | [0, 0, 0xfe, 0xff, ..])
+    matches!(content, [0xfe, 0xff, ..] | [0xff, 0xfe] | [0xff, 0xfe, _, _, ..] | [0, 0, 0xfe, 0xff, ..])
+}
+
+/// A file's content without the byte-order mark of UTF-8.
+pub fn without_mark(content: &[u8]) -> &[u8] {
+    content.strip_prefix("\u{feff}".as_bytes()).unwrap_or(content)
 }
 
 /// The text of a file that a person has saved, without its byte-order mark. The error says why it cannot be read.

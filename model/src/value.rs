@@ -40,6 +40,8 @@ impl Value {
     pub const EMPTY: Value = Value::constant("");
     /// A value shorter than this is copied out of the buffer that it was made in, so spare room there costs nothing.
     pub const COPIED: usize = INDEXED;
+    /// The length that evaluation lets no value reach.
+    pub const TOO_LONG: usize = 1 << 30;
 
     pub const fn constant(text: &'static str) -> Value {
         Value(Repr::Static(text.as_bytes()))
@@ -73,6 +75,12 @@ impl Value {
             Repr::Fixed(bytes) => bytes,
             Repr::Growing(buffer) => &buffer.bytes[buffer.start..],
         }
+    }
+
+    /// Quicker than comparing the length.
+    #[inline]
+    pub fn is_too_long(&self) -> bool {
+        matches!(&self.0, Repr::Growing(buffer) if buffer.bytes.len() - buffer.start >= Value::TOO_LONG)
     }
 
     /// Like `extend_from_slice`. A short value is copied whole and then cut, which needs no call of `memcpy`.

@@ -1,5 +1,7 @@
 //! The tokens that the grammar sees: spacing is gone, and parentheses inside a command are arguments.
 
+use std::ops::Range;
+
 use lexer::{Kind, Lexer, Token};
 
 use crate::Problem;
@@ -34,13 +36,22 @@ pub struct Terminals<'a> {
     lexer: Lexer<'a>,
     depth: u32,
     previous: Kind,
+    /// The start of the line of the last problem, and that problem's offset, from which the next search goes on.
+    line: Range<usize>,
     /// Arguments that touch the token before them.
     pub problems: Vec<Problem>,
 }
 
 impl<'a> Terminals<'a> {
     pub fn new(source: &'a [u8]) -> Self {
-        Terminals { source, lexer: Lexer::new(source), depth: 0, previous: Kind::Newline, problems: Vec::new() }
+        Terminals {
+            source,
+            lexer: Lexer::new(source),
+            depth: 0,
+            previous: Kind::Newline,
+            line: 0..0,
+            problems: Vec::new(),
+        }
     }
 
     fn outside(&mut self, token: Token) -> Option<Terminal> {
@@ -81,8 +92,10 @@ impl<'a> Terminals<'a> {
             return;
         }
         let is_error = token.kind == Kind::Bracket || matches!(self.previous, Kind::Bracket | Kind::BracketComment);
-        let before = &self.source[..token.span.start as usize];
-        let column = before.len() - memchr::memrchr(b'\n', before).map_or(0, |at| at + 1) + 1;
+        let (searched, offset) = (self.line.end, token.span.start as usize);
+        let newline = memchr::memrchr(b'\n', &self.source[searched..offset]);
+        self.line = newline.map_or(self.line.start, |at| searched + at + 1)..offset;
+        let column = self.line.len() + 1;
         let severity = if is_error { "Error" } else { "Warning" };
         let text = format!(
             "Syntax {severity} in cmake code at column {column}\nArgument not separated from preceding token by whitespace."

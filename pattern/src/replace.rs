@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Anchor, Captures, Pattern};
+use crate::Captures;
 
 /// A replacement expression whose escapes are known to be valid.
 #[derive(Clone, Copy, Debug)]
@@ -48,31 +48,20 @@ impl<'a> Replacement<'a> {
         self.highest_group
     }
 
-    /// Appends the replacement for one match in `text`.
-    pub fn expand(&self, captures: &Captures, text: &[u8], out: &mut Vec<u8>) {
-        let mut bytes = self.expression.iter();
-        while let Some(&byte) = bytes.next() {
-            match (byte == b'\\').then(|| bytes.next()).flatten() {
-                Some(digit @ b'0'..=b'9') => out.extend_from_slice(captures.text(usize::from(digit - b'0'), text)),
-                Some(b'n') => out.push(b'\n'),
-                _ => out.push(byte),
-            }
-        }
-    }
-}
-
-impl Pattern {
-    /// Appends `text` to `out` with every match replaced, and returns the last match.
-    pub fn replace_all(&self, text: &[u8], with: Replacement, anchor: Anchor, out: &mut Vec<u8>) -> Option<Captures> {
-        let mut copied = 0;
-        let mut last = None;
-        for captures in self.matches(text, anchor) {
-            out.extend_from_slice(&text[copied..captures.whole().start]);
-            with.expand(&captures, text, out);
-            copied = captures.whole().end;
-            last = Some(captures);
-        }
-        out.extend_from_slice(&text[copied..]);
-        last
+    /// The replacement for one match in `text`, piece by piece.
+    #[inline]
+    pub fn pieces(&self, captures: &Captures, text: &'a [u8]) -> impl Iterator<Item = &'a [u8]> {
+        let mut rest = self.expression;
+        std::iter::from_fn(move || {
+            let piece;
+            (piece, rest) = match rest {
+                [] => return None,
+                [b'\\', digit @ b'0'..=b'9', rest @ ..] => (captures.text(usize::from(digit - b'0'), text), rest),
+                [b'\\', b'n', rest @ ..] => (&b"\n"[..], rest),
+                [b'\\', _, rest @ ..] => (&b"\\"[..], rest),
+                _ => rest.split_at(memchr::memchr(b'\\', rest).unwrap_or(rest.len())),
+            };
+            Some(piece)
+        })
     }
 }

@@ -24,7 +24,7 @@ pub fn discover_tests(cx: &mut Context, arguments: &[Value]) -> Result {
                 |_| text.clone(),
                 |replacement| {
                     let mut out = Vec::new();
-                    replacement.expand(&captures, line, &mut out);
+                    out.extend(replacement.pieces(&captures, line).flatten());
                     out.into()
                 },
             )

@@ -43,7 +43,9 @@ impl Substitution {
             template.lines_with_terminator().for_each(|line| decide_definition(cx, line, &mut decided));
             text = &decided;
         }
-        self.expand(cx, text, out).map_err(|problem| {
+        let expanded = self.expand(cx, text, out);
+        limits::check_length(out.len())?;
+        expanded.map_err(|problem| {
             let place = cx.backtrace().top().cloned().unwrap_or_default();
             let lead = cat!("Syntax error in cmake code at\n  ", place.file, ":", place.line);
             Error::message(cat!(lead, "\nwhen parsing string\n  ", text, "\n", problem)).fatal()
@@ -53,7 +55,7 @@ impl Substitution {
     fn expand(self, cx: &mut Context, mut rest: &[u8], out: &mut Vec<u8>) -> std::result::Result<(), Value> {
         // Each unclosed reference, and where its name starts in `out`.
         let mut open: Vec<(Domain, usize)> = Vec::new();
-        loop {
+        while out.len() < limits::LONGEST_VALUE {
             let plain = match open.last() {
                 Some(_) => rest.iter().position(|&byte| !is_name_byte(byte)),
                 None if self.at_only => memchr::memchr(b'@', rest),

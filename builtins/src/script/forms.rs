@@ -76,6 +76,13 @@ pub fn keyword_errors(problems: impl IntoIterator<Item = (Value, Value)>) -> Res
     if problems.is_empty() { Ok(()) } else { Err(Error::message(list::join_with(lines, ""))) }
 }
 
+/// For a command whose callback has failed. Only the innermost one adds its own error to one that stops everything.
+pub fn has_told_of_stop(cx: &mut Context) -> bool {
+    #[derive(Default)]
+    struct HasTold(bool);
+    cx.is_stopped() && std::mem::replace(&mut cx.state::<HasTold>().0, true)
+}
+
 /// The arguments with nothing between them.
 #[inline]
 pub fn concatenate(arguments: &[Value]) -> Value {

@@ -64,7 +64,7 @@ impl Words<'_> {
         Ok(name)
     }
 
-    fn into_call(self, name: &Value) -> Call {
+    fn into_call(self, name: &Value) -> Result<Call> {
         Call::from_tail(self.call, name, self.position..self.call.arguments.len())
     }
 }
@@ -74,7 +74,7 @@ fn cmake_language(cx: &mut Context, mut words: Words) -> Result {
         b"CALL" => {
             let name = words.callee(cx, false)?;
             if interpreter::is_flow_control(&name.lower()) || name.lower() == "cmake_language" || cx.is_observed() {
-                return words.into_call(&name).run(cx);
+                return words.into_call(&name)?.run(cx);
             }
             let call = words.call;
             cx.with_arguments(call, words.position..call.arguments.len(), |cx, arguments| {
@@ -105,8 +105,11 @@ fn evaluate(cx: &mut Context, words: &[Value]) -> Result {
         None if words.is_empty() => return Err(Error::wrong_count().fatal()),
         None => return Err(failed("called without CODE argument")),
     }
+    // Each level of a recursion makes the name longer, and a backtrace has them all.
+    const LONGEST_NAME: usize = 8 << 10;
     let place = cx.location();
-    cx.evaluate_text(&cat!(place.file, ":", place.line, ":EVAL"), &list::join_with(&words[1..], " "), false)
+    let name = if place.file.len() < LONGEST_NAME { cat!(place.file, ":", place.line, ":EVAL") } else { place.file };
+    cx.evaluate_text(&name, &limits::join(&words[1..], b" ")?, false)
 }
 
 fn exit(cx: &mut Context, code: &Value) -> Result {
@@ -182,7 +185,7 @@ fn defer(cx: &mut Context, mut words: Words) -> Result {
         match word.keyword() {
             "CALL" => {
                 let name = words.callee(cx, true)?;
-                return defer.schedule(cx, words.into_call(&name));
+                return defer.schedule(cx, words.into_call(&name)?);
             }
             query @ ("CANCEL_CALL" | "GET_CALL_IDS" | "GET_CALL") => {
                 return words.rest(cx).and_then(|words| defer.query(cx, query, &words));

@@ -44,10 +44,9 @@ fn set_joining(cx: &mut Context, call: Invocation) -> Option<Result> {
     if let [_, only] = call.arguments
         && only.quoted
         && cx.get_symbol(symbol).is_some_and(|old| old.len() >= LONG)
-        && let Some(more) = cx.evaluate_after(symbol, call, 1)
+        && let Some(more) = cx.evaluate_after(symbol, call, 1).transpose()
     {
-        cx.modify(symbol, |text| text.push(more));
-        return Some(Ok(()));
+        return Some(more.map(|more| cx.modify(symbol, |text| text.push(more))));
     }
     Some(cx.with_arguments(call, 0..0, |cx, values| {
         for (position, template) in call.arguments.iter().enumerate().skip(1) {

@@ -5,6 +5,8 @@ use interpreter::{Access, Call};
 use model::{Diagnostic, Severity, Symbol};
 use rustc_hash::FxHashMap;
 
+use super::forms::has_told_of_stop;
+
 pub const VARIABLE_WATCH: Builtin =
     Builtin::function("variable_watch", "Reports each use of a variable, or calls a command at each.", variable_watch);
 
@@ -16,10 +18,6 @@ struct Watch {
 
 #[derive(Default)]
 struct Watches(FxHashMap<Symbol, Vec<Watch>>);
-
-/// Only the innermost callback reports an error that stops everything.
-#[derive(Default)]
-struct HasStopped(bool);
 
 fn variable_watch(cx: &mut Context, arguments: &[Value]) -> Result {
     let name = arguments.first().ok_or_else(|| Error::usage("must be called with at least one argument."))?;
@@ -64,9 +62,7 @@ fn tell(cx: &mut Context, command: &Value, name: Symbol, access: Access, value: 
     let arguments =
         [name, access.into(), value.clone(), cx.value("CMAKE_CURRENT_LIST_FILE"), list::join(cx.file_stack())];
     let arguments = cx.protect_backslashes(command, &arguments).unwrap_or_else(|| arguments.to_vec());
-    if Call::quoted(cx, command, arguments.iter().map(Value::bytes)).run(cx).is_err()
-        && !(cx.is_stopped() && std::mem::replace(&mut cx.state::<HasStopped>().0, true))
-    {
+    if Call::quoted(cx, command, arguments.iter().map(Value::bytes)).run(cx).is_err() && !has_told_of_stop(cx) {
         let lead = "Error in cmake code at\nUnknown:0:\nA command failed during the invocation of callback \"";
         cx.report(Diagnostic::bare_error(cat!(lead, command, "\".")));
     }

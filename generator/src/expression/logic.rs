@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use interpreter::limits;
 use model::text::{self, compare_versions};
 use model::{OrderedSet, Value, cat, list, path};
 
@@ -93,7 +94,9 @@ pub const FUNCTIONS: &[Function] = &[
     ("LOWER_CASE", EndingInText(1), |_, given| Ok(given[0].lower())),
     ("UPPER_CASE", EndingInText(1), |_, given| Ok(given[0].upper())),
     ("MAKE_C_IDENTIFIER", EndingInText(1), |_, given| Ok(text::c_identifier(&given[0]))),
-    ("JOIN", EndingInText(2), |_, given| Ok(list::join_with(given[0].elements(), &given[1]))),
+    ("JOIN", EndingInText(2), |_, given| {
+        limits::join(given[0].elements(), &given[1]).map_err(|_| limits::TOO_LONG.into())
+    }),
     ("REMOVE_DUPLICATES", Exactly(1), |_, given| Ok(list::join(given[0].all_elements().collect::<OrderedSet<_>>()))),
     ("FILTER", Exactly(3), filter),
     ("PATH_EQUAL", Exactly(2), |_, given| {

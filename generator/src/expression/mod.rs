@@ -1,5 +1,6 @@
 //! Generator expressions.
 
+mod allowance;
 mod build;
 mod editing;
 mod logic;
@@ -11,7 +12,9 @@ mod targets;
 
 use std::cell::{Cell, RefCell};
 
+use allowance::Allowance;
 pub use editing::Commands;
+use interpreter::limits;
 use model::{Backtrace, DirectoryId, TargetId, Value, cat, text};
 use syntax::{Call, Node};
 
@@ -85,6 +88,10 @@ pub struct Scope<'a> {
     pub effects: Option<&'a Effects>,
     /// In a custom command, the configuration of its outputs.
     pub outputs: Option<&'a Generator<'a>>,
+    /// Shared with the expression whose evaluation has led here.
+    pub allowance: Option<&'a Allowance>,
+    /// The interface properties that the transitive property being read has already taken in.
+    pub gathered: Option<&'a properties::Gathered>,
 }
 
 /// A result, or why there is none. The reason is empty once it has been reported.
@@ -116,6 +123,8 @@ impl<'a> Scope<'a> {
             chain: None,
             effects: None,
             outputs: None,
+            allowance: None,
+            gathered: None,
         }
     }
 
@@ -132,15 +141,18 @@ impl<'a> Scope<'a> {
         if !text::has_expression(text) {
             return Ok(text.into());
         }
-        let depth = std::iter::successors(self.chain, |link| link.outer).count();
-        let Some(nodes) = syntax::parse(text).filter(|_| depth < syntax::DEEPEST) else {
-            self.generator.error(
-                self.origin,
-                format!("Generator expressions are nested deeper than the limit of {}.", syntax::DEEPEST),
-            );
-            return Err(Value::EMPTY);
-        };
-        self.join(&nodes)
+        let own = Allowance::default();
+        let allowance = self.allowance.unwrap_or(&own);
+        let nodes = allowance.parse(text).map_err(|excess| self.refuse(excess))?;
+        limits::with_stack(|| Scope { allowance: Some(allowance), ..*self }.join(&nodes))
+    }
+
+    /// Reports that a limit is reached, unless that has been said.
+    fn refuse(&self, excess: Value) -> Value {
+        if !excess.is_empty() {
+            self.generator.error(self.origin, excess);
+        }
+        Value::EMPTY
     }
 
     fn join(&self, nodes: &[Node]) -> Outcome {
@@ -148,18 +160,25 @@ impl<'a> Scope<'a> {
         for node in nodes {
             match node {
                 Node::Text(text) => result.push(text),
-                Node::Call(call) => result.push(self.call(call).map_err(|reason| {
-                    if !reason.is_empty() {
-                        self.generator.error(
-                            self.origin,
-                            cat!("Error evaluating generator expression:\n  ", call.written, "\n", reason),
-                        );
-                    }
-                    Value::EMPTY
-                })?),
+                Node::Call(call) => {
+                    let _level = self.allowance.map(Allowance::descend).transpose().map_err(|it| self.refuse(it))?;
+                    let value = limits::with_stack(|| self.call(call)).map_err(|reason| self.reject(call, reason))?;
+                    limits::check_length(result.len() + value.len())
+                        .map_err(|_| self.refuse(limits::TOO_LONG.into()))?;
+                    if result.is_empty() { result = value } else { result.push(value) }
+                }
             }
         }
         Ok(result)
+    }
+
+    #[cold]
+    fn reject(&self, call: &Call, reason: Value) -> Value {
+        if !reason.is_empty() {
+            let text = cat!("Error evaluating generator expression:\n  ", call.written, "\n", reason);
+            self.generator.error(self.origin, text);
+        }
+        Value::EMPTY
     }
 
     /// All parameters from `first` on, as the one text that they were written as.

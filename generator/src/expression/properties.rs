@@ -1,12 +1,18 @@
 //! `$<TARGET_PROPERTY>`, which follows links for the properties that are transitive.
 
-use model::{Traced, Value, cat, list, text};
+use std::cell::RefCell;
+
+use model::{TargetId, Traced, Value, cat, list, text};
+use rustc_hash::FxHashSet;
 
 use super::targets::is_target_name;
 use super::{Outcome, Purpose, Scope};
 use crate::link::Use;
 use crate::unit::Unit;
 use crate::usage::Requirement;
+
+/// Each counts once, so that properties which name each other cost their number rather than the paths between them.
+pub type Gathered = RefCell<FxHashSet<(TargetId, Value)>>;
 
 pub fn target_property(scope: &Scope, given: &[Value]) -> Outcome {
     let (target, name) = match given {
@@ -118,17 +124,28 @@ fn gather(scope: &Scope, target: &Unit, name: &str, purpose: Use) -> Vec<Traced>
         inner.link_language = inner.link_language.or(Some(""));
     }
     let mut found = Vec::new();
-    target.elements_of(name, inner, &mut found);
     // A list of libraries that feeds another needs no more, since that one's links are followed anyway.
     if matches!(scope.purpose, Purpose::Libraries(_)) {
+        target.elements_of(name, inner, &mut found);
         return found;
     }
+    let (own, outermost) = (Gathered::default(), std::iter::successors(scope.chain, |link| link.outer).last());
+    // The chain of a `$<GENEX_EVAL>` starts with its text, and there a property counts each time.
+    inner.gathered = inner.gathered.or(outermost.is_none_or(|link| is_property_name(link.property)).then_some(&own));
+    let is_new = |id: TargetId, name: &str| {
+        // Only a nested read can meet a property again.
+        scope.gathered.is_none_or(|gathered| gathered.borrow_mut().insert((id, name.into())))
+    };
+    if is_interface && !is_new(target.id, name) {
+        return found;
+    }
+    target.elements_of(name, inner, &mut found);
     let linked = if is_interface { target.interface_closure(purpose, inner) } else { target.closure(purpose).to_vec() };
     let interface = if is_interface { name.to_owned() } else { format!("INTERFACE_{name}") };
     for id in linked {
         let is_open = std::iter::successors(scope.chain, |link| link.outer)
             .any(|link| link.target == id && link.property == interface.as_bytes());
-        if !is_open {
+        if !is_open && is_new(id, &interface) {
             target.other(id).elements_of(&interface, inner, &mut found);
         }
     }

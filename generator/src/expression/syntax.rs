@@ -63,12 +63,13 @@ pub fn parse(text: &[u8]) -> Option<Vec<Node<'_>>> {
     if plain < at {
         call.current().push(Node::Text(&text[plain..]));
     }
-    while let Some((outer, _)) = open.pop() {
-        let unclosed = std::mem::replace(&mut call, outer);
-        call.current().extend([Node::Text(b"$<")].into_iter().chain(unclosed.name));
-        for (position, parameter) in unclosed.parameters.into_iter().enumerate() {
-            call.current().extend([Node::Text(if position == 0 { b":" } else { b"," })].into_iter().chain(parameter));
+    let mut unclosed = open.into_iter().map(|(outer, _)| outer).chain([call]);
+    let mut nodes = unclosed.next()?.name;
+    for call in unclosed {
+        nodes.extend([Node::Text(b"$<")].into_iter().chain(call.name));
+        for (position, parameter) in call.parameters.into_iter().enumerate() {
+            nodes.extend([Node::Text(if position == 0 { b":" } else { b"," })].into_iter().chain(parameter));
         }
     }
-    Some(call.name)
+    Some(nodes)
 }

@@ -84,7 +84,7 @@ struct Found {
 impl Found {
     fn read(&mut self, content: &[u8], form: Form) {
         let mut is_continued = false;
-        for line in content.strip_prefix(b"\xef\xbb\xbf").unwrap_or(content).lines() {
+        for line in model::text::without_mark(content).lines() {
             if let Some(directive) = line.strip_prefix(b"#") {
                 self.note_marker(directive);
                 continue;

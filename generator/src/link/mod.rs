@@ -1,5 +1,6 @@
 //! Linking: which libraries a target needs, their order, where they are found, and the step that links them.
 
+mod depth;
 mod directories;
 mod features;
 mod items;

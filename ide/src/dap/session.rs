@@ -200,8 +200,7 @@ impl Session {
     fn set_breakpoints(&mut self, arguments: &Json) -> Option<Json> {
         let file = real(arguments["source"]["path"].as_str()?.as_bytes());
         let source = RealHost.read(&file).unwrap_or_default();
-        let (tree, mut lines) =
-            (parser::parse(source.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&source)), FxHashMap::default());
+        let (tree, mut lines) = (parser::parse(model::text::without_mark(&source)), FxHashMap::default());
         let last_line = |command: &parser::Command| {
             tree.arguments_of(command).last().map_or(command.line, |argument| argument.line)
         };

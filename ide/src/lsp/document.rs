@@ -129,7 +129,8 @@ impl Document {
     /// The mistakes of syntax and of nesting.
     pub fn problems(&self) -> Vec<(Range<usize>, Value)> {
         let errors = self.tree.problems.iter().filter(|problem| problem.is_error);
-        let errors: Vec<_> = errors.map(|problem| (bytes_of(problem.span), Value::new(&problem.text))).collect();
+        let explained = |problem| interpreter::explained(self.text.as_bytes(), &self.tree, problem);
+        let errors: Vec<_> = errors.map(|problem| (bytes_of(problem.span), explained(problem))).collect();
         let strays = self.blocks().into_iter().filter(|(_, end)| end.is_none() && errors.is_empty());
         let stray = |(start, _): (usize, _)| {
             (bytes_of(self.tree.commands[start].name), "Flow control statements are not properly nested.".into())

@@ -3,6 +3,9 @@
 use interpreter::prelude::*;
 use rustc_hash::FxHashMap;
 
+/// What all references of a file may add up to.
+const LONGEST_EXPANSION: usize = 64 << 20;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Strictness {
     Strict,
@@ -22,6 +25,7 @@ impl Description {
         strictness: Strictness,
     ) -> std::result::Result<Description, &'static str> {
         let (mut keywords, mut is_sound) = (FxHashMap::<Value, Value>::default(), true);
+        let mut room = LONGEST_EXPANSION;
         for line in logical_lines(content) {
             let length =
                 line.iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte)).count();
@@ -30,7 +34,8 @@ impl Description {
                 _ if strictness == Strictness::BestEffort => continue,
                 _ => return Err("Parsing"),
             };
-            let value = expand(text, &variables, &mut is_sound);
+            let value =
+                expand(text, &variables, &mut is_sound, &mut room).ok_or("Staying below the limit of 64 MiB")?;
             if separator == b'=' {
                 is_sound &= variables.insert(key.into(), value).is_none();
                 continue;
@@ -73,7 +78,7 @@ impl Description {
 /// The lines that say something, with continuations joined and comments removed.
 fn logical_lines(content: &[u8]) -> Vec<Vec<u8>> {
     let (mut lines, mut line) = (Vec::new(), Vec::new());
-    for physical in content.strip_prefix(b"\xef\xbb\xbf").unwrap_or(content).lines().chain([&b""[..]]) {
+    for physical in text::without_mark(content).lines().chain([&b""[..]]) {
         let comment = physical.find_iter("#").find(|&at| !physical[..at].ends_with(b"\\"));
         let text = physical[..comment.unwrap_or(physical.len())].trim_ascii().replace("\\#", "#");
         match text.strip_suffix(b"\\") {
@@ -85,7 +90,12 @@ fn logical_lines(content: &[u8]) -> Vec<Vec<u8>> {
     lines
 }
 
-fn expand(mut text: &[u8], variables: &FxHashMap<Value, Value>, all_defined: &mut bool) -> Value {
+fn expand(
+    mut text: &[u8],
+    variables: &FxHashMap<Value, Value>,
+    all_defined: &mut bool,
+    room: &mut usize,
+) -> Option<Value> {
     let mut out = Vec::new();
     while let Some((before, after)) = text.split_once_str("$") {
         out.extend(before);
@@ -93,6 +103,7 @@ fn expand(mut text: &[u8], variables: &FxHashMap<Value, Value>, all_defined: &mu
             Some((name, rest)) => {
                 let value = variables.get(&Value::new(name));
                 *all_defined &= value.is_some();
+                *room = room.checked_sub(value.map_or(0, |value| value.len()))?;
                 value.into_iter().for_each(|value| value.append_to(&mut out));
                 rest
             }
@@ -102,5 +113,5 @@ fn expand(mut text: &[u8], variables: &FxHashMap<Value, Value>, all_defined: &mu
             }
         };
     }
-    cat!(out, text)
+    Some(cat!(out, text))
 }

@@ -3,6 +3,8 @@
 use interpreter::Call;
 use interpreter::prelude::*;
 
+use crate::script::forms::has_told_of_stop;
+
 pub struct Callback<'a> {
     /// How its errors start.
     lead: &'static str,
@@ -34,6 +36,9 @@ impl<'a> Callback<'a> {
         let result = cx.get(&self.out).cloned();
         cx.unset(&self.out);
         result.ok_or_else(|| {
+            if has_told_of_stop(cx) {
+                return Error::REPORTED;
+            }
             Error::usage(cat!(self.lead, ": function \"", self.name, "\" did not set the output variable."))
         })
     }

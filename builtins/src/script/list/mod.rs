@@ -38,8 +38,8 @@ static FORMS: &[Form] = &[
     form("PREPEND", 1..=MANY, "", prepend),
     form("INSERT", 3..=MANY, THREE_OR_MORE, insert),
     form("JOIN", 3..=3, "sub-command JOIN requires three arguments ({n} found).", |cx, arguments| {
-        let joined = cx.read_named(&arguments[0]).map(|list| list::join_with(list::split(list), &arguments[1]));
-        store(cx, &arguments[2], joined.unwrap_or_default())
+        let joined = cx.read_named(&arguments[0]).map(|list| limits::join(list::split(list), &arguments[1]));
+        store(cx, &arguments[2], joined.transpose()?.unwrap_or_default())
     }),
     form("SUBLIST", 4..=4, "sub-command SUBLIST requires four arguments ({n} found).", sublist),
     form("FILTER", 2..=MANY, "sub-command FILTER requires an operator to be specified.", filter),
@@ -120,7 +120,11 @@ fn get(cx: &mut Context, arguments: &[Value]) -> Result {
     };
     let found = match indices {
         [only] => element(only)?,
-        _ => list::join(indices.iter().map(element).collect::<Result<Vec<_>>>()?),
+        _ => indices.iter().enumerate().try_fold(Value::EMPTY, |mut found, (position, index)| {
+            found.push(if position == 0 { "" } else { ";" });
+            found.push(element(index)?);
+            limits::check_length(found.len()).map(|()| found)
+        })?,
     };
     store(cx, out, found)
 }

@@ -48,6 +48,7 @@ pub fn transform(cx: &mut Context, arguments: &[Value]) -> Result {
     let function = (action == "APPLY")
         .then(|| Callback::new(cx, "sub-command TRANSFORM, action APPLY", &operands[0]))
         .transpose()?;
+    let mut written = 0;
     for position in positions(selector.as_ref(), elements.len())? {
         let element = &elements[position];
         match &selector {
@@ -65,6 +66,8 @@ pub fn transform(cx: &mut Context, arguments: &[Value]) -> Result {
             ("STRIP", ..) => strip(element).into(),
             _ => text::without_expressions(element),
         };
+        written += elements[position].len();
+        limits::check_length(written)?;
     }
     store(cx, out, list::join(elements))
 }

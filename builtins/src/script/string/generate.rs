@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use interpreter::prelude::*;
 
-use super::{LONGEST, store};
+use super::store;
 use crate::script::forms::lenient_integer;
 use crate::script::hash::{Algorithm, hex};
 
@@ -18,20 +18,13 @@ pub fn ascii(cx: &mut Context, arguments: &[Value]) -> Result {
     store(cx, &out[0], codes.iter().map(byte).collect::<Result<Vec<u8>>>()?)
 }
 
-fn check_length(form: &str, length: usize) -> Result {
-    if length > LONGEST {
-        return Err(Error::usage(cat!("sub-command ", form, " would make more than the limit of 1 GiB.")));
-    }
-    Ok(())
-}
-
 pub fn repeat(cx: &mut Context, arguments: &[Value]) -> Result {
     let [text, count, out] = arguments else {
         return Err(Error::message("sub-command REPEAT requires three arguments."));
     };
     let count = text::integer(count).and_then(|count| usize::try_from(count).ok());
     let count = count.ok_or_else(|| Error::message("repeat count is not a positive number."))?;
-    check_length("REPEAT", text.len().saturating_mul(count))?;
+    limits::check_length(text.len().saturating_mul(count))?;
     store(cx, out, text.repeat(count))
 }
 
@@ -77,7 +70,7 @@ pub fn random(cx: &mut Context, arguments: &[Value]) -> Result {
     if length == 0 {
         return Err(Error::usage("sub-command RANDOM: Invoked with bad length.."));
     }
-    check_length("RANDOM", length)?;
+    limits::check_length(length)?;
     let usual = b"qwertyuiopasdfghjklzxcvbnmQWERTYUIOPASDFGHJKLZXCVBNM0123456789";
     let alphabet = if options.alphabet.is_empty() { usual } else { options.alphabet.bytes() };
     let clock = cx.host.now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_nanos() as u32;

@@ -16,9 +16,6 @@ use super::timestamp;
 pub const STRING: Builtin = Builtin::function("string", "Searches, changes, compares and generates text.", string)
     .with_words(|| FORMS.iter().map(|form| form.name).collect());
 
-/// The longest text that one `REPEAT` or `RANDOM` makes.
-const LONGEST: usize = 1 << 30;
-
 const ONE_OR_MORE: &str = "sub-command {} requires at least one argument.";
 const TWO: &str = "sub-command {} requires two arguments.";
 const NO_OUTPUT: &str = "no output variable specified";
@@ -33,10 +30,12 @@ static FORMS: &[Form] = &[
     form("SUBSTRING", 4..=4, "sub-command SUBSTRING requires four arguments.", substring),
     form("FIND", 3..=4, "sub-command FIND requires 3 or 4 parameters.", find),
     form("STRIP", 2..=2, TWO, |cx, arguments| convert(cx, arguments, |text| strip(text).into())),
-    form("CONCAT", 1..=MANY, ONE_OR_MORE, |cx, arguments| store(cx, &arguments[0], concatenate(&arguments[1..]))),
+    form("CONCAT", 1..=MANY, ONE_OR_MORE, |cx, arguments| {
+        store(cx, &arguments[0], limits::join(&arguments[1..], b"")?)
+    }),
     form("PREPEND", 1..=MANY, ONE_OR_MORE, prepend),
     form("JOIN", 2..=MANY, "sub-command JOIN requires at least two arguments.", |cx, arguments| {
-        store(cx, &arguments[1], list::join_with(&arguments[2..], &arguments[0]))
+        store(cx, &arguments[1], limits::join(&arguments[2..], &arguments[0])?)
     }),
     form("COMPARE", 1..=MANY, "sub-command COMPARE requires a mode to be specified.", compare),
     form("MAKE_C_IDENTIFIER", 2..=2, TWO, |cx, arguments| convert(cx, arguments, |text| text::c_identifier(text))),
@@ -110,6 +109,9 @@ fn replace(cx: &mut Context, arguments: &[Value]) -> Result {
     let Some(mut at) = text::find(rest, wanted).filter(|_| !wanted.is_empty()) else {
         return store(cx, &arguments[2], input);
     };
+    if input.len().saturating_mul(replacement.len()) >= limits::LONGEST_VALUE {
+        limits::check_length(input.find_iter(wanted).count() * replacement.len())?;
+    }
     let replaced = cx.build(|out| {
         loop {
             put!(*out, rest[..at], replacement);

@@ -90,7 +90,23 @@ impl<'a> Replacer<'a> {
     /// Replaces every match, and leaves the last in `CMAKE_MATCH_<n>`.
     pub fn apply(&self, cx: &mut Context, input: &Value) -> Result<Value> {
         let (anchor, mut last) = (anchor(cx), None);
-        let replaced = cx.build(|out| last = self.pattern.replace_all(input, self.replacement, anchor, out));
+        let mut length = Ok(());
+        let replaced = cx.build(|out| {
+            let mut copied = 0;
+            for captures in self.pattern.matches(input, anchor) {
+                put!(*out, input[copied..captures.whole().start]);
+                for piece in self.replacement.pieces(&captures, input) {
+                    length = limits::check_length(out.len() + piece.len());
+                    if length.is_err() {
+                        return out.clear();
+                    }
+                    out.extend_from_slice(piece);
+                }
+                (copied, last) = (captures.whole().end, Some(captures));
+            }
+            put!(*out, input[if last.is_some() { copied } else { input.len() }..]);
+        });
+        length?;
         let Some(captures) = last else { return Ok(input.clone()) };
         cx.clear_matches();
         cx.store_matches(input, &captures);

@@ -15,7 +15,7 @@ pub struct Mentions {
 impl Mentions {
     pub fn of(content: &[u8], macros: &[Value]) -> Mentions {
         let mut mentions = Mentions::default();
-        for line in content.strip_prefix(b"\xef\xbb\xbf").unwrap_or(content).lines().map(<[u8]>::trim_ascii_start) {
+        for line in model::text::without_mark(content).lines().map(<[u8]>::trim_ascii_start) {
             let Some(included) = included(line) else {
                 let code = line.strip_prefix(b"{").unwrap_or(line).trim_ascii_start();
                 let word = code.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_').next().unwrap_or_default();

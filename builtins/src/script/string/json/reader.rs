@@ -10,7 +10,7 @@ const DEEPEST: usize = 1000;
 
 /// The value, or the error with its line and column.
 pub fn read(text: &[u8]) -> Result<Json, Value> {
-    Reader { text: text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text), position: 0 }.value(1)
+    Reader { text: model::text::without_mark(text), position: 0 }.value(1)
 }
 
 struct Reader<'a> {
