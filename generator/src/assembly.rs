@@ -93,8 +93,10 @@ impl<'a> Assembly<'a> {
         let mut sections =
             workers.map(&units, |position, unit| section(generator, unit.steps(&order), first + position));
         sections.extend(workers.map(&rules, |position, (rule, waits)| {
-            let mut section =
-                section(generator, vec![all[choice(rule.0)].rule_step(*rule, waits)], first + units.len() + position);
+            let step = all[choice(rule.0)].rule_step(*rule, waits);
+            let mut steps = generator.stand_in_steps(&step);
+            steps.push(step);
+            let mut section = section(generator, steps, first + units.len() + position);
             section.built.retain(|_| !generator.model[rule.0].properties.is_on("CLEAN_NO_CUSTOM"));
             section
         }));
@@ -158,6 +160,7 @@ pub fn side_effects<'s>(sections: impl IntoIterator<Item = &'s Section>, made: &
 }
 
 fn section(generator: &Generator, steps: Vec<Step>, label: usize) -> Section {
+    steps.iter().for_each(|step| generator.check_files(step));
     let (manifest, commands) = (
         generator.build_tool.section(generator, &steps, label),
         compile_commands::section(&steps, &generator.working_dir()),

@@ -248,6 +248,7 @@ impl Unit<'_> {
                 self.name
             ));
         }
+        let searches_odd_folders = self.generator.build_tool.misreads_any(&parts.includes);
         let pool = own.non_empty("JOB_POOL_COMPILE").or(self.properties.non_empty("JOB_POOL_COMPILE"));
         let (compile, scan) = match scanning {
             Scanning::None => (self.compile_recipe(language, rule, &parts, &Line::default()), None),
@@ -255,7 +256,10 @@ impl Unit<'_> {
             Scanning::Fortran => self.fortran_recipes(rule, &parts, None),
             Scanning::PreprocessedFortran(directory) => self.fortran_recipes(rule, &parts, Some(directory)),
         };
-        Recipes { compile: Arc::new(Recipe { pool: pool.cloned(), ..compile }), scan: scan.map(Arc::new) }
+        Recipes {
+            compile: Arc::new(Recipe { pool: pool.cloned(), searches_odd_folders, ..compile }),
+            scan: scan.map(|scan| Arc::new(Recipe { searches_odd_folders, ..scan })),
+        }
     }
 
     /// A rule that reads one source. `special` placeholders take the place of the usual ones.

@@ -321,7 +321,6 @@ impl<'a> Generator<'a> {
             Line::of(comment.unwrap_or_else(|| if command.outputs.is_empty() { Value::EMPTY } else { shown() }));
         recipe.may_keep_outputs = !named_outputs.iter().any(is_symbolic) || !command.byproducts.is_empty();
         recipe.pool = if command.uses_terminal { Some("console".into()) } else { command.job_pool.clone() };
-        let private = |kind: &str| self.local(cat!("CMakeFiles/", kind, "/", crate::digest(&step.outputs[0])));
         if let Some(given) =
             command.depfile.as_ref().map(|depfile| scope.evaluate(depfile)).filter(|depfile| !depfile.is_empty())
         {
@@ -332,23 +331,16 @@ impl<'a> Generator<'a> {
             {
                 self.policy_warning(&command.origin, 116, "");
             }
-            // Ninja deletes a depfile that it has read into its log.
-            recipe.keeps_depfile =
-                !is_transformed && step.outputs.contains(&self.short(&path::absolute(&given, self.top())));
-            let depfile = if is_transformed { cat!(private("d"), ".d") } else { given.clone() };
             if is_transformed {
-                let paths = [
-                    home.binary_dir.clone(),
-                    step.outputs[0].clone(),
-                    path::absolute(&given, &home.binary_dir),
-                    path::join(&self.working_dir(), &depfile),
-                ];
-                recipe.command.then(self.tool().text("-E cmake_transform_depfile").words(paths));
+                self.rewrite_depfile(&mut recipe, &step.outputs[0], &home.binary_dir, &given);
+            } else {
+                // Ninja deletes a depfile that it has read into its log.
+                recipe.keeps_depfile = step.outputs.contains(&self.short(&path::absolute(&given, self.top())));
+                recipe.depfile = Some(Line::of(given));
             }
-            recipe.depfile = Some(Line::of(depfile));
         }
         if recipe.command.len() > LONGEST_COMMAND {
-            let script = cat!(private("scripts"), ".sh");
+            let script = self.local(cat!("CMakeFiles/scripts/", crate::digest(&step.outputs[0]), ".sh"));
             recipe.response = Some((
                 Line::of(&script),
                 std::mem::replace(&mut recipe.command, Line::of("/bin/sh").word(script).clone()),

@@ -42,6 +42,8 @@ pub struct Recipe {
     pub depfile: Option<Line>,
     /// The depfile is an output too, so it must stay.
     pub keeps_depfile: bool,
+    /// The depfile may list files with characters that the build tool misreads there.
+    pub searches_odd_folders: bool,
     /// A file that is written before the command runs, and its content.
     pub response: Option<(Line, Line)>,
     /// The command for `compile_commands.json`.

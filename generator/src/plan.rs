@@ -59,13 +59,14 @@ impl Unit<'_> {
         let own = self.own_objects().map(|object| generator.short(object));
         if self.kind == TargetKind::Object {
             steps.push(Step::alias(self.final_output(), own.collect()));
-            return steps;
+        } else {
+            let mut objects = self.sources().objects.iter().map(|object| generator.short(object)).chain(own).collect();
+            waits.extend(self.sources().compiled.is_empty().then(|| self.ready_name()));
+            generator.add_directory(self.artifact().directory.clone());
+            self.device_link_step(&mut objects, &waits, &mut steps);
+            self.link_steps(objects, waits, &mut steps);
         }
-        let mut objects = self.sources().objects.iter().map(|object| generator.short(object)).chain(own).collect();
-        waits.extend(self.sources().compiled.is_empty().then(|| self.ready_name()));
-        generator.add_directory(self.artifact().directory.clone());
-        self.device_link_step(&mut objects, &waits, &mut steps);
-        self.link_steps(objects, waits, &mut steps);
+        steps.iter_mut().for_each(|step| generator.mend_depfile(step));
         steps
     }
 
@@ -80,6 +81,7 @@ impl Unit<'_> {
             let waits = order.frontier(self).iter().map(Unit::final_output).collect();
             let step = generator.command_step(self.directory, command, vec![private.clone()], waits);
             inputs.splice(..0, step.outputs.clone());
+            steps.extend(generator.stand_in_steps(&step));
             steps.push(step);
         }
         let mut events = Step { outputs: vec![generator.short(&cat!(private, ".util"))], ..Step::default() };

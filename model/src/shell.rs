@@ -11,7 +11,9 @@ fn needs_quotes(word: &[u8]) -> bool {
         }
         table
     };
-    word.is_empty() || word == b"?" || word.iter().any(|&byte| SPECIAL[usize::from(byte)])
+    // The shell would take `work[2]/file` for `work2/file`, if that exists.
+    let is_pattern = word.contains(&b'[') && word.contains(&b'/');
+    word.is_empty() || word == b"?" || is_pattern || word.iter().any(|&byte| SPECIAL[usize::from(byte)])
 }
 
 /// Appends a word so that the shell reads it back unchanged, quoted the way CMake quotes.
@@ -19,6 +21,7 @@ pub fn write_word(out: &mut Vec<u8>, word: &[u8]) {
     let may_be_special = |byte: u8| {
         (byte <= b'*')
             | (b';'..=b'?').contains(&byte) & (byte != b'=')
+            | (byte == b'[')
             | (byte == b'\\')
             | (byte == b'^')
             | (byte == b'`')

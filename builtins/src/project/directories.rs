@@ -29,6 +29,7 @@ struct Postponed(Vec<DirectoryId>);
 
 /// Runs the top `CMakeLists.txt`.
 pub fn configure_root(cx: &mut Context) -> Result {
+    check_paths(&cx.directory().source_dir, &cx.directory().binary_dir)?;
     choose_strategies(cx);
     let needs_version = Cell::new(false);
     let supply_project = |cx: &mut Context, commands: &[Value]| {
@@ -61,6 +62,10 @@ pub fn configure_root(cx: &mut Context) -> Result {
     check_reserved_names(cx);
     complete_targets(cx);
     Ok(())
+}
+
+fn check_paths(source_dir: &Value, binary_dir: &Value) -> Result {
+    generator::check_directory(source_dir).and(generator::check_directory(binary_dir)).map_err(Error::message)
 }
 
 /// The environment proposes how private directories are named, and the cache remembers it.
@@ -241,6 +246,7 @@ fn add_child(cx: &mut Context, source_dir: Value, binary_dir: Value, excluded: b
              build source directory\n  {source_dir}\nSpecify a unique binary directory name."
         )));
     }
+    check_paths(&source_dir, &binary_dir)?;
     let private = path::join(&binary_dir, "CMakeFiles");
     let cannot_create =
         |error: std::io::Error| Error::usage(cat!("cannot create ", private, ": ", error.to_string())).fatal();

@@ -78,6 +78,10 @@ impl Folder {
         finish(self.command("sh").args(["-c", line]).envs([("RMAKE", RMAKE), ("RTEST", RTEST), ("RPACK", RPACK)]))
     }
 
+    pub fn run_with(&self, program: &str, arguments: &[&str]) -> (i32, String) {
+        finish(self.command(program).args(arguments))
+    }
+
     #[track_caller]
     pub fn succeed(&self, program: &str, arguments: &str) -> String {
         let (status, output) = self.run(program, arguments);

@@ -197,10 +197,3 @@ pub fn touch(cx: &mut Context, words: &[Value], creates: bool) -> Outcome {
     let failed = |file| Stop::Plain(cat!("cmake -E ", name, ": failed to update \"", file, "\"."));
     words.iter().try_for_each(|file| tree::touch(&*cx.host, file, creates).map_err(|_| failed(file))).map(|()| 0)
 }
-
-/// A command that wrote no depfile depends on nothing more.
-pub fn transform_depfile(cx: &mut Context, words: &[Value]) -> Outcome {
-    let fragment = cx.host.read(&words[2]).unwrap_or_default();
-    let written = cx.host.update(&words[3], &generator::transform_depfile(&fragment, &words[0], &words[1]), None);
-    written.map(|_| 0).map_err(|error| Stop::Error(cat!("Cannot write ", words[3], ": ", reason(&error))))
-}

@@ -73,8 +73,12 @@ impl<'a> Unit<'a> {
         let is_wanted = !self.is_on("SKIP_BUILD_RPATH") && (!own.is_empty() || !self.own_items(Use::Link).is_empty());
         let (token, here) = (self.variable("CMAKE_SHARED_LIBRARY_RPATH_ORIGIN_TOKEN"), &self.artifact().directory);
         let place = |directory: &Value| match path::within(directory, self.generator.top()) {
-            Some(_) if self.is_on("BUILD_RPATH_USE_ORIGIN") && !token.is_empty() => {
+            // A run path has no way to hold its own separator.
+            Some(_) if (self.is_on("BUILD_RPATH_USE_ORIGIN") || directory.contains(&b':')) && !token.is_empty() => {
                 let way = path::relative(here, directory);
+                if way.contains(&b':') {
+                    self.error(cat!("The directory\n  ", directory, "\ncontains ':', which a run path cannot hold."));
+                }
                 cat!(
                     token,
                     if way.is_empty() { "" } else { "/" },
@@ -110,9 +114,14 @@ impl<'a> Unit<'a> {
             .chain(standard)
             .for_each(|directory| _ = line.flag(search, &directory));
         let add_path = |line: &mut Line, flag: &Value, directories: Value| {
-            if !flag.is_empty() && !directories.is_empty() {
-                line.flag(flag, &directories);
-            }
+            match flag.strip_prefix(b"-Wl,").and_then(|rest| rest.strip_suffix(b",")) {
+                _ if flag.is_empty() || directories.is_empty() => line,
+                // `-Wl` splits its argument at every comma.
+                Some(option) if directories.contains(&b',') => {
+                    line.flag("-Xlinker ", option).flag("-Xlinker ", &directories)
+                }
+                _ => line.flag(flag, &directories),
+            };
         };
         let (flag, rpath) = (self.loader_setting("RUNTIME_", "_FLAG"), self.build_rpath());
         if self.loader_setting("RUNTIME_", "_FLAG_SEP").is_empty() {

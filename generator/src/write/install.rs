@@ -264,7 +264,7 @@ impl Writer<'_> {
         files
             .iter()
             .chain(files.is_empty().then_some(Value::empty()))
-            .for_each(|file| put!(self.out, "\n    \"", file, "\""));
+            .for_each(|file| put!(self.out, "\n    \"", file.replace("\\\"", "\"").replace("\"", "\\\""), "\""));
         after.iter().for_each(|word| put!(self.out, " ", word));
         put!(self.out, ")\n");
     }

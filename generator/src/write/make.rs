@@ -29,7 +29,8 @@ pub fn forwarder<'a>(top: &[u8], directory: &[u8], own: impl Iterator<Item = &'a
     let goals: model::OrderedSet<_> =
         ["all", "install", "install/local", "install/strip", "test"].into_iter().chain(own).collect();
     let make = cat!("\t@$(MAKE) --no-print-directory -C ", escaped_command(&shell::word(top)), " ");
-    let local = cat!(list::join_with(goals, " "), ": FORCE\n", make, escaped_command(&shell::word(directory)), "/$@\n");
+    let directory = escaped_command(&shell::word(&escaped_wildcards(directory)));
+    let local = cat!(list::join_with(goals, " "), ": FORCE\n", make, directory, "/$@\n");
     cat!("# Written by rmake.\n.SUFFIXES:\n", local, "FORCE:\nMakefile: ;\n.DEFAULT:\n", make, "$@\n").to_vec()
 }
 
@@ -73,6 +74,11 @@ pub fn write_order(out: &mut Vec<u8>, output: &[u8], made: &[Value], read: &[Val
     made.iter().for_each(|file| put!(*out, " $(if $(wildcard ", escaped_path(file), "),,FORCE)"));
     put!(*out, "\n");
     made.iter().for_each(|file| put!(*out, escaped_target(file), ": ", escaped_path(output), " ;\n"));
+}
+
+/// The rule that makes `output` depend on `files`.
+pub fn depfile(output: &[u8], files: impl Iterator<Item = Value>) -> Vec<u8> {
+    cat!(escaped_target(output), ": ", list::join_with(files.map(|file| escaped_path(&file)), " "), "\n").to_vec()
 }
 
 fn escaped_target(file: &[u8]) -> Vec<u8> {
@@ -126,7 +132,7 @@ impl<'a> Run<'a> {
         if !self.recipe.regenerates {
             put!(*out, " $(if $(filter ", self.record.1, ",$(", self.record.0, ")),,FORCE)");
         }
-        for file in self.step.outputs.iter().skip(1).filter(|file| file.find_byteset("(),[*?").is_none()) {
+        for file in self.step.outputs.iter().skip(1).filter(|file| file.find_byteset("(),").is_none()) {
             put!(*out, " $(if $(wildcard ", escaped_path(file), "),,FORCE)");
         }
     }
@@ -163,11 +169,16 @@ impl<'a> Run<'a> {
     }
 }
 
+/// Make drops these backslashes only from the name of a file that exists.
+fn escaped_wildcards(name: &[u8]) -> Vec<u8> {
+    name.replace("[", "\\[").replace("*", "\\*").replace("?", "\\?")
+}
+
 fn escaped_path(file: &[u8]) -> Vec<u8> {
     let mut out = Vec::with_capacity(file.len());
     for &byte in file {
         match byte {
-            b' ' | b'#' | b':' => out.extend_from_slice(&[b'\\', byte]),
+            b' ' | b'#' | b':' | b'[' | b'*' | b'?' => out.extend_from_slice(&[b'\\', byte]),
             b'$' => put!(out, "$$"),
             b'=' => put!(out, "$(EQUALS)"),
             _ => out.push(byte),

@@ -48,7 +48,15 @@ struct Walk<'a> {
 impl Glob {
     /// The sorted paths that match a full pattern.
     pub fn find(&self, cx: &mut Context, expression: &[u8]) -> Vec<Value> {
-        let is_wild = |at: &usize| b"*?[".contains(&expression[*at]) && expression[at - 1] != b'\\';
+        // The brackets in the name of a directory that exists are text, so that a project can lie in `work[2]`.
+        let is_in_directory = |at: usize| {
+            expression[at..].find_byte(b'/').is_some_and(|end| cx.host.is_directory(&expression[..at + end]))
+        };
+        let is_wild = |&at: &usize| match expression[at] {
+            _ if expression[at - 1] == b'\\' => false,
+            b'[' => !is_in_directory(at),
+            byte => byte == b'*' || byte == b'?',
+        };
         let plain = (1..expression.len()).find(is_wild).unwrap_or(expression.len());
         let (top, rest) = expression.split_at(expression[..plain].rfind_byte(b'/').map_or(0, |at| at + 1));
         let names = rest.split_str("/").filter(|name| !name.is_empty());
