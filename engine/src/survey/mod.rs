@@ -42,7 +42,9 @@ impl Survey {
             Question::System => include_str!("system_information.cmake"),
         };
         host.update(&path::join(folder, "CMakeLists.txt"), project.as_bytes(), None).map_err(failed)?;
-        let words = [&[self.program.clone()], &self.arguments[..], &[cat!("-S", folder), cat!("-B", folder)]].concat();
+        let words =
+            [std::slice::from_ref(&self.program), &self.arguments[..], &[cat!("-S", folder), cat!("-B", folder)]]
+                .concat();
         let finished = host.run(&Process::new(words, &host.environment().into_iter().collect())).map_err(failed)?;
         if !finished.succeeded() {
             return Err(finished.error.trim_ascii_end().into());
