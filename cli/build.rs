@@ -5,5 +5,7 @@ fn main() {
     // A position-independent program spends a third of its start on relocations.
     if std::env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
         println!("cargo::rustc-link-arg-bins=-no-pie");
+        // With the unwinder linked in, there is one library less to load.
+        println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
     }
 }

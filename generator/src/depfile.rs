@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use interpreter::Host;
 use model::depfile::prerequisites;
-use model::{ByteSlice, Value, cat, path, put, shell, text};
+use model::{ByteSlice, Value, cat, path, put, shell};
 
 use crate::BuildTool;
 use crate::graph::{Line, Piece, Recipe, Step};
@@ -16,10 +16,9 @@ use crate::write::make;
 impl BuildTool {
     /// Whether the tool misreads a prerequisite with this name, as a compiler writes it.
     fn misreads(self, file: &[u8]) -> bool {
-        let is_any = |byte: u8, set: &[u8]| set.iter().fold(false, |found, &odd| found | (odd == byte));
         match self {
-            BuildTool::Make => text::first_where(file, |byte| is_any(byte, b":=;|[*?")),
-            _ => text::first_where(file, |byte| is_any(byte, b"\"'&?*<>^|;`")),
+            BuildTool::Make => file.find_byteset(b":=;|[*?"),
+            _ => file.find_byteset(b"\"'&?*<>^|;`"),
         }
         .is_some()
     }

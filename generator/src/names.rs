@@ -1,6 +1,7 @@
 //! The characters that a build cannot have in its paths.
 
-use model::{ByteSlice, Diagnostic, Value, text};
+use model::text::Specials;
+use model::{ByteSlice, Diagnostic, Value};
 
 use crate::BuildTool;
 use crate::graph::Step;
@@ -44,21 +45,13 @@ impl Generator<'_> {
     /// Refuses the files of a step that the manifest cannot name.
     pub fn check_files(&self, step: &Step) {
         let is_make = self.build_tool == BuildTool::Make;
-        let is_odd = |byte: u8| {
-            (byte == b'|')
-                | (byte == b'\n')
-                | (byte == b'\r')
-                | (byte == b'\t')
-                | is_make & ((byte == b'\\') | (byte == b';'))
-        };
+        let odd = if is_make { &const { Specials::of(b"|\n\r\t\\;") } } else { &const { Specials::of(b"|\n\r\t") } };
         for file in step.outputs.iter().chain(&step.inputs).chain(&step.triggers) {
             // To make, `name(member)` is a member of an archive.
             let is_member = || is_make && file.ends_with(b")") && file.contains(&b'(');
             // It also loses the escape of a percent sign when it matches a wildcard.
             let percent = || is_make.then(|| file.find_byte(b'%').filter(|_| file.find_byteset("[*?").is_some()))?;
-            if let Some(at) =
-                text::first_where(file, is_odd).or_else(|| is_member().then(|| file.len() - 1)).or_else(percent)
-            {
+            if let Some(at) = odd.first_in(file).or_else(|| is_member().then(|| file.len() - 1)).or_else(percent) {
                 let part = char::from(file[at]).to_string();
                 self.report(Diagnostic::bare_error(refusal("path", file, &part, CANNOT_BE_WRITTEN)));
             }

@@ -108,19 +108,14 @@ pub fn c_identifier(text: &[u8]) -> Value {
 pub fn quoted(text: &[u8]) -> Value {
     let mut out = Vec::with_capacity(text.len() + 2);
     out.push(b'"');
-    write_escaped(
-        &mut out,
-        text,
-        |byte| (byte == b'"') | (byte == b'\\') | (byte == b'$'),
-        |out, byte| out.extend([b'\\', byte]),
-    );
+    write_escaped(&mut out, text, &const { Specials::of(b"\"\\$") }, |out, byte| out.extend([b'\\', byte]));
     out.push(b'"');
     out.into()
 }
 
 /// The position of the first byte that passes a test. One that has no branches is made on many bytes at once.
 #[inline]
-pub fn first_where(text: &[u8], test: impl Fn(u8) -> bool) -> Option<usize> {
+pub(crate) fn first_where(text: &[u8], test: impl Fn(u8) -> bool) -> Option<usize> {
     const WIDTH: usize = 16;
     let holds = |chunk: &[u8; WIDTH]| chunk.iter().fold(false, |found, &byte| found | test(byte));
     let (chunks, _) = text.as_chunks();
@@ -132,15 +127,34 @@ pub fn first_where(text: &[u8], test: impl Fn(u8) -> bool) -> Option<usize> {
     text[start..].iter().position(|&byte| test(byte)).map(|at| start + at)
 }
 
+/// A few bytes that a format escapes or refuses.
+pub struct Specials {
+    bytes: [u8; 6],
+    below: u8,
+}
+
+impl Specials {
+    pub const fn of<const COUNT: usize>(few: &[u8; COUNT]) -> Specials {
+        let mut bytes = [few[0]; 6];
+        bytes.split_at_mut(COUNT).0.copy_from_slice(few);
+        Specials { bytes, below: 0 }
+    }
+
+    pub const fn and_controls(self) -> Specials {
+        Specials { below: b' ', ..self }
+    }
+
+    // In a crate that is compiled for size, the search would go a byte at a time.
+    #[inline(never)]
+    pub fn first_in(&self, text: &[u8]) -> Option<usize> {
+        first_where(text, |byte| self.bytes.iter().fold(byte < self.below, |found, &other| found | (byte == other)))
+    }
+}
+
 /// Appends text, leaving its special bytes to `escape`.
 #[inline]
-pub fn write_escaped(
-    out: &mut Vec<u8>,
-    mut text: &[u8],
-    is_special: impl Fn(u8) -> bool,
-    escape: impl Fn(&mut Vec<u8>, u8),
-) {
-    while let Some(at) = first_where(text, &is_special) {
+pub fn write_escaped(out: &mut Vec<u8>, mut text: &[u8], specials: &Specials, escape: impl Fn(&mut Vec<u8>, u8)) {
+    while let Some(at) = specials.first_in(text) {
         out.extend_from_slice(&text[..at]);
         escape(out, text[at]);
         text = &text[at + 1..];

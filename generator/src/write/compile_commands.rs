@@ -1,5 +1,6 @@
 //! Writes `compile_commands.json`.
 
+use model::text::Specials;
 use model::{ByteSlice, path, put};
 
 use crate::graph::Step;
@@ -37,8 +38,7 @@ pub fn file<'a>(sections: impl Iterator<Item = &'a [u8]>) -> Option<Vec<u8>> {
 // Paths need not be UTF-8, so a JSON library, which takes only text, cannot write them.
 fn write_string(out: &mut Vec<u8>, text: &[u8]) {
     out.push(b'"');
-    let is_special = |byte: u8| (byte < b' ') | (byte == b'"') | (byte == b'\\');
-    model::text::write_escaped(out, text, is_special, |out, byte| match byte {
+    model::text::write_escaped(out, text, &const { Specials::of(b"\"\\").and_controls() }, |out, byte| match byte {
         b'"' | b'\\' => out.extend([b'\\', byte]),
         control => put!(*out, format!("\\u{control:04x}")),
     });

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use model::text::Specials;
 use model::{ByteSlice, Value, put};
 
 use crate::graph::{Line, Piece, Recipe, Step};
@@ -135,9 +136,8 @@ fn write_paths(out: &mut Vec<u8>, separator: &str, paths: &[Value]) {
 
 // A manifest cannot hold a line break, so one becomes a space.
 fn write_escaped(out: &mut Vec<u8>, text: &[u8], is_path: bool) {
-    let is_break = |byte: u8| (byte == b'\n') | (byte == b'\r');
-    let is_special = |byte: u8| (byte == b'$') | is_break(byte) | is_path & ((byte == b' ') | (byte == b':'));
-    model::text::write_escaped(out, text, is_special, |out, byte| {
-        out.extend([b'$', if is_break(byte) { b' ' } else { byte }])
+    let specials = if is_path { &const { Specials::of(b"$\n\r :") } } else { &const { Specials::of(b"$\n\r") } };
+    model::text::write_escaped(out, text, specials, |out, byte| {
+        out.extend([b'$', if matches!(byte, b'\n' | b'\r') { b' ' } else { byte }])
     });
 }
