@@ -4,6 +4,22 @@ use std::sync::Arc;
 
 use interpreter::Host;
 use interpreter::prelude::*;
+use model::{Category, Policy};
+
+/// Bundled modules that a policy takes away.
+const REMOVED: [(&str, u16); 11] = [
+    ("FindQt", 84),
+    ("FindDart", 145),
+    ("FindCUDA", 146),
+    ("FindPythonInterp", 148),
+    ("FindPythonLibs", 148),
+    ("FindBoost", 167),
+    ("FindGCCXML", 188),
+    ("FindCABLE", 191),
+    ("CMakeDetermineVSServicePack", 196),
+    ("Documentation", 106),
+    ("WriteCompilerDetectionHeader", 120),
+];
 
 /// A module that ships inside the executable.
 #[derive(Clone, Copy)]
@@ -29,6 +45,7 @@ pub(crate) fn provide(cx: &mut Context, services: &'static dyn Services) {
     cx.state::<Provided>().0 = Some(services);
 }
 
+#[expect(clippy::expect_used, reason = "no input can separate the two")]
 pub fn services(cx: &mut Context) -> &'static dyn Services {
     cx.state::<Provided>().0.expect("commands are installed together with their services")
 }
@@ -38,6 +55,18 @@ pub fn services(cx: &mut Context) -> &'static dyn Services {
 struct ModuleCaller(Option<Value>);
 
 impl Module {
+    /// The bundled module with this name, unless a policy has taken it away.
+    pub fn bundled(cx: &mut Context, name: &[u8]) -> Option<Module> {
+        match REMOVED.iter().find(|(removed, _)| name == removed.as_bytes()) {
+            Some(&(_, policy)) if cx.policies().is_new(policy) => return None,
+            Some(&(_, policy)) if cx.policies().is_unset(policy) => {
+                cx.warn_about(Category::Policy, Policy(policy).warning())
+            }
+            _ => {}
+        }
+        services(cx).module(cx, name)
+    }
+
     /// Runs the module as the file `${CMAKE_ROOT}/Modules/<name>.cmake`.
     pub fn run(self, cx: &mut Context, name: &[u8], policy_scope: bool) -> Result {
         let caller = Some(cx.value("CMAKE_CURRENT_LIST_FILE"));

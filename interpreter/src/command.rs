@@ -36,7 +36,12 @@ pub type Shortcut = fn(&mut Context, Invocation) -> Option<Result>;
 
 impl Builtin {
     pub const fn of<C: Command>(name: &'static str) -> Builtin {
-        Builtin { slots: C::SLOTS, ..Builtin::function(name, C::HELP, |cx, arguments| C::parse(arguments)?.run(cx)) }
+        Builtin::declared::<C>(name, |cx, arguments| C::parse(arguments)?.run(cx))
+    }
+
+    /// For a command that needs its arguments as they were given, beside what the declaration `A` makes of them.
+    pub const fn declared<A: Arguments>(name: &'static str, run: fn(&mut Context, &[Value]) -> Result) -> Builtin {
+        Builtin { slots: A::SLOTS, ..Builtin::function(name, A::HELP, run) }
     }
 
     /// For a command with sub-commands, or with nothing but positional arguments.

@@ -399,14 +399,7 @@ impl Context {
                 self.variable(right)
                     .is_some_and(|list| list.has_element(&wanted) || list.is_empty() && wanted.is_empty())
             }
-            Binary::PathEqual => {
-                let squeezed = |path: Value| {
-                    let mut bytes = path.to_vec();
-                    bytes.dedup_by(|next, previous| *next == b'/' && *previous == b'/');
-                    bytes
-                };
-                squeezed(self.resolved(left)) == squeezed(self.resolved(right))
-            }
+            Binary::PathEqual => path::squeezed(&self.resolved(left)) == path::squeezed(&self.resolved(right)),
         })
     }
 }

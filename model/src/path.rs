@@ -61,6 +61,13 @@ pub fn absolute(path: &[u8], base: &[u8]) -> Value {
     if is_normal(&joined) { joined } else { tidied(&joined) }
 }
 
+/// The path without doubled slashes.
+pub fn squeezed(path: &[u8]) -> Value {
+    let mut bytes = path.to_vec();
+    bytes.dedup_by(|next, previous| *next == b'/' && *previous == b'/');
+    bytes.into()
+}
+
 /// The path with forward slashes only, none doubled inside it and none trailing.
 pub fn tidy(path: &[u8]) -> Value {
     let mut out: Vec<u8> = path.iter().map(|&byte| if byte == b'\\' { b'/' } else { byte }).collect();

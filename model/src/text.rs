@@ -97,6 +97,25 @@ pub fn compare_versions(mut left: &[u8], mut right: &[u8]) -> Ordering {
     Ordering::Equal
 }
 
+/// The order of `strverscmp`: digits compare as numbers, and as fractions after a leading zero.
+pub fn compare_naturally(left: &[u8], right: &[u8]) -> Ordering {
+    let shared = left.iter().zip(right).take_while(|(left, right)| left == right).count();
+    let start = shared - left[..shared].iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+    let number = |text: &'_ [u8]| text[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let (left_digits, right_digits) = (number(left), number(right));
+    let by_bytes = left[shared..].cmp(&right[shared..]);
+    if left_digits == 0 || right_digits == 0 {
+        by_bytes
+    } else if left[start] != b'0' && right[start] != b'0' {
+        left_digits.cmp(&right_digits).then(by_bytes)
+    } else if shared > start && left[start..shared].iter().all(|&digit| digit == b'0') {
+        // After nothing but zeros, the number that goes on is the smaller.
+        (start + left_digits == shared).cmp(&(start + right_digits == shared)).then(by_bytes)
+    } else {
+        by_bytes
+    }
+}
+
 /// The text with an underscore for each byte that a C identifier cannot hold, and before a leading digit.
 pub fn c_identifier(text: &[u8]) -> Value {
     let lead = text.first().is_some_and(u8::is_ascii_digit).then_some(b'_');

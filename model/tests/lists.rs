@@ -40,3 +40,15 @@ proptest! {
         prop_assert_eq!(back, list::join(&expected[..expected.len().saturating_sub(count)]));
     }
 }
+
+/// Sorting may panic on an order that is not one.
+#[test]
+fn the_natural_order_is_total() {
+    let words = (0..4u32).flat_map(|length| (0..5usize.pow(length)).map(move |number| (length, number)));
+    let spell = |(length, number): (u32, usize)| (0..length).map(|at| b"019.a"[number / 5usize.pow(at) % 5]).collect();
+    let mut words: Vec<Vec<u8>> = words.map(spell).collect();
+    words.sort_by(|left, right| model::text::compare_naturally(left, right));
+    for (position, left) in words.iter().enumerate() {
+        assert!(words[position + 1..].iter().all(|right| model::text::compare_naturally(left, right).is_lt()));
+    }
+}

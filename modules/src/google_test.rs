@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use builtins::find::declared;
 use builtins::script::process::ending;
 use interpreter::host::{Process, Redirect};
 use interpreter::prelude::*;
@@ -12,9 +11,9 @@ use sha2::{Digest, Sha256};
 use crate::support::{bracketed, call, words};
 
 const COMMANDS: &[Builtin] = &[
-    declared::<AddTests>("gtest_add_tests", add_tests),
-    declared::<DiscoverTests>("gtest_discover_tests", discover_tests),
-    declared::<DiscoverTests>("_gtest_list_tests", list_tests),
+    Builtin::declared::<AddTests>("gtest_add_tests", add_tests),
+    Builtin::declared::<DiscoverTests>("gtest_discover_tests", discover_tests),
+    Builtin::declared::<DiscoverTests>("_gtest_list_tests", list_tests),
 ];
 
 const SKIPPED: &str = r"\[  SKIPPED \]";

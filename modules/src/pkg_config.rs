@@ -10,7 +10,7 @@ use crate::support::{call, found, import, look_up, remembered_output, search, st
 
 const COMMANDS: &[Builtin] = &[
     Builtin::of::<Modules>("pkg_check_modules"),
-    builtins::find::declared::<Modules>("pkg_search_module", |cx, arguments| Modules::parse(arguments)?.find_first(cx)),
+    Builtin::declared::<Modules>("pkg_search_module", |cx, arguments| Modules::parse(arguments)?.find_first(cx)),
     Builtin::of::<GetVariable>("pkg_get_variable"),
     Builtin::of::<Invoke>("_pkgconfig_invoke"),
 ];

@@ -1,6 +1,5 @@
 //! `FindPackageHandleStandardArgs`: decides whether a Find module has succeeded, and says so.
 
-use builtins::find::declared;
 use interpreter::arguments::Slot;
 use interpreter::prelude::*;
 use model::{CacheType, Category};
@@ -8,7 +7,7 @@ use model::{CacheType, Category};
 use crate::support::{found, status};
 
 const COMMANDS: &[Builtin] = &[
-    declared::<StandardArgs>("find_package_handle_standard_args", run),
+    Builtin::declared::<StandardArgs>("find_package_handle_standard_args", run),
     Builtin::of::<CheckVersion>("find_package_check_version"),
     Builtin::of::<PackageMessage>("find_package_message"),
 ];

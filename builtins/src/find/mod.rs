@@ -14,25 +14,21 @@ use item::{FindItem, Kind};
 pub use library::word_size_suffix;
 
 pub const COMMANDS: &[Builtin] = &[
-    declared::<FindItem>("find_file", |cx, arguments| item::find(cx, Kind::File, arguments)),
-    declared::<FindItem>("find_library", |cx, arguments| item::find(cx, Kind::Library, arguments)),
-    declared::<FindItem>("find_path", |cx, arguments| item::find(cx, Kind::Path, arguments)),
-    declared::<FindItem>("find_program", |cx, arguments| item::find(cx, Kind::Program, arguments)),
+    Builtin::declared::<FindItem>("find_file", |cx, arguments| item::find(cx, Kind::File, arguments)),
+    Builtin::declared::<FindItem>("find_library", |cx, arguments| item::find(cx, Kind::Library, arguments)),
+    Builtin::declared::<FindItem>("find_path", |cx, arguments| item::find(cx, Kind::Path, arguments)),
+    Builtin::declared::<FindItem>("find_program", |cx, arguments| item::find(cx, Kind::Program, arguments)),
     package::COMMAND,
     pkg_config::COMMAND,
 ];
 
-/// A command that needs its arguments as they were given, beside what the declaration `A` makes of them.
-pub const fn declared<A: Arguments>(name: &'static str, run: fn(&mut Context, &[Value]) -> Result) -> Builtin {
-    let mut command = Builtin::function(name, A::HELP, run);
-    command.slots = A::SLOTS;
-    command
-}
+pub(crate) const REGISTRY_VIEWS: [&str; 7] = ["32", "64", "32_64", "64_32", "HOST", "TARGET", "BOTH"];
 
 /// Accepts the views of the Windows registry, which mean nothing elsewhere.
 fn check_registry_view(view: Option<&Value>) -> Result {
     match view.map(Value::keyword) {
-        None | Some("32" | "64" | "32_64" | "64_32" | "HOST" | "TARGET" | "BOTH") => Ok(()),
+        None => Ok(()),
+        Some(view) if REGISTRY_VIEWS.contains(&view) => Ok(()),
         Some("") => Err(Error::usage("missing required argument for REGISTRY_VIEW")),
         Some(view) => Err(Error::usage(cat!("given invalid value for REGISTRY_VIEW: ", view))),
     }

@@ -1,30 +1,16 @@
 //! `include` and `include_guard`.
 
 use interpreter::prelude::*;
-use model::{Category, DirectoryId, Policy};
+use model::{Category, DirectoryId};
 use rustc_hash::FxHashSet;
 
 use super::paths::{collapse, with_forward_slashes};
 use crate::find::package::Unwinding;
 use crate::{Module, services};
 
-pub const INCLUDE: Builtin = Builtin::function("include", Include::HELP, include);
+pub const INCLUDE: Builtin = Builtin::declared::<Include>("include", include);
 pub const INCLUDE_GUARD: Builtin =
     Builtin::function("include_guard", "Leaves the current file if it has run before.", include_guard);
-
-/// Bundled modules that a policy takes away.
-const REMOVED: [(&str, u16); 10] = [
-    ("FindDart", 145),
-    ("FindCUDA", 146),
-    ("FindPythonInterp", 148),
-    ("FindPythonLibs", 148),
-    ("FindBoost", 167),
-    ("FindGCCXML", 188),
-    ("FindCABLE", 191),
-    ("CMakeDetermineVSServicePack", 196),
-    ("Documentation", 106),
-    ("WriteCompilerDetectionHeader", 120),
-];
 
 /// Runs a file or a module in the current scope.
 #[derive(Arguments)]
@@ -110,7 +96,7 @@ fn locate(cx: &mut Context, name: &Value) -> Found {
         let own = cx.elements("CMAKE_MODULE_PATH").iter().map(in_folder).find(|file| cx.host.exists(file));
         // Bundled modules rely on each other, not on a project's files of the same name.
         if (own.is_none() || Module::is_running(cx))
-            && let Some(module) = bundled(cx, name)
+            && let Some(module) = Module::bundled(cx, name)
         {
             return Found::Bundled(module, name.clone());
         }
@@ -130,18 +116,6 @@ fn locate_file(cx: &mut Context, name: &[u8]) -> Found {
         Some((module, name)) => Found::Bundled(module, name.into()),
         None => Found::File(file),
     }
-}
-
-fn bundled(cx: &mut Context, name: &Value) -> Option<Module> {
-    if let Some(&(_, policy)) = REMOVED.iter().find(|(removed, _)| name == removed) {
-        if cx.policies().is_new(policy) {
-            return None;
-        }
-        if cx.policies().is_unset(policy) {
-            cx.warn_about(Category::Policy, Policy(policy).warning());
-        }
-    }
-    services(cx).module(cx, name)
 }
 
 /// The guarded files that have run, in a directory or anywhere.

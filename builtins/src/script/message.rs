@@ -1,10 +1,10 @@
-//! `message`, and the log that it writes.
+//! `message`.
 
 use interpreter::host::Stream;
 use interpreter::prelude::*;
 use model::Category;
 
-use super::forms::{concatenate, reason};
+use super::forms::concatenate;
 
 pub const MESSAGE: Builtin = Builtin::function("message", "Prints a message, a warning or an error.", message)
     .with_words(|| {
@@ -61,9 +61,7 @@ pub struct Logging {
     /// From `--debug-output`.
     pub shows_callers: bool,
     /// What `CHECK_START` has opened.
-    checks: Vec<Value>,
-    /// Where this run's part of the configure log ends, before its closing line.
-    log_end: Option<u64>,
+    pub(super) checks: Vec<Value>,
 }
 
 fn message(cx: &mut Context, arguments: &[Value]) -> Result {
@@ -77,7 +75,7 @@ fn message(cx: &mut Context, arguments: &[Value]) -> Result {
         "DEBUG" => (LogLevel::Debug, rest),
         "TRACE" => (LogLevel::Trace, rest),
         "NOTICE" => (LogLevel::Notice, rest),
-        "CONFIGURE_LOG" => return write_log(cx, &concatenate(rest)),
+        "CONFIGURE_LOG" => return super::configure_log::log_message(cx, &concatenate(rest)),
         _ => (LogLevel::Notice, arguments),
     };
     let category = match mode {
@@ -127,46 +125,5 @@ fn print(cx: &mut Context, level: LogLevel, text: &[u8]) {
         let files: Vec<_> = cx.file_stack().collect();
         let numbered = files.iter().enumerate().rev().map(|(position, file)| cat!("[", position + 1, "]\t", file));
         cx.host.print(stream, &cat!("   Called from: ", list::join_with(numbered, "\n                "), "\n"));
-    }
-}
-
-fn write_log(cx: &mut Context, text: &[u8]) -> Result {
-    let mut fields = b"    message: |\n".to_vec();
-    for line in text.lines() {
-        put!(fields, "      ", line.replace("\\", "\\\\"), "\n");
-    }
-    log_event(cx, "message-v1", &fields)
-}
-
-/// Adds an event to `CMakeConfigureLog.yaml`. `fields` is YAML, indented by four spaces.
-pub fn log_event(cx: &mut Context, kind: &str, fields: &[u8]) -> Result {
-    if cx.mode == interpreter::Mode::Script {
-        return Ok(());
-    }
-    let (source_dir, binary_dir) = (cx.model.root().source_dir.clone(), cx.model.root().binary_dir.clone());
-    let file = path::join(&binary_dir, "CMakeFiles/CMakeConfigureLog.yaml");
-    let earlier = cx.state::<Logging>().log_end;
-    let mut event = Vec::new();
-    put!(event, if earlier.is_none() { "\n---\nevents:\n" } else { "" }, "  -\n    kind: \"", kind, "\"\n");
-    let backtrace = cx.backtrace();
-    let calls = backtrace.locations().filter(|call| !call.command.is_empty()).map(|call| {
-        cat!(path::within(&call.file, &source_dir).unwrap_or(&call.file), ":", call.line, " (", call.command, ")")
-    });
-    write_sequence(&mut event, "backtrace", calls);
-    write_sequence(&mut event, "checks", cx.state::<Logging>().checks.iter().rev().cloned());
-    put!(event, model::secrets::without_passwords(fields));
-    let start = earlier.unwrap_or_else(|| cx.host.metadata(&file).map_or(0, |log| log.size));
-    cx.state::<Logging>().log_end = Some(start + event.len() as u64);
-    put!(event, "...\n");
-    let written = cx.host.create_directories(path::parent(&file)).and_then(|()| cx.host.patch(&file, start, &event));
-    written.map_err(|error| Error::usage(cat!("cannot write\n  ", file, "\nbecause: ", reason(&error))))
-}
-
-fn write_sequence(out: &mut Vec<u8>, name: &str, items: impl Iterator<Item = Value>) {
-    for (position, item) in items.enumerate() {
-        if position == 0 {
-            put!(*out, "    ", name, ":\n");
-        }
-        put!(*out, "      - ", super::string::json_string(&item), "\n");
     }
 }

@@ -2,7 +2,9 @@
 
 pub mod cmake_path;
 pub mod configure;
+mod configure_log;
 mod diagnostic;
+mod distribution;
 pub mod environment;
 pub mod file;
 mod filename;
@@ -15,6 +17,7 @@ mod legacy;
 mod list;
 mod math;
 pub mod message;
+mod options;
 mod parse_arguments;
 pub mod paths;
 pub mod policy;
@@ -25,8 +28,8 @@ pub mod timestamp;
 mod variables;
 mod watch;
 
+pub use configure_log::log_event;
 use interpreter::Builtin;
-pub use message::log_event;
 pub use string::json_string;
 
 pub const COMMANDS: &[Builtin] = &[
@@ -61,8 +64,8 @@ pub const COMMANDS: &[Builtin] = &[
     process::EXECUTE_PROCESS,
     separate_arguments::SEPARATE_ARGUMENTS,
     string::STRING,
-    variables::MARK_AS_ADVANCED,
-    variables::OPTION,
+    options::MARK_AS_ADVANCED,
+    options::OPTION,
     variables::SET,
     variables::UNSET,
     watch::VARIABLE_WATCH,

@@ -5,7 +5,7 @@ use model::shell;
 
 use super::paths;
 
-pub const SEPARATE_ARGUMENTS: Builtin = Builtin::function("separate_arguments", SeparateArguments::HELP, run);
+pub const SEPARATE_ARGUMENTS: Builtin = Builtin::declared::<SeparateArguments>("separate_arguments", run);
 
 /// Splits a command line into a list.
 #[derive(Arguments)]

@@ -99,16 +99,7 @@ pub const FUNCTIONS: &[Function] = &[
     }),
     ("REMOVE_DUPLICATES", Exactly(1), |_, given| Ok(list::join(given[0].all_elements().collect::<OrderedSet<_>>()))),
     ("FILTER", Exactly(3), filter),
-    ("PATH_EQUAL", Exactly(2), |_, given| {
-        let parts = |path: &Value| {
-            (
-                path.starts_with(b"/"),
-                path.ends_with(b"/"),
-                list::join_with(path.split(|&byte| byte == b'/').filter(|part| !part.is_empty()), "/"),
-            )
-        };
-        answer(parts(&given[0]) == parts(&given[1]))
-    }),
+    ("PATH_EQUAL", Exactly(2), |_, given| answer(path::squeezed(&given[0]) == path::squeezed(&given[1]))),
     ("SHELL_PATH", Exactly(1), |_, given| match given[0].elements().find(|path| !path::is_absolute(path)) {
         None if given[0].elements().next().is_some() => Ok(list::join_with(given[0].elements(), ":")),
         relative => Err(cat!("\"", relative.unwrap_or_default(), "\" is not an absolute path.")),

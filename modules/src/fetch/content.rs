@@ -1,6 +1,5 @@
 //! `FetchContent`: gets a dependency while configuring, in this process.
 
-use builtins::find::declared;
 use builtins::find::package::{DependencyProvider, override_property};
 use interpreter::prelude::*;
 use model::{CacheType, Category, OrderedMap, OrderedSet};
@@ -10,15 +9,15 @@ use super::{at, fatal, populate};
 use crate::support::{call, words};
 
 const COMMANDS: &[Builtin] = &[
-    declared::<Options>("fetchcontent_declare", declare),
+    Builtin::declared::<Options>("fetchcontent_declare", declare),
     Builtin::function(
         "fetchcontent_makeavailable",
         "Gets declared dependencies and adds them to the build.",
         make_available,
     ),
-    declared::<Options>("fetchcontent_populate", populate_command),
+    Builtin::declared::<Options>("fetchcontent_populate", populate_command),
     Builtin::of::<GetProperties>("fetchcontent_getproperties"),
-    declared::<GetProperties>("fetchcontent_setpopulated", |cx, arguments| {
+    Builtin::declared::<GetProperties>("fetchcontent_setpopulated", |cx, arguments| {
         let call = GetProperties::parse(arguments)?;
         set_populated(cx, &call.name, call.source_dir.unwrap_or_default(), call.binary_dir.unwrap_or_default());
         Ok(())

@@ -1,6 +1,5 @@
 //! `ExternalProject`: gets, builds and installs another project as part of the build.
 
-use builtins::find::declared;
 use interpreter::prelude::*;
 use model::Category;
 
@@ -10,7 +9,7 @@ use super::{archive, at, fatal, fingerprint, runner};
 use crate::support::{call, words};
 
 const COMMANDS: &[Builtin] = &[
-    declared::<Options>("externalproject_add", add).project_only(),
+    Builtin::declared::<Options>("externalproject_add", add).project_only(),
     Builtin::of::<Step>("externalproject_add_step").project_only(),
     Builtin::of::<AddStepTargets>("externalproject_add_steptargets").project_only(),
     Builtin::of::<AddStepDependencies>("externalproject_add_stepdependencies").project_only(),

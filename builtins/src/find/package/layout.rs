@@ -1,6 +1,5 @@
 //! The directories in which a package's configuration file may lie.
 
-use std::cmp::Ordering;
 use std::rc::Rc;
 use std::time::{Duration, SystemTime};
 
@@ -198,7 +197,7 @@ impl Layouts {
         let mut children: Vec<Value> = entries.iter().filter(is_wanted).map(below).collect();
         children.retain(|child| cx.host.is_directory(child));
         match self.order.keyword() {
-            "NATURAL" => children.sort_by(|left, right| natural_order(left, right)),
+            "NATURAL" => children.sort_by(|left, right| text::compare_naturally(left, right)),
             "NAME" => children.sort(),
             _ => return children,
         }
@@ -207,15 +206,4 @@ impl Layouts {
         }
         children
     }
-}
-
-/// Compares runs of digits by their value.
-fn natural_order(left: &[u8], right: &[u8]) -> Ordering {
-    let runs = |text| <[u8]>::chunk_by(text, |a: &u8, b: &u8| a.is_ascii_digit() && b.is_ascii_digit());
-    let is_number = |run: &[u8]| run[0].is_ascii_digit() && run[0] != b'0';
-    let by_run = |(a, b): (&[u8], &[u8])| {
-        let by_length = if is_number(a) && is_number(b) { a.len().cmp(&b.len()) } else { Ordering::Equal };
-        by_length.then_with(|| a.cmp(b))
-    };
-    runs(left).zip(runs(right)).map(by_run).find(|order| order.is_ne()).unwrap_or_else(|| left.len().cmp(&right.len()))
 }

@@ -8,28 +8,16 @@ mod request;
 mod specification;
 
 use interpreter::prelude::*;
-use model::{CacheType, Category, Policy, TargetId};
+use model::{CacheType, Policy, TargetId};
 
 use super::locations::{environment_list, full_path};
-use super::{Debugging, InDebuggedPackage, debugs_all, declared, events, log};
-use crate::{Module, services};
+use super::{Debugging, InDebuggedPackage, debugs_all, events, log};
+use crate::Module;
 use request::{FindPackage, Request};
 
-pub const COMMAND: Builtin = declared::<FindPackage>("find_package", find);
+pub const COMMAND: Builtin = Builtin::declared::<FindPackage>("find_package", find);
 
 const DEEPEST_NESTING: usize = 500;
-
-/// Bundled modules that a policy removes.
-const REMOVED_MODULES: [(&str, u16); 8] = [
-    ("Qt", 84),
-    ("Dart", 145),
-    ("CUDA", 146),
-    ("PythonInterp", 148),
-    ("PythonLibs", 148),
-    ("Boost", 167),
-    ("GCCXML", 188),
-    ("CABLE", 191),
-];
 
 /// What `cmake_language(SET_DEPENDENCY_PROVIDER)` has set.
 #[derive(Default)]
@@ -242,13 +230,7 @@ fn run_module(cx: &mut Context, request: &Request) -> Result<bool> {
         cx.elements("CMAKE_MODULE_PATH").iter().map(|folder| cat!(path::tidy(folder), "/", name, ".cmake")).collect();
     let own = candidates.iter().position(|file| cx.host.is_file(file));
     // A bundled module gets the bundled modules that it was written against.
-    let mut bundled = if own.is_none() || Module::is_running(cx) { services(cx).module(cx, &name) } else { None };
-    if let Some(&(_, policy)) = REMOVED_MODULES.iter().find(|(removed, _)| request.name == *removed) {
-        if bundled.is_some() && cx.policies().is_unset(policy) {
-            cx.warn_about(Category::Policy, Policy(policy).warning());
-        }
-        bundled = bundled.filter(|_| !cx.policies().is_new(policy));
-    }
+    let bundled = if own.is_none() || Module::is_running(cx) { Module::bundled(cx, &name) } else { None };
     candidates.truncate(own.map_or(candidates.len(), |at| at + 1));
     let file = if bundled.is_some() { Some(Module::path(cx, &name)) } else { own.and_then(|_| candidates.pop()) };
     if request.explains {

@@ -45,7 +45,7 @@ fn language(name: &[u8]) -> Option<&'static str> {
 
 impl Description {
     fn read(cx: &Context, file: Value) -> Option<Description> {
-        let json: Json = serde_json::from_slice(&cx.host.read(&file).ok()?).ok()?;
+        let json: Json = serde_json::from_slice(text::without_mark(&cx.host.read(&file).ok()?)).ok()?;
         json["name"].is_string().then_some(Description { file, json })
     }
 

@@ -58,13 +58,6 @@ pub fn elements(path: &[u8]) -> impl Iterator<Item = &[u8]> {
     is_absolute(path).then(|| root(path)).into_iter().chain(names).chain(rest.ends_with(b"/").then_some(&[][..]))
 }
 
-/// The path without doubled slashes.
-pub fn generic(path: &[u8]) -> Value {
-    let mut bytes = path.to_vec();
-    bytes.dedup_by(|next, previous| *next == b'/' && *previous == b'/');
-    bytes.into()
-}
-
 pub fn append(path: &[u8], tail: &[u8]) -> Value {
     if is_absolute(tail) { tail.into() } else { path::join(path, tail) }
 }

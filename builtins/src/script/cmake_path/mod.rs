@@ -48,7 +48,7 @@ static FORMS: &[Form] = &[
     form("ABSOLUTE_PATH", 1..=MANY, "", |cx, arguments| {
         change(cx, "ABSOLUTE_PATH", arguments, &["BASE_DIRECTORY", "NORMALIZE"], 0, |cx, path, options| {
             let full = lexical::append(options.base(cx), path);
-            options.normalized(&if lexical::is_absolute(path) { full } else { lexical::generic(&full) })
+            options.normalized(&if lexical::is_absolute(path) { full } else { path::squeezed(&full) })
         })
     }),
     form("NATIVE_PATH", 2..=3, TWO_OR_THREE, |cx, arguments| {
@@ -185,14 +185,14 @@ fn get(cx: &mut Context, arguments: &[Value]) -> Result {
 fn set(cx: &mut Context, arguments: &[Value]) -> Result {
     let (name, options) = (target(&arguments[0])?, Options::read("SET", &arguments[1..], &["NORMALIZE"], 1)?);
     let path = options.inputs.first().ok_or_else(|| Error::usage("SET called with unexpected arguments."))?;
-    store(cx, name, lexical::generic(&options.normalized(path)))
+    store(cx, name, path::squeezed(&options.normalized(path)))
 }
 
 fn append(cx: &mut Context, arguments: &[Value]) -> Result {
     let (name, options) = (target(&arguments[0])?, Options::read("", &arguments[1..], &["OUTPUT_VARIABLE"], MANY)?);
     let start = cx.read_named(name).cloned().unwrap_or_default();
     let path = options.inputs.iter().fold(start, |path, tail| lexical::append(&path, tail));
-    store(cx, options.output_variable.as_ref().unwrap_or(name), lexical::generic(&path))
+    store(cx, options.output_variable.as_ref().unwrap_or(name), path::squeezed(&path))
 }
 
 fn convert(cx: &mut Context, arguments: &[Value]) -> Result {
@@ -202,9 +202,7 @@ fn convert(cx: &mut Context, arguments: &[Value]) -> Result {
     }
     let (out, options) = (output(&arguments[2])?, Options::read("CONVERT", &arguments[3..], &["NORMALIZE"], 0)?);
     let converted = if action == "TO_CMAKE_PATH_LIST" {
-        list::join(
-            super::paths::split_search_path(paths).map(|path| lexical::generic(&options.normalized(&path.into()))),
-        )
+        list::join(super::paths::split_search_path(paths).map(|path| path::squeezed(&options.normalized(&path.into()))))
     } else {
         list::join_with(paths.elements().map(|path| options.normalized(&path)), ":")
     };
@@ -216,7 +214,7 @@ fn compare(cx: &mut Context, arguments: &[Value]) -> Result {
     if operator != "EQUAL" && operator != "NOT_EQUAL" {
         return Err(Error::usage(cat!("COMPARE called with an unknown comparison operator: ", operator, ".")));
     }
-    let is_equal = lexical::generic(&arguments[0]) == lexical::generic(&arguments[2]);
+    let is_equal = path::squeezed(&arguments[0]) == path::squeezed(&arguments[2]);
     switch(cx, &arguments[3], is_equal == (operator == "EQUAL"))
 }
 

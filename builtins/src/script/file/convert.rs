@@ -67,7 +67,7 @@ impl Command for RealPath {
         };
         let full = lexical::append(self.base_directory.as_ref().unwrap_or(&cx.directory().source_dir), &input);
         let old = || resolved(cx, &path::normalize(&full));
-        let real = if cx.policies().is_new(152) { resolved(cx, &lexical::generic(&full)) } else { old() };
+        let real = if cx.policies().is_new(152) { resolved(cx, &path::squeezed(&full)) } else { old() };
         if cx.policies().is_unset(152) && real != resolved(cx, &full) && cx.host.exists(&full) {
             let (new, since) = (
                 resolved(cx, &full),

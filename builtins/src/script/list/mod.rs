@@ -195,13 +195,12 @@ fn remove_duplicates(cx: &mut Context, arguments: &[Value]) -> Result {
 }
 
 fn remove_at(cx: &mut Context, arguments: &[Value]) -> Result {
-    if cx.get(&arguments[0]).is_none_or(|list| list.is_empty()) {
-        return Err(Error::usage(cat!("index: ", list::join_with(arguments, ", "), " out of range (0, 0)")));
-    }
+    let empty = || Error::usage(cat!("index: ", list::join_with(arguments, ", "), " out of range (0, 0)"));
+    cx.get(&arguments[0]).ok_or_else(empty)?;
     edit(cx, &arguments[0], |cx, elements| {
-        let mut kept = vec![true; elements.len()];
+        let (mut kept, last) = (vec![true; elements.len()], elements.len().checked_sub(1).ok_or_else(empty)?);
         for text in &arguments[1..] {
-            kept[position(index(cx, text)?, elements.len(), elements.len() - 1).map_err(Error::usage)?] = false;
+            kept[position(index(cx, text)?, elements.len(), last).map_err(Error::usage)?] = false;
         }
         let mut kept = kept.into_iter();
         elements.retain(|_| kept.next() == Some(true));

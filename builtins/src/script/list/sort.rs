@@ -1,7 +1,6 @@
 //! `list(SORT)`.
 
 use std::borrow::Cow;
-use std::cmp::Ordering;
 
 use interpreter::prelude::*;
 
@@ -58,7 +57,7 @@ pub fn sort(cx: &mut Context, arguments: &[Value]) -> Result {
             let (left, right) = if is_descending { (&right.0, &left.0) } else { (&left.0, &right.0) };
             match &comparator {
                 Some(comparator) => ask(cx, comparator, left, right),
-                None if is_natural => Ok(compare_naturally(left, right).is_lt()),
+                None if is_natural => Ok(text::compare_naturally(left, right).is_lt()),
                 None => Ok(left < right),
             }
         };
@@ -77,25 +76,6 @@ fn ask(cx: &mut Context, comparator: &Callback, left: &[u8], right: &[u8]) -> Re
         ));
     }
     Ok(precedes)
-}
-
-/// The order of `strverscmp`: digits compare as numbers, and as fractions after a leading zero.
-fn compare_naturally(left: &[u8], right: &[u8]) -> Ordering {
-    let shared = left.iter().zip(right).take_while(|(left, right)| left == right).count();
-    let start = shared - left[..shared].iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
-    let number = |text: &'_ [u8]| text[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
-    let (left_digits, right_digits) = (number(left), number(right));
-    let by_bytes = left[shared..].cmp(&right[shared..]);
-    if left_digits == 0 || right_digits == 0 {
-        by_bytes
-    } else if left[start] != b'0' && right[start] != b'0' {
-        left_digits.cmp(&right_digits).then(by_bytes)
-    } else if shared > start && left[start..shared].iter().all(|&digit| digit == b'0') {
-        // After nothing but zeros, the number that goes on is the smaller.
-        (start + left_digits == shared).cmp(&(start + right_digits == shared)).then(by_bytes)
-    } else {
-        by_bytes
-    }
 }
 
 type Precedes<'a, T> = dyn FnMut(&T, &T) -> Result<bool> + 'a;
