@@ -19,6 +19,8 @@ pub(crate) struct Frame {
     /// The frames that count toward the recursion limit, up to this one.
     depth: usize,
     pub is_function: bool,
+    /// The depth of the scope in which its command runs.
+    scope: u32,
     /// The backtrace last made, and the `index` that it was made for.
     traced: Option<(usize, Backtrace)>,
 }
@@ -37,7 +39,14 @@ impl Context {
     fn push_frame(&mut self, place: Place) -> usize {
         let depth = self.frames.last().map_or(self.outer_depth, |frame| frame.depth)
             + usize::from(matches!(place, Place::Program(_) | Place::Call(_)));
-        self.frames.push(Frame { place, index: 0, depth, is_function: false, traced: None });
+        self.frames.push(Frame {
+            place,
+            index: 0,
+            depth,
+            is_function: false,
+            scope: self.scopes.depth(),
+            traced: None,
+        });
         depth
     }
 
@@ -78,6 +87,19 @@ impl Context {
             if let Place::Program(program) = &frame.place { Some(program.location(frame.index)) } else { None }
         };
         self.frames.iter().rev().filter_map(running).collect()
+    }
+
+    /// The variables that one of the commands of [`Context::call_stack`] sees, without the cache.
+    pub fn variables_of_call(&self, position: usize) -> impl Iterator<Item = (&Value, &Value)> {
+        let frame = self.frames.iter().rev().filter(|frame| matches!(frame.place, Place::Program(_))).nth(position);
+        self.variables_at(frame.filter(|_| position > 0).map_or(self.scopes.depth(), |frame| frame.scope))
+    }
+
+    /// Notes that a `block()` has opened or closed a scope.
+    pub(crate) fn note_scope(&mut self) {
+        if let Some(frame) = self.frames.last_mut() {
+            frame.scope = self.scopes.depth();
+        }
     }
 
     /// Where the current command is.

@@ -308,6 +308,7 @@ impl Context {
         }
         let variables = has("VARIABLES").then(|| {
             self.scopes.push();
+            self.note_scope();
             propagate.iter().map(|name| self.symbol(name)).collect()
         });
         let settings = self.enter_block(Isolation { policies: has("POLICIES"), diagnostics: has("DIAGNOSTICS") });
@@ -329,6 +330,7 @@ impl Context {
                     self.propagate(&variables);
                     self.propagate_returned();
                     self.scopes.pop();
+                    self.note_scope();
                 }
                 self.leave_policies(settings);
             }

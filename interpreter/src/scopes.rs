@@ -93,11 +93,19 @@ impl Scopes {
         self.depth -= 1;
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (Symbol, &Value)> {
-        self.slots
-            .iter()
-            .enumerate()
-            .filter_map(|(index, slot)| Some((Symbol::from_index(index), slot.value.as_ref()?)))
+    #[inline]
+    pub fn depth(&self) -> u32 {
+        self.depth
+    }
+
+    /// The variables as an enclosing scope sees them.
+    pub fn iter_at(&self, depth: u32) -> impl Iterator<Item = (Symbol, &Value)> {
+        self.slots.iter().enumerate().filter_map(move |(index, mut slot)| {
+            while slot.depth > depth {
+                slot = &self.logs[slot.depth as usize][slot.hidden_at as usize].1;
+            }
+            Some((Symbol::from_index(index), slot.value.as_ref()?))
+        })
     }
 
     /// Costs the pages that changed since the last snapshot.

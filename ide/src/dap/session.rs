@@ -152,6 +152,7 @@ impl Session {
     }
 
     fn answer(&mut self, command: &str, arguments: &Json, cx: Option<&Context>) -> Option<Json> {
+        let call = arguments["frameId"].as_u64().map_or(0, |id| id.saturating_sub(1) as usize);
         self.step = match command {
             "pause" => Some((usize::MAX, "pause")),
             "stepIn" => Some((usize::MAX, "step")),
@@ -181,7 +182,7 @@ impl Session {
                 json!({ "totalFrames": frames.len(), "stackFrames": frames })
             }
             "scopes" => {
-                let reference = cx.map(|_| self.nodes.add(Node::Top))?;
+                let reference = cx.map(|_| self.nodes.add(Node::Top(call)))?;
                 json!({ "scopes": [{ "name": "Locals", "presentationHint": "locals", "expensive": false, "variablesReference": reference }] })
             }
             "variables" => {
@@ -189,7 +190,9 @@ impl Session {
             }
             "evaluate" => {
                 let name = arguments["expression"].as_str()?.trim();
-                let value = cx?.get(name.strip_prefix("${").and_then(|name| name.strip_suffix('}')).unwrap_or(name))?;
+                let name = name.strip_prefix("${").and_then(|name| name.strip_suffix('}')).unwrap_or(name);
+                let own = cx?.variables_of_call(call).find(|(known, _)| *known == name);
+                let value = own.map(|(_, value)| value).or(cx?.cached(name))?;
                 json!({ "result": value.to_string(), "type": "string", "variablesReference": 0 })
             }
             _ => return None,

@@ -6,8 +6,9 @@ use serde_json::{Value as Json, json};
 
 #[derive(Clone)]
 pub enum Node {
-    Top,
-    Locals,
+    /// These two are for a position in the call stack.
+    Top(usize),
+    Locals(usize),
     Cache,
     Directories,
     Directory(DirectoryId),
@@ -43,14 +44,14 @@ impl Nodes {
         let (model, node) = (&cx.model, self.0.get(reference.checked_sub(1)?)?.clone());
         let branch = |name: &str, count: usize, node| (name.into(), count.into(), Some(node));
         let mut rows: Vec<Row> = match &node {
-            Node::Top => vec![
+            &Node::Top(call) => vec![
                 branch("Cache Variables", model.cache.len(), Node::Cache),
                 branch("Directories", model.directories.len(), Node::Directories),
-                branch("Locals", cx.variables().count(), Node::Locals),
+                branch("Locals", cx.variables_of_call(call).count(), Node::Locals(call)),
                 branch("Targets", model.targets.len(), Node::Targets),
                 branch("Tests", cx.directory().tests.len(), Node::Tests),
             ],
-            Node::Locals => cx.variables().map(|(name, value)| valued(name, value)).collect(),
+            Node::Locals(call) => cx.variables_of_call(*call).map(|(name, value)| valued(name, value)).collect(),
             Node::Cache => {
                 model.cache.iter().map(|(&name, entry)| valued(model.symbols.name(name), &entry.value)).collect()
             }
