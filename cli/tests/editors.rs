@@ -335,6 +335,8 @@ fn a_debugger_stops_steps_and_shows_state() {
     assert_eq!(client.go("continue"), "breakpoint announce:10");
     assert_eq!(client.go("stepIn"), "step message:3 announce:10");
     assert_eq!(client.request("evaluate", json!({ "expression": "name" }))["result"], "app");
+    assert!(client.request("evaluate", json!({ "expression": "name", "frameId": 2 })).is_null());
+    assert_eq!(client.request("evaluate", json!({ "expression": "LEVEL", "frameId": 2 }))["result"], "3");
     assert_eq!(client.go("continue"), "exception message:12");
     assert_eq!(client.request("exceptionInfo", json!({}))["description"], "oops");
     client.request("continue", json!({}));
@@ -397,4 +399,14 @@ fn the_server_survives_what_passes_a_limit() {
     assert!(editor.ask("hover", "set(x $").to_string().contains("gives"));
     let found = editor.append("set(CMAKE_MAXIMUM_RECURSION_DEPTH 99999)\nfunction(f)\nf()\nf()\nendfunction()\nf()\n");
     assert!(found.len() == 1 && found[0].to_string().contains("depth of 20000 exceeded"), "{found:?}");
+}
+
+#[test]
+fn what_a_guess_has_skipped_is_unknown() {
+    let project = Project::new(
+        "execute_process(COMMAND ask OUTPUT_VARIABLE ANSWER)\nif(ANSWER)\n  set(SKIPPED 1)\nendif()\n\
+         if(0)\n  set(NEVER 1)\nendif()\nmessage(STATUS ${SKIPPED} ${NEVER})\n",
+    );
+    let (mut editor, _) = Editor::open(&project, Json::Null);
+    assert!(editor.hover("${SKIP").contains("Unknown") && editor.hover("${NEV").contains("Not set"));
 }

@@ -22,6 +22,25 @@ const LONGEST_SAMPLE: usize = 4096;
 const CIRCUMSTANTIAL: [&str; 9] =
     ["message", "include", "add_subdirectory", "file", "configure_file", "find_", "try_", "project", "enable_"];
 
+/// The commands that write a variable, with the position of the argument that names it and the sub-commands that do.
+const WRITERS: [(&str, usize, &str); 7] = [
+    ("set", 0, ""),
+    ("unset", 0, ""),
+    ("option", 0, ""),
+    ("math", 1, ""),
+    ("get_filename_component", 0, ""),
+    ("list", 1, "APPEND PREPEND INSERT REMOVE_ITEM REMOVE_AT REMOVE_DUPLICATES FILTER POP_BACK POP_FRONT"),
+    ("string", 1, "APPEND PREPEND CONCAT"),
+];
+
+/// The variable that a command would write, where its text alone tells.
+fn written_by<'a>(name: &[u8], arguments: impl Iterator<Item = &'a [u8]>) -> Option<&'a [u8]> {
+    let &(_, position, forms) = WRITERS.iter().find(|(known, ..)| name.eq_ignore_ascii_case(known.as_bytes()))?;
+    let mut arguments = arguments.peekable();
+    let is_form = |first: &&[u8]| forms.is_empty() || forms.split(' ').any(|form| form.as_bytes() == *first);
+    arguments.peek().is_some_and(is_form).then(|| arguments.nth(position))?
+}
+
 /// A value that a variable had.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sample {
@@ -67,6 +86,8 @@ struct Region {
     depth: usize,
     /// Whether a guess has led here.
     is_guessed: bool,
+    /// Whether its own condition has read one.
+    is_undecided: bool,
 }
 
 /// The command that is running.
@@ -138,21 +159,27 @@ impl Recorder {
         self.is_led_by_guess() || self.current.has_read_guess || self.guesses() != self.current.guesses_before
     }
 
-    fn follow_control(&mut self, name: &[u8], depth: usize) {
+    fn follow_control(&mut self, cx: &mut Context, call: Invocation) {
+        let (name, depth) = (call.name(), cx.depth());
         let is_guessed = self.is_led_by_guess() || self.current.has_read_guess;
         if let Some(region) = self.regions.last_mut().filter(|_| self.current.decides) {
             region.is_guessed = is_guessed;
+            region.is_undecided |= self.current.has_read_guess;
         }
         if depth > self.current.depth {
-            self.regions.push(Region { depth, is_guessed });
+            self.regions.push(Region { depth, is_guessed, is_undecided: false });
         }
         while self.regions.pop_if(|region| region.depth > depth).is_some() {}
         let is = |names: &[&str]| names.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()));
         let opens = is(&["if", "foreach", "while"]);
         if opens {
-            self.regions.push(Region { depth, is_guessed: self.is_led_by_guess() });
-        } else if is(&["endif", "endforeach", "endwhile"]) {
-            self.regions.pop();
+            self.regions.push(Region { depth, is_guessed: self.is_led_by_guess(), is_undecided: false });
+        } else if is(&["endif", "endforeach", "endwhile"])
+            && self.regions.pop().is_some_and(|region| region.is_undecided)
+        {
+            // A real configure may run what the guess has skipped.
+            let names = call.enclosed().filter_map(|(name, arguments)| written_by(name, arguments));
+            self.facts.borrow_mut().guessed.extend(names.map(|name| cx.symbol(name)));
         }
         let starts =
             |start: &&str| name.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start.as_bytes()));
@@ -223,7 +250,7 @@ impl Recorder {
 
 impl Observer for Recorder {
     fn before(&mut self, cx: &mut Context, call: Invocation) {
-        self.follow_control(call.name(), cx.depth());
+        self.follow_control(cx, call);
         if !self.file.is_shared_with(call.file()) && self.file != *call.file() {
             self.file = call.file().clone();
             self.is_bundled = path::within(&self.file, &self.bundled).is_some();
