@@ -56,7 +56,7 @@ impl Context {
         let name = name.as_ref();
         let symbol = self.commands.intern(name);
         let callable = self.commands.get(symbol).cloned().ok_or_else(|| unknown(name));
-        let result = callable.and_then(|callable| self.dispatch(&callable, arguments));
+        let result = callable.and_then(|callable| crate::limits::with_stack(|| self.dispatch(&callable, arguments)));
         if result.map_err(|error| self.fail(name, error)).is_err() || self.is_stopped() {
             Err(Error::REPORTED)
         } else {

@@ -14,6 +14,9 @@ use super::{
     Stream, System, TransferFault,
 };
 
+/// As on Linux.
+const LONGEST_PATH: usize = 4096;
+
 #[derive(Clone)]
 enum Node {
     File(Arc<Vec<u8>>, SystemTime),
@@ -224,6 +227,9 @@ impl Host for DryHost {
         let full = path::absolute(path, &self.here);
         if full.len() <= 1 || self.is_directory(&full) {
             return Ok(());
+        }
+        if full.len() >= LONGEST_PATH {
+            return Err(ErrorKind::InvalidFilename.into());
         }
         self.create_directories(path::parent(&full))?;
         self.put(&full, Node::Directory)
