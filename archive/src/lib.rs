@@ -1,5 +1,7 @@
 //! Reads and writes tar, zip, 7z and ar archives as streams of entries. Nothing here touches the disk.
 
+#![warn(clippy::unwrap_used, clippy::expect_used)]
+
 pub mod ar;
 mod compression;
 mod lzw;

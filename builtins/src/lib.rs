@@ -1,5 +1,7 @@
 //! CMake's built-in commands.
 
+#![warn(clippy::unwrap_used, clippy::expect_used)]
+
 mod expression_commands;
 pub mod find;
 pub mod languages;

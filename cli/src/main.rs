@@ -1,5 +1,7 @@
 //! The `rmake` program.
 
+#![warn(clippy::unwrap_used, clippy::expect_used)]
+
 mod build;
 mod completions;
 mod configure;

@@ -3,6 +3,8 @@
 //! A [`Snapshot`] holds what a tree means: its commands, dependencies, cache, generated files and tests, without
 //! what each generator may word in its own way. Two snapshots are then compared, whichever tools wrote the trees.
 
+#![warn(clippy::unwrap_used, clippy::expect_used)]
+
 mod cache;
 mod difference;
 mod files;

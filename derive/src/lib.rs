@@ -13,6 +13,8 @@
 //! On the struct, `#[arguments(too_few = "…", unknown = "… {} …", missing = "… {} …")]` words the errors.
 //! The kinds of field are the implementations of `interpreter::arguments::Field`.
 
+#![warn(clippy::unwrap_used, clippy::expect_used)]
+
 use proc_macro::TokenStream;
 use quote::quote;
 use syn::punctuated::Punctuated;

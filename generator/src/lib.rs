@@ -1,5 +1,7 @@
 //! Turns a configured project into a build graph and writes it. Nothing here changes the model.
 
+#![warn(clippy::unwrap_used, clippy::expect_used)]
+
 mod artifact;
 mod assembly;
 mod build_tool;

@@ -191,6 +191,7 @@ impl Context {
     }
 
     /// What a family of commands keeps between calls: one value for each type.
+    #[expect(clippy::expect_used, reason = "no input chooses a type")]
     pub fn state<T: Default + 'static>(&mut self) -> &mut T {
         let index = self.states.iter().position(|(kind, _)| *kind == TypeId::of::<T>()).unwrap_or_else(|| {
             self.states.push((TypeId::of::<T>(), Box::<T>::default()));

@@ -1,5 +1,7 @@
 //! Evaluates CMake code: scopes, control flow, calls and diagnostics, with every effect behind [`Host`].
 
+#![warn(clippy::unwrap_used, clippy::expect_used)]
+
 extern crate self as interpreter;
 
 pub mod arguments;

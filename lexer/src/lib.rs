@@ -1,5 +1,7 @@
 //! Turns the bytes of a CMake file into tokens. Every byte belongs to one token, so lexing never fails.
 
+#![warn(clippy::unwrap_used, clippy::expect_used)]
+
 use std::ops::Range;
 
 use logos::Logos;

@@ -1,5 +1,7 @@
 //! The plain data that describes a configured project, and the text conventions of the CMake language.
 
+#![warn(clippy::unwrap_used, clippy::expect_used)]
+
 mod backtrace;
 mod cache;
 mod custom_command;

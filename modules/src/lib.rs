@@ -2,6 +2,8 @@
 //!
 //! A module is Rust, a row of a table in `packages`, or a script under `root/Modules`.
 
+#![warn(clippy::unwrap_used, clippy::expect_used)]
+
 #[cfg(test)]
 mod catalog;
 mod checks;

@@ -1,5 +1,7 @@
 //! Makes archives and Debian packages of a build, as cpack does.
 
+#![warn(clippy::unwrap_used, clippy::expect_used)]
+
 mod archives;
 mod components;
 mod deb;

@@ -1,10 +1,12 @@
 //! Turns the tokens of a CMake file into a syntax tree. Parsing never fails: it notes a problem and goes on.
 
+#![warn(clippy::unwrap_used, clippy::expect_used)]
+
 mod builder;
 mod terminals;
 
 lalrpop_util::lalrpop_mod!(
-    #[allow(clippy::all)]
+    #[allow(clippy::all, clippy::unwrap_used)]
     grammar
 );
 

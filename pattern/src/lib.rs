@@ -4,6 +4,8 @@
 //! texts that scripts match. The backtracker runs on a budget proportional to the text; a pattern that overdraws
 //! it is translated for the `regex` crate, once, and searched there from then on.
 
+#![warn(clippy::unwrap_used, clippy::expect_used)]
+
 mod automaton;
 mod backtrack;
 mod byte_set;

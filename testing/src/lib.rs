@@ -1,5 +1,7 @@
 //! Runs the tests of a build folder, as ctest does.
 
+#![warn(clippy::unwrap_used, clippy::expect_used)]
+
 mod build_and_test;
 mod catalog;
 mod configuration;

@@ -1,5 +1,7 @@
 //! Compilers and platforms as tables, their detection, and the running of probes.
 
+#![warn(clippy::unwrap_used, clippy::expect_used)]
+
 mod compilers;
 pub mod cuda;
 pub mod elf;
