@@ -128,6 +128,7 @@ fn check_reserved_names(cx: &mut Context) {
 
 /// What happens in a directory's scope after its last command.
 fn finish(cx: &mut Context) {
+    super::properties::complete_source_names(cx);
     if let Err(error) = super::header_checks::add_header_checks(cx) {
         cx.report_unplaced(&error);
     }

@@ -7,17 +7,14 @@ mod export;
 mod file_api;
 mod file_sets;
 mod fltk;
-mod generated;
-mod get_property;
 mod header_checks;
 mod initial_properties;
 mod install;
 mod link_libraries;
 mod missing;
 mod package_info;
-mod property_owner;
+mod properties;
 mod qt;
-mod set_property;
 mod source_lists;
 mod target_usage;
 mod targets;
@@ -75,16 +72,16 @@ pub const COMMANDS: &[Builtin] = &[
     Builtin::of::<install::legacy::InstallPrograms>("install_programs").project_only(),
     Builtin::of::<install::legacy::InstallTargets>("install_targets").project_only(),
     Builtin::function("export", export::HELP, export::run).project_only(),
-    Builtin::of::<set_property::DefineProperty>("define_property").project_only(),
-    Builtin::of::<set_property::SetProperty>("set_property"),
-    Builtin::of::<set_property::SetDirectoryProperties>("set_directory_properties"),
-    Builtin::of::<set_property::SetTargetProperties>("set_target_properties").project_only(),
-    Builtin::of::<set_property::SetSourceFilesProperties>("set_source_files_properties").project_only(),
-    Builtin::of::<set_property::SetTestsProperties>("set_tests_properties").project_only(),
-    Builtin::of::<get_property::GetProperty>("get_property"),
-    Builtin::of::<get_property::GetCmakeProperty>("get_cmake_property"),
-    Builtin::of::<get_property::GetDirectoryProperty>("get_directory_property"),
-    Builtin::of::<get_property::GetTargetProperty>("get_target_property").project_only(),
-    Builtin::of::<get_property::GetSourceFileProperty>("get_source_file_property").project_only(),
-    Builtin::of::<get_property::GetTestProperty>("get_test_property").project_only(),
+    Builtin::of::<properties::define::DefineProperty>("define_property").project_only(),
+    Builtin::of::<properties::set::SetProperty>("set_property"),
+    Builtin::of::<properties::set::SetDirectoryProperties>("set_directory_properties"),
+    Builtin::of::<properties::set::SetTargetProperties>("set_target_properties").project_only(),
+    Builtin::of::<properties::set::SetSourceFilesProperties>("set_source_files_properties").project_only(),
+    Builtin::of::<properties::set::SetTestsProperties>("set_tests_properties").project_only(),
+    Builtin::of::<properties::get::GetProperty>("get_property"),
+    Builtin::of::<properties::get::GetCmakeProperty>("get_cmake_property"),
+    Builtin::of::<properties::get::GetDirectoryProperty>("get_directory_property"),
+    Builtin::of::<properties::get::GetTargetProperty>("get_target_property").project_only(),
+    Builtin::of::<properties::get::GetSourceFileProperty>("get_source_file_property").project_only(),
+    Builtin::of::<properties::get::GetTestProperty>("get_test_property").project_only(),
 ];

@@ -19,3 +19,9 @@ add_custom_command(OUTPUT tool COMMAND ${CMAKE_COMMAND} -E touch tool)
 set_source_files_properties(tool PROPERTIES GENERATED ON)
 add_custom_target(run DEPENDS tool)
 target_sources(parts PRIVATE tool.c)
+
+# The file appears only after its property is set.
+set_property(SOURCE made written PROPERTY COMPILE_DEFINITIONS EARLY)
+add_custom_command(OUTPUT made.c COMMAND ${CMAKE_COMMAND} -E touch made.c)
+file(WRITE ${CMAKE_BINARY_DIR}/written.c "")
+target_sources(parts PRIVATE made.c written.c)

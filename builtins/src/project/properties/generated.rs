@@ -28,7 +28,7 @@ pub fn set(cx: &mut Context, id: DirectoryId, name: &[u8], value: &Value) {
     };
     match complaint {
         Some(text) if strict.is_some() => {
-            let origin = super::directories::position_in(cx, id);
+            let origin = super::super::directories::position_in(cx, id);
             cx.report(Diagnostic::in_category(Category::Author, &origin, text));
         }
         Some(text) => _ = cx.policy_or_warn(118, text),

@@ -93,16 +93,13 @@ impl Owner {
     pub fn with_extension(&self, cx: &Context, property: &[u8]) -> Option<Owner> {
         let Owner::Source(id, name) = self else { return None };
         let extension = path::extension(name);
-        if matches!(property, b"GENERATED" | b"SYMBOLIC")
-            || known_extensions().any(|known| known.as_bytes() == extension)
-        {
+        if describes_output(property) || known_extensions().any(|known| known.as_bytes() == extension) {
             return None;
         }
         let directory = &cx.model[*id];
         let is_file = |name: &[u8]| {
-            let file = path::absolute(name, &directory.source_dir);
-            cx.model.generated.contains(&path::absolute(name, &directory.binary_dir))
-                || cx.host.exists(&file) && !cx.host.is_directory(&file)
+            let places = [&directory.source_dir, &directory.binary_dir].map(|base| path::absolute(name, base));
+            cx.model.generated.contains(&places[1]) || places.iter().any(|file| cx.host.is_file(file))
         };
         if is_file(name) {
             return None;
@@ -139,6 +136,26 @@ impl Owner {
             Owner::Install(name) => model.installed_files.entry(name.clone()).or_default(),
         })
     }
+}
+
+/// Gives the properties that were set on a name without its extension to the file that has appeared since.
+pub fn complete_source_names(cx: &mut Context) {
+    let id = cx.directory_id;
+    let names: Vec<_> = cx.model[id].sources.keys().filter(|name| path::extension(name).is_empty()).cloned().collect();
+    for name in names {
+        let earlier = cx.model[id].sources[&name].properties.clone();
+        let Some(owner) = Owner::Source(id, name).with_extension(cx, b"") else { continue };
+        let Some(properties) = owner.properties_mut(cx) else { continue };
+        for (property, _) in earlier.iter().filter(|(property, _)| !describes_output(property)) {
+            if properties.get(property).is_none() {
+                properties.extend_from(&earlier, property);
+            }
+        }
+    }
+}
+
+fn describes_output(property: &[u8]) -> bool {
+    matches!(property, b"GENERATED" | b"SYMBOLIC")
 }
 
 pub fn target_or_error(cx: &Context, name: &Value) -> Result<TargetId> {
