@@ -43,6 +43,7 @@ const TYPES: [(&str, &str, &str, &str); 15] = [
     ("DOC", "DOCDIR", "DATAROOT", "doc"),
 ];
 
+const INSTALLED_ROOT: &[u8] = b"share/cmake-4.4";
 const MAPPED_EXPORTS: &str = "CMAKE_INSTALL_EXPORTS_AS_PACKAGE_INFO";
 
 pub fn run(cx: &mut Context, arguments: &[Value]) -> Result {
@@ -127,6 +128,9 @@ impl Common {
     }
 
     fn options(&self, cx: &mut Context, destination: &Value) -> Options {
+        // `CMAKE_ROOT` lies in a cache. CMake has that folder at this place below its own prefix.
+        let below_root = path::within(destination, &cx.value("CMAKE_ROOT")).filter(|_| path::is_absolute(destination));
+        let destination = &below_root.map_or(destination.clone(), |rest| path::join(INSTALLED_ROOT, rest));
         let (tidy, has_expression) = (path::tidy(destination), text::has_expression(destination));
         let destination = match () {
             () if has_expression && cx.policies().is_new(177) => {
