@@ -209,3 +209,24 @@ fn a_path_on_the_command_line_goes_up_from_where_a_link_leads() {
     assert_eq!(status, 0, "{output}");
     assert!(output.contains(&format!("{0}/source {0}/far/out\n", top.display())), "{output}");
 }
+
+#[test]
+fn a_module_that_is_installed_for_cmake_goes_below_the_prefix() {
+    let project = Project::new("NONE", "install(FILES FindThing.cmake DESTINATION ${CMAKE_ROOT}/Modules/)");
+    project.write("FindThing.cmake", "# thing");
+    assert_eq!(project.configure().0, 0);
+    assert_eq!(project.run(RMAKE, &["--install", "build", "--prefix", "build/prefix"]).0, 0);
+    assert_eq!(project.read("prefix/share/cmake-4.4/Modules/FindThing.cmake"), "# thing");
+}
+
+#[test]
+fn a_link_feature_is_refused_among_the_libraries_to_exclude() {
+    let body = "add_library(offer INTERFACE)
+        set_property(TARGET offer PROPERTY INTERFACE_LINK_LIBRARIES_DIRECT_EXCLUDE $<LINK_LIBRARY:WHOLE_ARCHIVE,m>)
+        add_executable(user user.c)
+        target_link_libraries(user PRIVATE offer)";
+    let project = Project::new("C", body);
+    project.write("user.c", "");
+    let (status, output) = project.configure();
+    assert!(status == 1 && output.contains("$<LINK_LIBRARY:...> may only be used"), "{output}");
+}

@@ -35,6 +35,7 @@ pub struct Graph<'a> {
     /// Those of the directories that have a build type of their own.
     others: &'a [Generator<'a>],
     pub units: Vec<Unit<'a>>,
+    pub order: Order,
     requests: Vec<Request<'a>>,
     /// One for each unit, and then one for each custom command.
     pub sections: Vec<Section>,
@@ -80,7 +81,9 @@ impl<'a> Assembly<'a> {
         for (position, one) in all.iter().enumerate() {
             requests.extend(one.requests().into_iter().filter(|request| choice(request.scope.directory) == position));
         }
-        let own = requests.iter().map(|request| (request.path.clone(), Some(request.scope.directory)));
+        let own = requests
+            .iter()
+            .flat_map(|request| request.source_names().map(|file| (file, Some(request.scope.directory))));
         let written: FxHashMap<_, _> = written.iter().map(|file| (file.clone(), None)).chain(own).collect();
         all.iter().for_each(|one| one.index_rules(written.clone()));
         let units = generator.units().filter(|unit| unit.is_in_build());
@@ -101,20 +104,20 @@ impl<'a> Assembly<'a> {
             section
         }));
         sections.extend(generator.imported_module_steps(&units).into_iter().map(|steps| self.section(steps)));
-        Some(Graph { generator, others, units, requests, sections })
+        Some(Graph { generator, others, units, order, requests, sections })
     }
 
-    /// Adds the files that are no manifest to the outputs. Returns the files that were read for them.
+    /// Adds the files that are no manifest to the outputs. Returns the files whose change or loss calls for a new run.
     pub fn add_files<'g>(&self, graphs: &[Graph<'g>]) -> Vec<Value> {
         let (model, all): (_, Vec<_>) = (self.generator.model, graphs.iter().map(|graph| graph.generator).collect());
-        let read = all[0].write_requests(graphs.iter().flat_map(|graph| &graph.requests));
+        let mut watched = all[0].write_requests(graphs.iter().flat_map(|graph| &graph.requests));
         let others = graphs[0].others;
-        self.workers.map(&model.directory_ids().collect::<Vec<_>>(), |_, &directory| {
+        let scripts = self.workers.map(&model.directory_ids().collect::<Vec<_>>(), |_, &directory| {
             let own = position_for(others, directory).map(|position| [&others[position]]);
             let all = own.as_ref().map_or(&all[..], |own| &own[..]);
-            all[0].write_tests(directory, all);
-            all[0].write_install_script(directory, all);
+            [all[0].write_tests(directory, all), all[0].write_install_script(directory, all)]
         });
+        watched.extend(scripts.into_iter().flatten().flatten());
         all[0].model.build_exports.iter().for_each(|export| all[0].write_build_export(export, &all));
         self.generator.remove_stale_fixes(graphs.iter().flat_map(|graph| &graph.units));
         self.generator.write_package_properties(&all);
@@ -124,7 +127,7 @@ impl<'a> Assembly<'a> {
         if let Some(commands) = compile_commands::file(sections.map(|section| &section.commands[..])) {
             self.generator.add_file(path::join(self.generator.top(), "compile_commands.json"), commands);
         }
-        read
+        watched
     }
 
     /// The manifest of a build with one configuration.

@@ -81,7 +81,7 @@ impl<'a> Unit<'a> {
         let owner = Some(self.header_owner().id);
         let strong = self
             .named_dependencies()
-            .chain(self.tracing().targets.iter().copied())
+            .chain(self.tracing().targets.keys().copied())
             .chain(self.sources().object_libraries.iter().copied());
         let (mut waiting, mut found): (Vec<_>, OrderedMap<_, _>) =
             (weak.chain(strong.chain(owner).map(|id| (id, true))).collect(), OrderedMap::default());

@@ -122,8 +122,9 @@ impl<'a> Generator<'a> {
                 // Other configurations run this one's command too, and do not need the libraries that its user links.
                 let is_shared =
                     has_cross_configs && !self.rule(rule).outputs.iter().all(|name| text::has_expression(name));
-                let is_needed =
-                    |id: &TargetId| !is_shared || !self.unit(*id).is_library() || unit.tracing().targets.contains(id);
+                let is_needed = |id: &TargetId| {
+                    !is_shared || !self.unit(*id).is_library() || unit.tracing().targets.contains_key(id)
+                };
                 let closure: Vec<_> = closure.iter().copied().filter(is_needed).collect();
                 rules
                     .entry(rule)

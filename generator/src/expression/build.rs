@@ -170,7 +170,8 @@ fn only_for(scope: &Scope, wanted: Use, misplaced: &str, given: &[Value]) -> Out
 
 /// Libraries between two marks that carry a feature to the link line.
 fn marked(scope: &Scope, name: &str, given: &[Value]) -> Outcome {
-    if !matches!(scope.purpose, Purpose::Libraries(_)) {
+    let is_exclusion = scope.chain.is_some_and(|link| link.property.ends_with(b"_DIRECT_EXCLUDE"));
+    if !matches!(scope.purpose, Purpose::Libraries(_)) || is_exclusion {
         let kind = if name == "LINK_GROUP" { "group of link libraries" } else { "link libraries" };
         return Err(format!(
             "$<{name}:...> may only be used with binary targets to specify {kind} through 'LINK_LIBRARIES', \

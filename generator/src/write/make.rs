@@ -112,25 +112,26 @@ struct Run<'a> {
     step: &'a Step,
     recipe: &'a Recipe,
     command: Value,
-    /// The variable of the log, and the value that stands for this command.
-    record: (Value, Value),
+    /// The variable of the log for each output, since another step may have made one of them before.
+    variables: Vec<Value>,
+    /// What stands for this command in the log.
+    digest: Value,
 }
 
 impl<'a> Run<'a> {
     fn new(step: &'a Step, recipe: &'a Recipe) -> Self {
         let command = recipe.command.fill(step);
         let response = recipe.response.as_ref().map(|(_, content)| content.fill(step)).unwrap_or_default();
-        let record = (
-            cat!("c", crate::digest(&step.outputs[0])[..16]),
-            Value::new(&crate::digest(&cat!(command, response))[..16]),
-        );
-        Run { step, recipe, command, record }
+        let logged = step.outputs.iter().filter(|_| !recipe.regenerates);
+        let variables = logged.map(|file| cat!("c", crate::digest(file)[..16])).collect();
+        let digest = Value::new(&crate::digest(&cat!(command, response))[..16]);
+        Run { step, recipe, command, variables, digest }
     }
 
     /// Prerequisites that force the step when its command has changed or a second output is missing.
     fn write_staleness(&self, out: &mut Vec<u8>) {
-        if !self.recipe.regenerates {
-            put!(*out, " $(if $(filter ", self.record.1, ",$(", self.record.0, ")),,FORCE)");
+        for variable in &self.variables {
+            put!(*out, " $(if $(filter ", self.digest, ",$(", variable, ")),,FORCE)");
         }
         for file in self.step.outputs.iter().skip(1).filter(|file| file.find_byteset("(),").is_none()) {
             put!(*out, " $(if $(wildcard ", escaped_path(file), "),,FORCE)");
@@ -157,8 +158,9 @@ impl<'a> Run<'a> {
             put!(*out, "\t@", list::join_with(preparation, " && ").replace("$", "$$").replace("\n", " "), "\n");
         }
         put!(*out, "\t$(quiet)", escaped_command(&self.command), "\n");
-        if !recipe.regenerates {
-            put!(*out, "\t@echo '", self.record.0, " = ", self.record.1, "' >> ", LOG, "\n");
+        if !self.variables.is_empty() {
+            let names = list::join_with(&self.variables, " ");
+            put!(*out, "\t@printf '%s = ", self.digest, "\\n' ", names, " >> ", LOG, "\n");
         }
         if let Some((file, content)) = &recipe.response {
             generator.add_file(path::absolute(&file.file(step), generator.top()), content.fill(step).to_vec());

@@ -3,10 +3,6 @@
 pub mod backtraces;
 pub mod compile_commands;
 pub mod export;
-mod export_android;
-mod export_modules;
-mod export_rewrite;
-mod export_specification;
 pub mod file_api;
 pub mod graphviz;
 pub mod install;

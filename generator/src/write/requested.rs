@@ -12,6 +12,15 @@ pub struct Request<'a> {
     pub path: Value,
 }
 
+impl Request<'_> {
+    /// The paths by which the file is a generated source. Before CMP0070, a relative name meant a source file too.
+    pub fn source_names(&self) -> impl Iterator<Item = Value> {
+        let source_dir = &self.scope.generator.model[self.scope.directory].source_dir;
+        let old = (!self.file.policies.is_new(70)).then(|| self.scope.evaluate(&self.file.output));
+        old.map(|name| path::absolute(&name, source_dir)).into_iter().chain([self.path.clone()])
+    }
+}
+
 impl<'a> Generator<'a> {
     /// The requests whose conditions hold. Their paths are known first, since the files can be sources.
     pub fn requests(&'a self) -> Vec<Request<'a>> {

@@ -28,10 +28,11 @@ fn end_declaration(out: &mut Vec<u8>, test: &Test) {
 }
 
 impl<'a> Generator<'a> {
-    pub fn write_tests(&'a self, id: DirectoryId, all: &[&'a Generator<'a>]) {
+    /// Returns the file, if the directory has one.
+    pub fn write_tests(&'a self, id: DirectoryId, all: &[&'a Generator<'a>]) -> Option<Value> {
         let (directory, mut out) = (&self.model[id], Vec::new());
         if !text::is_on(self.variable(id, "CMAKE_TESTING_ENABLED")) {
-            return;
+            return None;
         }
         put!(out, "# The tests of ", directory.source_dir, ", written by rmake.\n");
         if let Some(file) = self.model.variable(id, "CTEST_RESOURCE_SPEC_FILE") {
@@ -73,7 +74,9 @@ impl<'a> Generator<'a> {
         if !labels.is_empty() {
             put!(out, "set_directory_properties(PROPERTIES LABELS ", quoted(&labels), ")\n");
         }
-        self.add_file(path::join(&directory.binary_dir, "CTestTestfile.cmake"), out);
+        let file = path::join(&directory.binary_dir, "CTestTestfile.cmake");
+        self.add_file(file.clone(), out);
+        Some(file)
     }
 
     /// The `test_prep/<name>` targets, which build what a test needs.

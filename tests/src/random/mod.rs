@@ -18,12 +18,15 @@ use crate::{Result, tools};
 use edits::Editor;
 use project::Files;
 
-const USUAL_SEEDS: Range<u64> = 0..2;
+const USUAL_SEEDS: Range<u64> = 0..4;
 const STEPS: usize = 5;
 
 /// Logs, and precompiled headers, which GCC does not write alike twice.
 const UNSTEADY: [&str; 6] =
     [".ninja_log", ".ninja_deps", "commands.make", "CMakeConfigureLog.yaml", "CMakeCache.txt", ".gch"];
+
+const RECOVERABLE: [&str; 7] =
+    [".o", ".a", ".so", "_second.c", "_copy.h", "cmake_install.cmake", "CTestTestfile.cmake"];
 
 /// The seeds that `RMAKE_TEST_SEEDS` names, as in `100..200`, or else a few.
 pub fn seeds() -> Range<u64> {
@@ -81,6 +84,9 @@ impl Run<'_> {
             self.make_mistake(files.clone(), configures)?;
         }
         self.write(files)?;
+        if self.editor.random.u8(..3) == 0 {
+            self.lose_file()?;
+        }
         if configures {
             self.story.push("  configure".into());
             succeed(&mut self.configure(self.rmake)?)?;
@@ -107,6 +113,15 @@ impl Run<'_> {
             true => Err("The build has not noticed the mistake.".into()),
             false => Ok(()),
         }
+    }
+
+    /// Removes a file that the build knows how to make again.
+    fn lose_file(&mut self) -> Result<()> {
+        let mut names: Vec<_> = contents(&self.build)?.into_keys().map(|name| name.display().to_string()).collect();
+        names.retain(|name| RECOVERABLE.iter().any(|end| name.ends_with(end)));
+        let name = self.editor.random.choice(names).ok_or("The build folder is empty.")?;
+        self.story.push(format!("  remove {name}"));
+        Ok(fs::remove_file(self.build.join(name))?)
     }
 
     /// Touches only the files that differ.

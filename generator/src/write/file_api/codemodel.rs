@@ -4,20 +4,20 @@ use model::install::Item;
 use model::{ByteSlice, DirectoryId, Model, TargetId, Value, cat, path};
 use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
+use sha3::Digest;
 
-use super::{File, below, installers, mark, paths, short_digest, some, string, target};
+use super::{File, below, installers, mark, paths, relative, some, string, target};
 use crate::assembly::Graph;
 use crate::run::Workers;
-use crate::session::Generator;
 use crate::unit::Unit;
 
-/// The position of each target of the build among the configuration's targets.
+/// The position of each target in the configuration's list of built or of abstract targets.
 pub type Positions = FxHashMap<TargetId, usize>;
 
 /// What tells a target from those of the same name that other directories import.
 pub fn id(unit: &Unit) -> Json {
-    let folder = path::relative(unit.generator.top(), &unit.home().binary_dir);
-    format!("{}::@{}", unit.name, short_digest(&folder)).into()
+    let digest = sha3::Sha3_256::digest(relative(unit.generator.top(), &unit.home().binary_dir));
+    format!("{}::@{}", unit.name, digest.iter().take(10).map(|byte| format!("{byte:02x}")).collect::<String>()).into()
 }
 
 /// The paths of a directory, as each of its objects has them.
@@ -27,7 +27,7 @@ pub fn location(model: &Model, id: DirectoryId) -> Json {
 }
 
 pub fn describe(model: &Model, graphs: &[Graph], workers: &Workers, files: &mut Vec<File>) -> Json {
-    let configurations: Json = graphs.iter().map(|graph| configuration(graph.generator, workers, files)).collect();
+    let configurations: Json = graphs.iter().map(|graph| configuration(graph, workers, files)).collect();
     json!({ "configurations": configurations, "paths": paths(model) })
 }
 
@@ -38,15 +38,16 @@ fn push(owner: &mut Json, name: &str, index: usize) {
     }
 }
 
-fn configuration<'a>(generator: &'a Generator<'a>, workers: &Workers, files: &mut Vec<File>) -> Json {
-    let model = generator.model;
+fn configuration<'a>(graph: &Graph<'a>, workers: &Workers, files: &mut Vec<File>) -> Json {
+    let (generator, model, order) = (graph.generator, graph.generator.model, &graph.order);
     let stem = |kind: &str, name: &[u8]| {
         cat!(kind, "-", name, if generator.configuration.is_empty() { "" } else { "-" }, generator.configuration)
     };
     let mut units: Vec<_> = generator.units().collect();
     units.sort_by_key(|unit| &unit.target.name);
     let (built, abstract_ones): (Vec<_>, Vec<_>) = units.into_iter().partition(Unit::is_in_build);
-    let positions: Positions = built.iter().enumerate().map(|(position, unit)| (unit.id, position)).collect();
+    let numbered = [&built, &abstract_ones].into_iter().flat_map(|units| units.iter().enumerate());
+    let positions: Positions = numbered.map(|(position, unit)| (unit.id, position)).collect();
     let (mut directories, mut projects, mut project_of) = (Vec::<Json>::new(), Vec::<Json>::new(), Vec::<usize>::new());
     for (index, id) in model.directory_ids().enumerate() {
         let (directory, outer) = (&model[id], model[id].parent.map(|parent| project_of[parent.index()]));
@@ -79,8 +80,8 @@ fn configuration<'a>(generator: &'a Generator<'a>, workers: &Workers, files: &mu
     }
     let installs = target::installs(model);
     let mut list = |units: &[Unit<'a>], key: &str| {
-        let described =
-            workers.map(units, |_, unit| File::new(stem("target", &unit.name), target::describe(*unit, &installs)));
+        let described = workers
+            .map(units, |_, unit| File::new(stem("target", &unit.name), target::describe(*unit, &installs, order)));
         let references = units.iter().zip(described).enumerate().map(|(index, (unit, file))| {
             let (directory, project) = (unit.directory.index(), project_of[unit.directory.index()]);
             push(&mut directories[directory], key, index);

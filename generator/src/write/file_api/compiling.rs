@@ -3,7 +3,7 @@
 use model::{Backtrace, OrderedMap, OrderedSet, Properties, Traced, Value, cat, path};
 use serde_json::{Value as Json, json};
 
-use super::target::{Describer, Origins};
+use super::target::{Describer, Origins, untraced, words};
 use super::{mark, some, string};
 use crate::compile::{OWN_FLAGS, option_words};
 use crate::expression::Scope;
@@ -13,34 +13,33 @@ use crate::usage::Requirement;
 
 #[derive(Default)]
 pub struct CompileGroups {
-    /// Each group with its sources, by its language, its options for precompiled headers and its sources' own settings.
-    groups: OrderedMap<Vec<Value>, (Json, Vec<usize>)>,
+    /// The position of the group for each language and options for precompiled headers, unless a source has settings.
+    usual: OrderedMap<(Value, Vec<Value>), usize>,
+    /// The positions of each group's sources.
+    groups: OrderedMap<Json, Vec<usize>>,
 }
 
 impl CompileGroups {
     /// Returns the position of the source's group.
     pub fn add(&mut self, describer: &mut Describer, compiled: &Compiled, position: usize) -> usize {
-        let unit = describer.unit;
-        let own = unit.source_properties(&compiled.source);
-        let header_options = unit.precompiled_header_use(compiled, own).0;
-        let settings = own.iter().filter(|(name, _)| {
-            OWN_FLAGS.iter().chain(&["LANGUAGE", "Fortran_"]).any(|known| name.starts_with(known.as_bytes()))
-        });
-        let key = [compiled.language.clone()]
-            .into_iter()
-            .chain(settings.map(|(name, value)| cat!(name, "=", value)))
-            .chain(header_options.clone());
-        let entry = self.groups.entry(key.collect());
-        let index = entry.index();
-        entry
-            .or_insert_with(|| (describer.compile_group(compiled.language.keyword(), own, &header_options), Vec::new()))
-            .1
-            .push(position);
+        let own = describer.unit.source_properties(&compiled.source);
+        let options = describer.unit.precompiled_header_use(compiled, own).0;
+        let mut describe = || {
+            let group = self.groups.entry(describer.compile_group(compiled.language.keyword(), own, &options));
+            let index = group.index();
+            group.or_default();
+            index
+        };
+        let index = match own.iter().any(|(name, _)| OWN_FLAGS.iter().any(|known| name.starts_with(known.as_bytes()))) {
+            true => describe(),
+            false => *self.usual.entry((compiled.language.clone(), options.clone())).or_insert_with(describe),
+        };
+        self.groups[index].push(position);
         index
     }
 
     pub fn finish(self) -> Json {
-        some(self.groups.into_values().map(|(mut group, sources)| {
+        some(self.groups.into_iter().map(|(mut group, sources)| {
             group["sourceIndexes"] = sources.into();
             group
         }))
@@ -59,11 +58,14 @@ impl Describer<'_> {
         let shared = self.option_words(Requirement::CompileOptions, language, |option| {
             Line::default().words(option_words(option)).clone()
         });
-        let added = of_source("COMPILE_OPTIONS")
-            .into_iter()
-            .map(|(option, origin)| Traced { value: model::shell::word(&option), origin });
-        let flags = unit.source_flags(language, &unit.compile_flags(language), own, header_options);
-        let fragments = self.fragments(&flags, &[shared, added.collect()], None);
+        let runs = [untraced(unit.property("COMPILE_FLAGS")), shared];
+        let mut fragments = self.fragments(&unit.compile_flags(language), &runs, None);
+        let flags = words(Line::default().build_text(&scope.evaluate(own.value("COMPILE_FLAGS"))));
+        fragments.extend(self.fragment(&flags, None, None));
+        for (option, origin) in of_source("COMPILE_OPTIONS") {
+            fragments.extend(self.fragment(&[model::shell::word(&option)], Some(&origin), None));
+        }
+        fragments.extend(self.fragment(&words(Line::default().words(header_options)), None, None));
 
         let bare = |definition: &Value| Value::new(definition.strip_prefix(b"-D").unwrap_or(definition));
         let mut origins =
@@ -80,7 +82,7 @@ impl Describer<'_> {
         let headers = self.origins(Requirement::PrecompileHeaders, scope);
         let header =
             |Traced { value, origin }: &Traced| json!({ "backtrace": self.graph.add(origin), "header": string(value) });
-        let headers = some(headers.iter().filter(|_| !header_options.is_empty()).map(header));
+        let headers = some(headers.iter().map(header));
         json!({
             "compileCommandFragments": some(fragments),
             "defines": defines,

@@ -44,10 +44,11 @@ pub fn directory<'a>(generator: &'a Generator<'a>, directory: DirectoryId, posit
 /// A file to install, with the name that it gets unless that is its own.
 fn entry(top: &Value, from: &[u8], to: &[u8]) -> Json {
     let from = below(top, from);
-    let is_implied = from
-        .as_str()
-        .and_then(|from| from.as_bytes().strip_suffix(to))
-        .is_some_and(|rest| rest.is_empty() || rest.ends_with(b"/"));
+    let is_implied = !to.contains(&b'/')
+        && from
+            .as_str()
+            .and_then(|from| from.as_bytes().strip_suffix(to))
+            .is_some_and(|rest| rest.is_empty() || rest.ends_with(b"/"));
     if is_implied { from } else { json!({ "from": from, "to": string(to) }) }
 }
 
@@ -86,7 +87,12 @@ fn describe<'a>(scope: Scope<'a>, rule: &'a InstallRule, positions: &Positions) 
             if unit.kind == TargetKind::Object {
                 return with_paths(
                     installer,
-                    unit.installed_objects().iter().map(|(object, name)| entry(binary_top, object, name)).collect(),
+                    unit.installed_objects()
+                        .iter()
+                        .map(|(object, name)| {
+                            entry(binary_top, &unit.published_object(object).replace("/./", "/.//"), name)
+                        })
+                        .collect(),
                 );
             }
             let artifact = unit.artifact();
@@ -134,8 +140,9 @@ fn describe<'a>(scope: Scope<'a>, rule: &'a InstallRule, positions: &Positions) 
             ))
         }
         Item::ImportLibrary { target } => {
-            let installer = json!({ "targetId": id(&generator.unit(*target)), "targetIndex": positions.get(target), "targetIsImportLibrary": true, "type": "target" });
-            Some(installer)
+            let unit = generator.unit(*target);
+            let installer = json!({ "targetId": id(&unit), "targetIndex": positions.get(target), "targetIsImportLibrary": true, "type": "target" });
+            with_paths(installer, unit.import_library().iter().map(|file| below(binary_top, file)).collect())
         }
         Item::ModuleInterfaces { target } => {
             Some(json!({ "cxxModuleBmiTarget": reference(*target), "type": "cxxModuleBmi" }))

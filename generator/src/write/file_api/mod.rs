@@ -43,15 +43,10 @@ impl File {
         prune(&mut json);
         json.sort_all_objects();
         let content = format!("{json:#}\n").into_bytes();
-        let is_safe = |byte: u8| byte.is_ascii_alphanumeric() || b"_.+-".contains(&byte);
-        let stem: String =
-            stem.as_ref().iter().take(200).map(|&byte| if is_safe(byte) { byte.into() } else { '_' }).collect();
-        File { name: format!("{stem}-{}.json", short_digest(&content)), content }
+        let stem = stem.as_ref();
+        let stem = String::from_utf8_lossy(&stem[..stem.len().min(200)]).replace(['/', '\\', ':'], "_");
+        File { name: format!("{stem}-{}.json", &crate::digest(&content).keyword()[..20]), content }
     }
-}
-
-fn short_digest(text: &[u8]) -> String {
-    crate::digest(text).keyword()[..20].into()
 }
 
 fn prune(json: &mut Json) {
@@ -85,8 +80,12 @@ fn mark(holds: bool) -> Json {
 }
 
 /// A path that is relative where it lies in `top`.
+fn relative<'p>(top: &[u8], full: &'p [u8]) -> &'p [u8] {
+    path::within(full, top).map_or(full, |rest| if rest.is_empty() { b"." } else { rest })
+}
+
 fn below(top: &[u8], full: &[u8]) -> Json {
-    string(path::within(full, top).map_or(full, |rest| if rest.is_empty() { b"." } else { rest }))
+    string(relative(top, full))
 }
 
 fn version((_, major, minor): (&str, u64, u64)) -> Json {

@@ -9,6 +9,7 @@ use super::compiling::CompileGroups;
 use super::target::{Describer, Origins};
 use super::{below, mark, some, string};
 use crate::expression::{Purpose, Scope};
+use crate::link::Use;
 use crate::usage::Requirement;
 
 /// The groups that every directory has. A later one goes before an earlier one.
@@ -66,12 +67,18 @@ impl Describer<'_> {
             generator.directory_origin(unit.directory),
         );
         let named = self.origins(Requirement::Sources, scope).into_iter().chain(unit.file_set_sources(scope)).rev();
-        let origins: Origins = named
+        let mut origins: Origins = named
             .flat_map(|entry| {
                 [&home.source_dir, &home.binary_dir]
                     .map(|base| (path::absolute(&entry.value, base), entry.origin.clone()))
             })
             .collect();
+        for item in unit.own_items(Use::Compile).iter().rev() {
+            let library = item.target.map(|id| unit.other(id)).filter(|other| other.kind == TargetKind::Object);
+            for object in library.iter().flat_map(|library| library.offered_objects()) {
+                origins.entry(object).or_insert(item.origin.clone());
+            }
+        }
         let listed: OrderedMap<_, _> = sources
             .files
             .iter()
@@ -89,10 +96,15 @@ impl Describer<'_> {
         let stamp = (unit.kind == TargetKind::Utility)
             .then(|| cat!(home.binary_dir, "/CMakeFiles/", generator.qualified(unit.name.clone(), "-")));
         files.extend(stamp.iter().map(|stamp| (stamp.clone(), unit.origin.clone())));
-        let unattached = unit.tracing().rules.iter().filter(|&&rule| generator.rule(rule).main_dependency.is_none());
-        let outputs =
-            stamp.into_iter().chain(unattached.filter_map(|&rule| generator.rule_outputs(rule).into_iter().next()));
-        files.extend(outputs.map(|output| (cat!(output, ".rule"), implicit.clone())));
+        files.extend(stamp.map(|stamp| (cat!(stamp, ".rule"), implicit.clone())));
+        for &rule in &unit.tracing().rules {
+            let is_generated = |file: &Value| generator.is_generated(file);
+            let holder = match &generator.rule(rule).main_dependency {
+                Some(name) => Some(generator.dependency_path(rule.0, name, &is_generated)),
+                None => generator.rule_outputs(rule).first().map(|output| cat!(output, ".rule")),
+            };
+            holder.into_iter().for_each(|file| _ = files.entry(file).or_insert(implicit.clone()));
+        }
         files
     }
 
@@ -105,12 +117,12 @@ impl Describer<'_> {
         target["fileSets"] = some(unit.file_sets.iter().enumerate().map(|(index, (name, set))| {
             let files = unit.file_set_paths(name, "SOURCES");
             files.iter().for_each(|file| sets_of.entry(file.clone()).or_default().push(index));
-            offered.extend(files.into_iter().filter(|_| set.visibility.for_users()));
+            offered.extend(unit.file_set_layout(name).into_values().flatten().filter(|_| set.visibility.for_users()));
             let bases: Json = unit.file_set_paths(name, "BASE_DIRS").iter().map(|base| below(top, base)).collect();
             json!({ "baseDirectories": bases, "name": string(name), "type": string(&set.kind), "visibility": set.visibility.name() })
         }));
         let is_object = |file: &Value| {
-            file.ends_with(b".o")
+            crate::sources::is_object(file)
                 && unit.is_in_build()
                 && unit.sources().object_libraries.iter().any(|&id| unit.other(id).owns_object(file))
         };

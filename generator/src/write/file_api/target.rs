@@ -8,6 +8,7 @@ use serde_json::{Value as Json, json};
 use super::codemodel::{id, location};
 use super::{KINDS, below, installers, mark, some, string, strings, version};
 use crate::BacktraceGraph;
+use crate::dependencies::Order;
 use crate::expression::Scope;
 use crate::graph::{Line, Step};
 use crate::link::{Entry, Item, Use};
@@ -56,14 +57,20 @@ pub fn words(line: &Line) -> Vec<Value> {
     words.into_iter().filter(|word| !word.is_empty()).map(Value::from).collect()
 }
 
-pub fn describe<'a>(unit: Unit<'a>, installs: &Installs<'a>) -> Json {
+/// A string of flags as a run of one fragment.
+pub fn untraced(flags: &Value) -> Vec<Traced> {
+    vec![Traced { value: flags.clone(), origin: Backtrace::NONE }]
+}
+
+pub fn describe<'a>(unit: Unit<'a>, installs: &Installs<'a>, order: &Order) -> Json {
     let (model, source_top) = (unit.generator.model, &unit.generator.model.root().source_dir);
     let mut describer = Describer { unit, graph: BacktraceGraph::new(Some(source_top)), source_top };
     let text = |value: Value| (!value.is_empty()).then(|| string(&value));
     let has_file = unit.kind.has_artifact() || unit.kind == TargetKind::Unknown;
     let is_located = has_file && unit.import().is_none_or(|import| import.location().is_some());
     let files = match unit.kind {
-        TargetKind::Object => unit.offered_objects(),
+        TargetKind::Object if unit.imported => unit.offered_objects(),
+        TargetKind::Object => unit.own_objects().map(|object| unit.published_object(object)).collect(),
         _ => is_located.then(|| unit.artifact().named_path()).into_iter().collect(),
     };
     let mut target = json!({
@@ -79,7 +86,7 @@ pub fn describe<'a>(unit: Unit<'a>, installs: &Installs<'a>) -> Json {
         "launchers": describer.launchers(),
         "local": mark(unit.imported && !unit.global),
         "name": string(&unit.name),
-        "nameOnDisk": is_located.then(|| string(&unit.artifact().name)),
+        "nameOnDisk": (is_located && unit.kind.has_artifact()).then(|| string(&unit.artifact().name)),
         "paths": location(model, unit.directory),
         "symbolic": mark(unit.is_on("SYMBOLIC")),
         "type": unit.kind.name(),
@@ -87,7 +94,7 @@ pub fn describe<'a>(unit: Unit<'a>, installs: &Installs<'a>) -> Json {
     if !unit.imported && unit.kind.has_artifact() {
         target[if unit.kind.is_linked() { "link" } else { "archive" }] = describer.link();
     }
-    describer.add_dependencies(&mut target);
+    describer.add_dependencies(&mut target, order);
     describer.add_sources(&mut target);
     target["backtraceGraph"] = describer.graph.to_json();
     target
@@ -119,7 +126,7 @@ impl<'a> Describer<'a> {
     }
 
     /// Each target that this one reaches, with the first of its own links that leads there.
-    fn linked_through(&self, purpose: Use) -> OrderedMap<TargetId, Backtrace> {
+    pub fn linked_through(&self, purpose: Use) -> OrderedMap<TargetId, Backtrace> {
         let (unit, scope, mut reached) = (self.unit, self.unit.library_scope(purpose), OrderedMap::default());
         for item in unit.own_items(purpose).iter() {
             let mut waiting: Vec<_> = item.target.into_iter().collect();
@@ -133,30 +140,26 @@ impl<'a> Describer<'a> {
         reached
     }
 
-    fn fragment(&mut self, words: &[Value], origin: Option<&Backtrace>, role: Option<&str>) -> Option<Json> {
+    pub fn fragment(&mut self, words: &[Value], origin: Option<&Backtrace>, role: Option<&str>) -> Option<Json> {
         let text = (!words.is_empty()).then(|| string(&model::list::join_with(words, " ")))?;
         Some(json!({ "backtrace": self.backtrace(origin), "fragment": text, "role": role }))
     }
 
-    /// Splits a line so that each word of the `runs` that it holds is a fragment, and so is what lies between them.
+    /// Splits a line so that each element of the `runs` that it holds is a fragment, and so is what lies between them.
     pub fn fragments(&mut self, line: &Line, runs: &[Vec<Traced>], role: Option<&str>) -> Vec<Json> {
-        let (words, mut fragments) = (words(line), Vec::new());
-        let mut rest = &words[..];
-        for run in runs.iter().filter(|run| !run.is_empty()) {
-            let Some(start) =
-                rest.windows(run.len()).position(|window| window.iter().eq(run.iter().map(|word| &word.value)))
-            else {
-                continue;
-            };
-            fragments.extend(self.fragment(&rest[..start], None, role));
-            fragments.extend(
-                run.iter()
-                    .filter_map(|word| self.fragment(std::slice::from_ref(&word.value), Some(&word.origin), role)),
-            );
-            rest = &rest[start + run.len()..];
+        let (all, mut pieces) = (words(line), Vec::new());
+        let mut rest = &all[..];
+        for run in runs.iter().rev() {
+            let parts: Vec<_> = run.iter().map(|part| (words(&Line::of(&part.value)), Some(&part.origin))).collect();
+            let wanted: Vec<_> = parts.iter().flat_map(|(words, _)| words.clone()).collect();
+            if let Some(start) = rest.windows(wanted.len().max(1)).rposition(|window| window == wanted) {
+                pieces.push((rest[start + wanted.len()..].to_vec(), None));
+                pieces.extend(parts.into_iter().rev());
+                rest = &rest[..start];
+            }
         }
-        fragments.extend(self.fragment(rest, None, role));
-        fragments
+        pieces.push((rest.to_vec(), None));
+        pieces.into_iter().rev().filter_map(|(words, origin)| self.fragment(&words, origin, role)).collect()
     }
 
     /// The words that a requirement's options become, each with its origin.
@@ -214,12 +217,13 @@ impl<'a> Describer<'a> {
         if unit.kind == TargetKind::Executable {
             fragments.extend(self.fragments(&unit.language_flags(language, true), &[], Some("flags")));
         }
+        let own = untraced(unit.property("LINK_FLAGS"));
         let options = self.option_words(Requirement::LinkOptions, language, |option| {
             let mut line = Line::default();
             unit.add_link_options(&mut line, [option.clone()], language);
             line
         });
-        fragments.extend(self.fragments(&unit.link_flags(language, None), &[options], Some("flags")));
+        fragments.extend(self.fragments(&unit.link_flags(language, None), &[own, options], Some("flags")));
         let searched =
             |directory: &Value| words(Line::default().flag(unit.variable("CMAKE_LIBRARY_PATH_FLAG"), directory));
         let mut origins = self.origins_by(Requirement::LinkDirectories, language, searched);
@@ -233,17 +237,21 @@ impl<'a> Describer<'a> {
                 .filter(|other| other.kind.has_artifact() || other.kind == TargetKind::Unknown);
             let file = unit.generator.short(&target.map_or_else(|| item.name.clone(), |other| other.artifact().path()));
             origins.extend(
-                [model::shell::word(&file), model::cat!("-l", item.name)].map(|form| (form, item.origin.clone())),
+                [model::shell::word(&file), model::cat!("-l", item.name), item.name.clone()]
+                    .map(|form| (form, item.origin.clone())),
             );
         }
         let search_count = unit.libraries().link_directories.len();
-        for (position, word) in words(&unit.library_words()).iter().enumerate() {
+        let standard = words(Line::default().build_text(unit.setting("CMAKE_{}_STANDARD_LIBRARIES", language)));
+        let all = words(&unit.library_words());
+        for (position, word) in all.strip_suffix(&standard[..]).unwrap_or(&all).iter().enumerate() {
             fragments.extend(self.fragment(
                 std::slice::from_ref(word),
                 origins.get(word),
                 Some(if position < search_count { "libraryPath" } else { "libraries" }),
             ));
         }
+        fragments.extend(self.fragment(&standard, None, Some("libraries")));
         json!({ "commandFragments": some(fragments), "language": language, "lto": is_optimized, "sysroot": self.sysroot("CMAKE_SYSROOT_LINK") })
     }
 
@@ -263,14 +271,17 @@ impl<'a> Describer<'a> {
         }))
     }
 
-    fn add_dependencies(&mut self, target: &mut Json) {
+    fn add_dependencies(&mut self, target: &mut Json, order: &Order) {
         let unit = self.unit;
+        let is_linkable = unit.kind != TargetKind::Executable || unit.is_on("ENABLE_EXPORTS");
         for (purpose, own, offered) in [
             (Use::Link, "linkLibraries", "interfaceLinkLibraries"),
             (Use::Compile, "compileDependencies", "interfaceCompileDependencies"),
         ] {
             target[own] = self.items(&unit.own_items(purpose), purpose);
-            target[offered] = self.items(&unit.interface_items(unit.library_scope(purpose)), purpose);
+            if is_linkable {
+                target[offered] = self.items(&unit.interface_items(unit.library_scope(purpose)), purpose);
+            }
         }
         let find = |name: &Traced| {
             Some((unit.generator.model.find_target(unit.directory, &name.value)?, Some(name.origin.clone())))
@@ -281,20 +292,17 @@ impl<'a> Describer<'a> {
             let objects: model::OrderedSet<_> =
                 unit.sources().object_libraries.iter().copied().filter(|id| !is_linked(id)).collect();
             target["objectDependencies"] = self.references(objects.iter().map(|&id| (id, Some(unit.origin.clone()))));
-            let command =
-                unit.tracing().rules.first().map(|&rule| unit.generator.rule(rule)).or(unit.command.as_deref());
-            let origin = command.filter(|_| unit.tracing().rules.len() <= 1).map(|command| command.origin.clone());
-            unit.tracing()
-                .targets
-                .iter()
-                .for_each(|&id| _ = ordered.entry(id).or_insert(origin.clone().filter(|_| !objects.contains(&id))));
+            for (&id, origin) in &unit.tracing().targets {
+                ordered.entry(id).or_insert(Some(origin.clone()));
+            }
             let linked = [Use::Link, Use::Compile].map(|purpose| self.linked_through(purpose));
             let origin = |id: &TargetId| {
                 linked.iter().find_map(|linked| linked.get(id).cloned()).or_else(|| ordered.get(id)?.clone())
             };
             target["dependencies"] =
-                self.references(unit.needed_targets().iter().map(|need| (need.target, origin(&need.target))));
+                self.references(order.direct(unit.id).iter().map(|id| (*id, origin(id))).collect::<OrderedMap<_, _>>());
         }
+        ordered.sort_by_key(|&id, _| &unit.generator.model[id].name);
         target["orderDependencies"] = self.references(ordered);
     }
 }

@@ -6,8 +6,8 @@ use model::install::PackageInfo;
 use model::json::Json;
 use model::{ByteSlice, Category, Diagnostic, OrderedSet, TargetId, TargetKind, Value, cat, path, text};
 
-use super::export::{Exporter, export_name};
-use super::export_rewrite::{PREFIX, elements, prefixed};
+use super::rewrite::{PREFIX, elements, prefixed};
+use super::{Exporter, export_name};
 use crate::unit::Unit;
 
 const VERSION: &str = "0.14.1";

@@ -4,8 +4,9 @@ use model::install::ExportFile;
 use model::text::quoted;
 use model::{ByteSlice, DirectoryId, Value, cat, list, path, put};
 
-use super::export::{Exporter, argument, export_name};
-use super::export_rewrite::prefixed;
+use super::rewrite::prefixed;
+use super::script::argument;
+use super::{Exporter, export_name};
 use crate::session::Generator;
 use crate::unit::Unit;
 

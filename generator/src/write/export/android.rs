@@ -2,8 +2,8 @@
 
 use model::{ByteSlice, TargetKind, Value, cat, list, path, put};
 
-use super::export::Exporter;
-use super::export_rewrite::PREFIX;
+use super::Exporter;
+use super::rewrite::PREFIX;
 use crate::unit::Unit;
 
 impl Exporter<'_> {

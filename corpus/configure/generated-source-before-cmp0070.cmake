@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.10)
+project(old NONE)
+cmake_policy(SET CMP0070 OLD)
+file(GENERATE OUTPUT relative.txt CONTENT "")
+add_custom_target(user SOURCES ${CMAKE_SOURCE_DIR}/relative.txt)

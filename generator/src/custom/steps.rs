@@ -1,0 +1,160 @@
+//! The steps and command lines of custom commands.
+
+use std::sync::Arc;
+
+use model::{BuildEvent, ByteSlice, CustomCommand, DirectoryId, OrderedSet, Value, cat, list, path};
+
+use super::Evaluated;
+use crate::BuildTool;
+use crate::graph::{Line, Recipe, Step};
+use crate::link::LONGEST_COMMAND;
+use crate::session::Generator;
+use crate::unit::Unit;
+
+const OPERATORS: [&str; 12] = ["<", ">", "<<", ">>", "|", "||", "&&", "&>", "1>", "2>", "2>&1", "1>&2"];
+
+impl<'a> Generator<'a> {
+    fn command_line(
+        &'a self,
+        directory: DirectoryId,
+        command: &'a CustomCommand,
+        lines: &[Vec<Value>],
+        outputs: &[Value],
+    ) -> Line {
+        let (mut all, home) = (Line::default(), &self.model[directory].binary_dir);
+        if !lines.is_empty() {
+            let place = command
+                .working_directory
+                .as_ref()
+                .map(|place| self.command_word(&self.command_scope(directory, command), place));
+            all.text("cd").word(path::absolute(&place.unwrap_or_default(), home));
+        }
+        let own = command.target.and_then(|id| self.model[id].properties.get("RULE_LAUNCH_CUSTOM"));
+        let launcher = own.or_else(|| self.inherited(directory, "RULE_LAUNCH_CUSTOM")).map(|launcher| {
+            let word = |text: Option<&Value>| text.map(|text| model::shell::word(text)).unwrap_or_default();
+            let places = [
+                ("<OUTPUT>", word(outputs.first().map(|output| self.short(output)).as_ref())),
+                ("<TARGET_NAME>", word(command.target.map(|id| &self.model[id].name))),
+                ("<TARGET_SUPPORT_DIR>", "TARGET_SUPPORT_DIR".into()),
+                ("<CMAKE_CURRENT_BINARY_DIR>", word(Some(home))),
+                ("<CMAKE_BINARY_DIR>", word(Some(self.top()))),
+            ];
+            let launcher = self.command_scope(directory, command).evaluate(launcher).to_vec();
+            places.iter().fold(launcher, |launcher, (place, text)| launcher.replace(place, text))
+        });
+        for words in lines {
+            let mut line = Line::default();
+            line.text(launcher.as_deref().unwrap_or_default());
+            for (position, word) in words.iter().enumerate() {
+                match () {
+                    () if OPERATORS.contains(&word.keyword()) => line.text(word),
+                    () if command.verbatim || position == 0 => line.word(word),
+                    () if word.len() > 1 && word.starts_with(b"\"") && word.ends_with(b"\"") => line.build_text(word),
+                    // A dollar at the end escapes the space after it.
+                    () => line.build_text(&cat!(word.replace(" ", "\\ "), if word.ends_with(b"$") { " " } else { "" })),
+                };
+            }
+            all.then(&line);
+        }
+        all
+    }
+
+    /// The step for a command with these outputs, which are full paths.
+    pub fn command_step(
+        &'a self,
+        directory: DirectoryId,
+        command: &'a CustomCommand,
+        named_outputs: Vec<Value>,
+        waits: Vec<Value>,
+    ) -> Step {
+        let Evaluated { lines, files, tools, .. } = self.evaluate_command(directory, command);
+        let waits = [waits, tools].concat();
+        let (home, scope) = (&self.model[directory], self.command_scope(directory, command));
+        let is_symbolic = |file: &Value| {
+            command.outputs.is_empty() || home.source(file).is_some_and(|source| source.properties.is_on("SYMBOLIC"))
+        };
+        let full: OrderedSet<_> =
+            named_outputs.iter().cloned().chain(self.full_paths(directory, command, &command.byproducts)).collect();
+        let mut step = Step { inputs: files.iter().map(|file| self.short(file)).collect(), waits, ..Step::default() };
+        step.outputs = full.iter().map(|file| self.short(file)).collect();
+        // Compilers name headers by their full paths, and Ninja compares paths as text.
+        step.side_outputs = full.into_iter().filter(|file| self.short(file) != file).collect();
+        let mut recipe =
+            Recipe { command: self.command_line(directory, command, &lines, &named_outputs), ..Recipe::default() };
+        if recipe.command.is_empty() {
+            return step;
+        }
+        let shown = || {
+            cat!(
+                "Generating ",
+                list::join_with(
+                    named_outputs.iter().map(|file| path::within(file, &home.binary_dir).unwrap_or(file)),
+                    ", "
+                )
+            )
+        };
+        let comment = command.comment.as_ref().map(|comment| scope.evaluate(comment));
+        recipe.description =
+            Line::of(comment.unwrap_or_else(|| if command.outputs.is_empty() { Value::EMPTY } else { shown() }));
+        recipe.may_keep_outputs = !named_outputs.iter().any(is_symbolic) || !command.byproducts.is_empty();
+        recipe.pool = if command.uses_terminal { Some("console".into()) } else { command.job_pool.clone() };
+        if let Some(given) =
+            command.depfile.as_ref().map(|depfile| scope.evaluate(depfile)).filter(|depfile| !depfile.is_empty())
+        {
+            let is_transformed = command.policies.is_new(116) || self.build_tool == BuildTool::Make;
+            if !is_transformed
+                && command.policies.is_unset(116)
+                && (directory != DirectoryId::ROOT || self.wants_warning(directory, 116))
+            {
+                self.policy_warning(&command.origin, 116, "");
+            }
+            if is_transformed {
+                self.rewrite_depfile(&mut recipe, &step.outputs[0], &home.binary_dir, &given);
+            } else {
+                // Ninja deletes a depfile that it has read into its log.
+                recipe.keeps_depfile = step.outputs.contains(&self.short(&path::absolute(&given, self.top())));
+                recipe.depfile = Some(Line::of(given));
+            }
+        }
+        if recipe.command.len() > LONGEST_COMMAND {
+            let script = self.local(cat!("CMakeFiles/scripts/", crate::digest(&step.outputs[0]), ".sh"));
+            recipe.response = Some((
+                Line::of(&script),
+                std::mem::replace(&mut recipe.command, Line::of("/bin/sh").word(script).clone()),
+            ));
+        }
+        Step { recipe: Some(Arc::new(recipe)), ..step }
+    }
+}
+
+impl<'a> Unit<'a> {
+    /// The comments of the commands attached to these events.
+    pub fn event_comments(&self, events: &[BuildEvent]) -> Vec<Value> {
+        let comment = |command: &'a CustomCommand| {
+            Some(self.generator.command_scope(self.directory, command).evaluate(command.comment.as_ref()?))
+        };
+        self.attached(events).filter_map(comment).filter(|comment| !comment.is_empty()).collect()
+    }
+
+    fn attached(&self, events: &[BuildEvent]) -> impl Iterator<Item = &'a CustomCommand> {
+        let all = &self.target.build_events;
+        events.iter().flat_map(move |event| all.iter().filter(move |(own, _)| own == event)).map(|(_, command)| command)
+    }
+
+    /// The commands attached to these events. Their byproducts become outputs of `step`.
+    pub fn event_commands(&self, events: &[BuildEvent], step: &mut Step) -> Line {
+        let (generator, mut line) = (self.generator, Line::default());
+        for command in self.attached(events) {
+            if generator.stand_in(self.directory, command).is_some() {
+                continue;
+            }
+            let evaluated = generator.evaluate_command(self.directory, command);
+            line.then(&generator.command_line(self.directory, command, &evaluated.lines, &[]));
+            step.waits.extend(evaluated.tools);
+            for file in generator.full_paths(self.directory, command, &command.byproducts) {
+                step.side_outputs.extend([generator.short(&file), file].into_iter().collect::<OrderedSet<_>>());
+            }
+        }
+        line
+    }
+}
