@@ -2,10 +2,14 @@
 
 set(CPackComponent_CMake_INCLUDED 1)
 
-# Sets <prefix>_<keyword> for the caller. Once CPack has written its settings, adds them to that file too.
 macro(_cpack_describe _prefix _flags _texts _lists)
   cmake_parse_arguments(_given "${_flags}" "${_texts}" "${_lists}" ${ARGN})
-  foreach(_keyword ${_texts} ${_lists} ${_flags})
+  _cpack_publish(${_prefix} ${_texts} ${_lists} ${_flags})
+endmacro()
+
+# Sets <prefix>_<keyword> for the caller. Once CPack has written its settings, adds them to that file too.
+macro(_cpack_publish _prefix)
+  foreach(_keyword ${ARGN})
     if(DEFINED _given_${_keyword})
       set(${_prefix}_${_keyword} "${_given_${_keyword}}" PARENT_SCOPE)
     endif()

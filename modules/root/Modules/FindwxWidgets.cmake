@@ -1,6 +1,7 @@
 # Finds wxWidgets by asking wx-config.
 
 include(FindPackageHandleStandardArgs)
+include(Internal/Import)
 
 set(wxWidgets_USE_FILE "${CMAKE_CURRENT_LIST_DIR}/UsewxWidgets.cmake")
 foreach(_wx_result INCLUDE_DIRS LIBRARIES LIBRARY_DIRS DEFINITIONS CXX_FLAGS SELECT_OPTIONS)
@@ -99,10 +100,10 @@ find_package_handle_standard_args(wxWidgets REQUIRED_VARS wxWidgets_LIBRARIES wx
 find_program(wxWidgets_wxrc_EXECUTABLE NAMES $ENV{WXRC_CMD} wxrc)
 
 if(wxWidgets_FOUND AND NOT TARGET wxWidgets::wxWidgets)
-  add_library(wxWidgets::wxWidgets INTERFACE IMPORTED)
-  target_link_libraries(wxWidgets::wxWidgets INTERFACE ${wxWidgets_LIBRARIES})
-  target_link_directories(wxWidgets::wxWidgets INTERFACE ${wxWidgets_LIBRARY_DIRS})
-  target_include_directories(wxWidgets::wxWidgets INTERFACE ${wxWidgets_INCLUDE_DIRS})
-  target_compile_options(wxWidgets::wxWidgets INTERFACE ${wxWidgets_CXX_FLAGS})
-  target_compile_definitions(wxWidgets::wxWidgets INTERFACE ${wxWidgets_DEFINITIONS})
+  _import_target(wxWidgets::wxWidgets INTERFACE "" "${wxWidgets_INCLUDE_DIRS}" ${wxWidgets_LIBRARIES})
+  set(_wx_properties LINK_DIRECTORIES COMPILE_OPTIONS COMPILE_DEFINITIONS)
+  set(_wx_results LIBRARY_DIRS CXX_FLAGS DEFINITIONS)
+  foreach(_wx_property _wx_result IN ZIP_LISTS _wx_properties _wx_results)
+    set_property(TARGET wxWidgets::wxWidgets PROPERTY INTERFACE_${_wx_property} ${wxWidgets_${_wx_result}})
+  endforeach()
 endif()

@@ -133,30 +133,9 @@ fn find_compiler(cx: &mut Context) -> Result {
     if !cx.is_true(ROOT) {
         const FOUND: &str = "_CUDA_NVCC_IN_TOOLKIT";
         let stated = ["ENV", "CUDA_TOOLKIT_ROOT", "ENV", "CUDA_PATH", "ENV", "CUDA_BIN_PATH"];
-        invoke!(
-            cx,
-            "find_program",
-            FOUND,
-            "NAMES",
-            "nvcc",
-            "PATHS",
-            stated,
-            "PATH_SUFFIXES",
-            "bin",
-            "NO_DEFAULT_PATH",
-            "NO_CACHE"
-        )?;
-        invoke!(
-            cx,
-            "find_program",
-            FOUND,
-            "NAMES",
-            "nvcc",
-            "PATHS",
-            "/opt/cuda/bin",
-            "/usr/local/cuda/bin",
-            "NO_CACHE"
-        )?;
+        let search = ["NAMES", "nvcc", "NO_CACHE", "PATHS"];
+        invoke!(cx, "find_program", FOUND, search, stated, "PATH_SUFFIXES", "bin", "NO_DEFAULT_PATH")?;
+        invoke!(cx, "find_program", FOUND, search, "/opt/cuda/bin", "/usr/local/cuda/bin")?;
         if let Some(nvcc) = true_value(cx, FOUND) {
             cx.force_cache(ROOT, path::parent(path::parent(&nvcc)), CacheType::Path, "Toolkit location.");
         } else if cx.is_true("CUDA_FIND_REQUIRED") {

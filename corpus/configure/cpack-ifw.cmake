@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.31)
+project(installer NONE)
+include(CPack)
+include(CPackIFW)
+include(CPackIFWConfigureFile)
+cpack_ifw_configure_component(app ESSENTIAL NAME org.app DISPLAY_NAME App de Anwendung VERSION 1.2 DEPENDS base
+  SCRIPT CMakeLists.txt LICENSES "The licence" CMakeLists.txt CHECKABLE FALSE)
+cpack_ifw_configure_component_group(tools VIRTUAL PRIORITY 2)
+cpack_ifw_add_repository(main URL file:///packages DISABLED)
+cpack_ifw_update_repository(old REPLACE OLD_URL file:///one NEW_URL file:///two)
+cpack_ifw_add_package_resources(CMakeLists.txt)
+
+file(WRITE ${CMAKE_BINARY_DIR}/script.in "%PROJECT_NAME% @TargetDir@ \${PROJECT_NAME} %UNSET%.")
+cpack_ifw_configure_file(${CMAKE_BINARY_DIR}/script.in script)
+file(READ ${CMAKE_BINARY_DIR}/script text)
+message("${text}")
+
+get_cmake_property(names VARIABLES)
+list(FILTER names INCLUDE REGEX "^CPACK_IFW_(COMPONENT|REPOSITOR|PACKAGE)")
+foreach(name IN LISTS names)
+  message("${name}=${${name}}")
+endforeach()
