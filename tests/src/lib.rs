@@ -1,6 +1,7 @@
 //! The conformance suite: every case in `corpus` gives the same result under rmake as under the real CMake.
 
 mod fetching;
+mod file_api;
 mod process;
 mod project;
 mod random;

@@ -7,7 +7,7 @@ use compare::Snapshot;
 use libtest_mimic::Completion;
 
 use crate::process::{Sandbox, succeed};
-use crate::{Result, tools};
+use crate::{Result, file_api, tools};
 
 const COMMON_ARGUMENTS: [&str; 4] = [
     "-GNinja",
@@ -22,6 +22,7 @@ pub struct Project {
     /// Debian packages that the suite does not install.
     packages: Vec<String>,
     uses_cuda: bool,
+    compares_file_api: bool,
 }
 
 impl Project {
@@ -33,12 +34,19 @@ impl Project {
         let words = |key: &str| -> Result<Vec<String>> {
             Ok(settings.get(key).cloned().map(serde_json::from_value).transpose()?.unwrap_or_default())
         };
+        let compares_file_api = settings["file_api"] == true;
         let mut arguments = words("args")?;
         if uses_cuda {
             let cuda = tools::cuda()?;
             arguments.iter_mut().for_each(|word| *word = word.replace("<cuda>", &cuda.to_string_lossy()));
         }
-        Ok(Self { source: folder.canonicalize()?, arguments, packages: words("packages")?, uses_cuda })
+        Ok(Self {
+            source: folder.canonicalize()?,
+            arguments,
+            packages: words("packages")?,
+            uses_cuda,
+            compares_file_api,
+        })
     }
 
     pub fn check(&self, rmake: &Path) -> Result<Completion> {
@@ -64,6 +72,7 @@ impl Project {
             !(self.uses_cuda && difference.aspect == compare::Aspect::InstalledFile && differs_in_content)
         });
         let mut problems: Vec<String> = differences.iter().map(ToString::to_string).collect();
+        problems.extend(file_api::differences(&reference.replies, &subject.replies));
         problems.extend(exercised.err().and_then(|failure| failure.message().map(str::to_owned)));
         if builds && problems.is_empty() && !subject.outcome.is_as_good_as(&reference.outcome) {
             problems.push(format!("CMake: {:?}\nrmake: {:?}", reference.outcome, subject.outcome));
@@ -101,17 +110,20 @@ struct Tree<'a> {
     sandbox: &'a Sandbox,
     build: PathBuf,
     snapshot: Snapshot,
+    replies: file_api::Replies,
     outcome: Outcome,
 }
 
 impl<'a> Tree<'a> {
     fn configure(project: &Project, tool: &Path, sandbox: &'a Sandbox) -> Result<Self> {
         let build = sandbox.fresh("build")?;
+        project.compares_file_api.then(|| file_api::ask(&build)).transpose()?;
         let mut command = sandbox.command(tool)?;
         command.arg("-S").arg(&project.source).arg("-B").arg(&build);
         succeed(command.args(COMMON_ARGUMENTS).args(&project.arguments))?;
         let snapshot = Snapshot::of_configured(&build, &tools::readers()?)?;
-        Ok(Self { tool: tool.to_owned(), sandbox, build, snapshot, outcome: Outcome::default() })
+        let replies = project.compares_file_api.then(|| file_api::read(&build)).transpose()?.unwrap_or_default();
+        Ok(Self { tool: tool.to_owned(), sandbox, build, snapshot, replies, outcome: Outcome::default() })
     }
 
     /// Builds the tree, installs it, runs its tests and builds it again.
