@@ -47,6 +47,10 @@ impl Unit<'_> {
         }
     }
 
+    fn nvcc_knows_special_values(&self) -> bool {
+        self.uses_nvcc() && text::compare_versions(self.variable("CMAKE_CUDA_COMPILER_VERSION"), b"11.6").is_ge()
+    }
+
     /// The architectures by number, with the special values spelled out.
     pub(super) fn cuda_architectures(&self) -> Vec<Architecture> {
         let wanted = self.property("CUDA_ARCHITECTURES");
@@ -58,7 +62,10 @@ impl Unit<'_> {
             _ => wanted,
         };
         if wanted == "native" && !listed.first().is_some_and(u8::is_ascii_digit) {
-            self.directory_error("CUDA_ARCHITECTURES is set to \"native\", but no NVIDIA GPU was detected.");
+            // Where it finds no GPU, nvcc warns and takes its default.
+            if listed.is_empty() || !self.nvcc_knows_special_values() {
+                self.directory_error("CUDA_ARCHITECTURES is set to \"native\", but no NVIDIA GPU was detected.");
+            }
             return Vec::new();
         }
         let parse = |element: Value| {
@@ -86,9 +93,7 @@ impl Unit<'_> {
         if !self.uses_nvcc() {
             architectures.iter().for_each(|architecture| self.add_for_clang(line, architecture));
             self.add_toolkit(line);
-        } else if matches!(wanted.keyword(), "all" | "all-major" | "native")
-            && text::compare_versions(self.variable("CMAKE_CUDA_COMPILER_VERSION"), b"11.6").is_ge()
-        {
+        } else if matches!(wanted.keyword(), "all" | "all-major" | "native") && self.nvcc_knows_special_values() {
             line.text(cat!("-arch=", wanted));
         } else {
             let optimizes = self.optimizes_device_code();

@@ -93,13 +93,18 @@ fn system_libraries(cx: &mut Context) -> Result<Value> {
 
 fn import_library(cx: &mut Context, library: &Library) -> Result {
     let variable = cat!("CUDA_", library.name, "_LIBRARY");
-    let root = Value::new(path::parent(&cx.value(super::BIN_DIR)));
-    let own = match library.home {
-        Home::Usual => None,
-        Home::Profiling => Some(cat!(root, "/extras/CUPTI")),
-        Home::Sanitizer => Some(cat!(root, "/compute-sanitizer")),
+    let usual = cx.elements("CUDAToolkit_LIBRARY_SEARCH_DIRS");
+    let named = [cx.value("CUDAToolkit_ROOT"), Value::new(path::parent(&cx.value(super::BIN_DIR)))];
+    // Libraries lie in `lib64` or in `targets/<system>/lib`, and the tools' folders at the top.
+    let tops = usual.iter().flat_map(|folder| ["..", "../../.."].map(|up| path::absolute(up.as_bytes(), folder)));
+    let own: Vec<Value> = match library.home {
+        Home::Usual => Vec::new(),
+        Home::Profiling => {
+            named.into_iter().filter(|top| !top.is_empty()).chain(tops).map(|top| cat!(top, "/extras/CUPTI")).collect()
+        }
+        Home::Sanitizer => tops.map(|top| cat!(top, "/compute-sanitizer")).collect(),
     };
-    let hints: Vec<Value> = cx.elements("CUDAToolkit_LIBRARY_SEARCH_DIRS").into_iter().chain(own.clone()).collect();
+    let hints = [usual, own].concat();
     // A stub stands in only for a library that is nowhere else.
     for suffixes in [&["nvidia/current", "lib64", "lib"], &["lib64/stubs", "lib/stubs", "stubs"]] {
         invoke!(
@@ -127,15 +132,13 @@ fn import_library(cx: &mut Context, library: &Library) -> Result {
     cx.mark_advanced(&variable);
     let Some(file) = true_value(cx, &variable).filter(|_| !exists(cx, library.name)) else { return Ok(()) };
     let mut includes = cx.value("CUDAToolkit_INCLUDE_DIRS");
-    let extra = match library.home {
-        Home::Usual => None,
-        Home::Profiling => true_value(cx, PROFILING_HEADERS),
-        Home::Sanitizer => own.map(|folder| cat!(folder, "/include")),
-    };
-    extra
-        .filter(|folder| includes.element_position(folder).is_none())
-        .into_iter()
-        .for_each(|folder| includes.push_element(folder));
+    let beside = (library.home == Home::Sanitizer).then(|| cat!(path::parent(&file), "/include"));
+    let profiling = true_value(cx, PROFILING_HEADERS).filter(|_| library.home != Home::Usual);
+    for folder in profiling.into_iter().chain(beside) {
+        if includes.element_position(&folder).is_none() {
+            includes.push_element(folder);
+        }
+    }
     let needs = library.needs.iter().filter(|name| exists(cx, name)).map(|name| cat!("CUDA::", name));
     let system = cx.non_empty("CMAKE_DL_LIBS").filter(|_| library.name == "nvml_static");
     // As an import library, a stub is linked and yet stays out of the runtime search path.
