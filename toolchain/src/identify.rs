@@ -2,31 +2,12 @@
 
 use model::{ByteSlice, Value, cat, list, shell};
 
+use crate::compilers::{COMPILERS, Compiler};
 use crate::rows::Seeder;
 use crate::standards::level_of;
 
 /// The output of `-E -dM`.
 pub struct Macros<'a>(pub &'a [u8]);
-
-/// A compiler's id, the macro that gives it away, and the macros of its version. Imitators come before the original.
-const SIGNATURES: &[(&str, &str, &[&str])] = &[
-    ("IntelLLVM", "__INTEL_LLVM_COMPILER", &[]),
-    ("Intel", "__INTEL_COMPILER", &[]),
-    ("NVHPC", "__NVCOMPILER", &["__NVCOMPILER_MAJOR__", "__NVCOMPILER_MINOR__", "__NVCOMPILER_PATCHLEVEL__"]),
-    ("CrayClang", "__cray__", &["__cray_major__", "__cray_minor__", "__cray_patchlevel__"]),
-    ("FujitsuClang", "__CLANG_FUJITSU", &["__FCC_major__", "__FCC_minor__", "__FCC_patchlevel__"]),
-    ("IBMClang", "__open_xl__", &["__open_xl_version__", "__open_xl_release__", "__open_xl_modification__"]),
-    ("XLClang", "__ibmxl__", &["__ibmxl_version__", "__ibmxl_release__", "__ibmxl_modification__"]),
-    ("AppleClang", "__apple_build_version__", CLANG_VERSION),
-    ("ARMClang", "__ARMCOMPILER_VERSION", &[]),
-    ("LCC", "__LCC__", &[]),
-    ("TinyCC", "__TINYC__", &[]),
-    ("LLVMFlang", "__flang__", &["__flang_major__", "__flang_minor__", "__flang_patchlevel__"]),
-    ("Clang", "__clang__", CLANG_VERSION),
-    ("GNU", "__GNUC__", GNU_VERSION),
-];
-const CLANG_VERSION: &[&str] = &["__clang_major__", "__clang_minor__", "__clang_patchlevel__"];
-const GNU_VERSION: &[&str] = &["__GNUC__", "__GNUC_MINOR__", "__GNUC_PATCHLEVEL__"];
 
 const SYSTEMS: &[(&str, &str)] =
     &[("__linux__", "Linux"), ("__MINGW32__", "MinGW"), ("__APPLE__", "Darwin"), ("__FreeBSD__", "FreeBSD")];
@@ -45,29 +26,26 @@ impl Macros<'_> {
         self.0[self.0.find(&start)? + start.len()..].lines().next().map(<[u8]>::trim_ascii)
     }
 
-    fn number(&self, name: &str) -> Option<u64> {
+    pub(crate) fn number(&self, name: &str) -> Option<u64> {
         str::from_utf8(self.get(name)?).ok()?.trim_end_matches('L').parse().ok()
     }
 
-    fn joined(&self, names: &[&str]) -> Value {
-        list::join_with(names.iter().map_while(|name| self.get(name)), ".")
+    /// The values of these macros as a version.
+    pub(crate) fn joined(&self, names: &str) -> Value {
+        list::join_with(names.split(' ').map_while(|name| self.get(name)), ".")
     }
 
     fn first_defined(&self, table: &[(&str, &'static str)]) -> &'static str {
         table.iter().find(|(name, _)| self.get(name).is_some()).map_or("", |(_, meaning)| meaning)
     }
 
+    fn compiler(&self) -> Option<&'static Compiler> {
+        COMPILERS.iter().find(|compiler| compiler.signature.is_some_and(|name| self.get(name).is_some()))
+    }
+
     /// The id and the version of the compiler.
-    pub fn compiler(&self) -> Option<(&'static str, Value)> {
-        let (id, signature, version) = SIGNATURES.iter().find(|(_, name, _)| self.get(name).is_some())?;
-        let version = match self.number(signature) {
-            Some(date) if *id == "IntelLLVM" && date < 1_000_000 => {
-                cat!(date / 100, ".", date / 10 % 10, ".", date % 10)
-            }
-            Some(date) if *id == "IntelLLVM" => cat!(date / 10000, ".", date / 100 % 100, ".", date % 100),
-            _ => self.joined(version),
-        };
-        Some((id, version))
+    pub fn identity(&self) -> Option<(&'static str, Value)> {
+        self.compiler().map(|compiler| (compiler.id, (compiler.version)(self)))
     }
 
     fn architecture(&self) -> Value {
@@ -84,13 +62,12 @@ impl Macros<'_> {
 
     /// States what the macros say about the compiler itself. An unknown one gets empty values.
     pub fn describe_compiler(&self, facts: &mut Seeder) {
-        let (id, version) = self.compiler().unwrap_or_default();
-        let imitates_gnu = id == "IntelLLVM";
-        facts.set("CMAKE_{L}_COMPILER_ID", id);
-        facts.set("CMAKE_{L}_COMPILER_VERSION", version);
-        facts.set("CMAKE_{L}_COMPILER_FRONTEND_VARIANT", if id.is_empty() { "" } else { "GNU" });
-        facts.set("CMAKE_{L}_SIMULATE_ID", if imitates_gnu { "GNU" } else { "" });
-        facts.set("CMAKE_{L}_SIMULATE_VERSION", if imitates_gnu { self.joined(GNU_VERSION) } else { Value::EMPTY });
+        let compiler = self.compiler();
+        for (role, one) in [("COMPILER", compiler), ("SIMULATE", compiler.and_then(|compiler| compiler.simulates))] {
+            facts.set(&format!("CMAKE_{{L}}_{role}_ID"), one.map_or("", |one| one.id));
+            facts.set(&format!("CMAKE_{{L}}_{role}_VERSION"), one.map(|one| (one.version)(self)).unwrap_or_default());
+        }
+        facts.set("CMAKE_{L}_COMPILER_FRONTEND_VARIANT", compiler.map_or("", |_| "GNU"));
     }
 
     /// States what they say about its target and its defaults.
@@ -117,17 +94,8 @@ pub fn driver_option(log: &[u8], option: &str) -> Option<Value> {
 
 /// The id of an assembler, and the words in the output of `--version` that give it away.
 pub fn assembler(banner: &[u8]) -> Option<(&'static str, &'static str)> {
-    const BANNERS: &[(&str, &str)] = &[
-        ("GNU", "GNU assembler"),
-        ("GNU", "GCC"),
-        ("GNU", "Free Software Foundation"),
-        ("AppleClang", "Apple clang version"),
-        ("Clang", "clang version"),
-        ("IntelLLVM", "Intel(R) oneAPI"),
-        ("NASM", "NASM version"),
-        ("YASM", "yasm"),
-    ];
-    BANNERS.iter().copied().find(|(_, words)| banner.contains_str(words))
+    let mut known = COMPILERS.iter().flat_map(|compiler| compiler.banners.iter().map(|&words| (compiler.id, words)));
+    known.find(|(_, words)| banner.contains_str(words))
 }
 
 #[cfg(test)]
@@ -139,7 +107,7 @@ mod tests {
         let gnu = "#define __GNUC_MINOR__ 2\n#define __GNUC__ 4\n#define __GNUC_PATCHLEVEL__ 1\n";
         let clang = format!("{gnu}#define __clang__ 1\n#define __clang_major__ 21\n#define __clang_minor__ 1\n");
         let intel = format!("{clang}#define __INTEL_LLVM_COMPILER 20250302\n");
-        let named = |macros: &str| Macros(macros.as_bytes()).compiler().map(|(id, version)| format!("{id} {version}"));
+        let named = |macros: &str| Macros(macros.as_bytes()).identity().map(|(id, version)| format!("{id} {version}"));
         assert_eq!(named(gnu).unwrap(), "GNU 4.2.1");
         assert_eq!(named(&clang).unwrap(), "Clang 21.1");
         assert_eq!(named(&intel).unwrap(), "IntelLLVM 2025.3.2");

@@ -60,7 +60,7 @@ pub(super) fn identify_nvcc(question: &Question, facts: &mut Seeder) -> bool {
         .chain(["-x", "c++", "-E", "-dM", "empty.cu"].map(Value::from));
     let host_log = question.run(&words.collect::<Vec<_>>()).log;
     let macros = Macros(&host_log);
-    let (host_id, host_version) = macros.compiler().unwrap_or_default();
+    let (host_id, host_version) = macros.identity().unwrap_or_default();
     macros.describe_target(facts);
     facts.set("CMAKE_CUDA_COMPILER_ID", "NVIDIA");
     facts.set("CMAKE_CUDA_COMPILER_VERSION", version);

@@ -1,7 +1,7 @@
 //! Clang, for C, C++, CUDA and HIP.
 
-use super::Compiler;
 use super::gnu::{GNU_LIKE, LINK_TIME_OPTIMIZATION, LINKER_CHOICES};
+use super::{BLANK, Compiler};
 use crate::rows::{Row, append, set};
 use crate::standards::standard;
 
@@ -66,6 +66,9 @@ const OWN: &[Row] = &[
 
 pub(super) const CLANG: Compiler = Compiler {
     id: "Clang",
+    signature: Some("__clang__"),
+    version: |macros| macros.joined("__clang_major__ __clang_minor__ __clang_patchlevel__"),
+    banners: &["clang version"],
     languages: &["C", "CXX", "CUDA", "HIP", "ASM"],
     tables: &[GNU_LIKE, LINK_TIME_OPTIMIZATION, LINKER_CHOICES, CLANG_LIKE, OWN],
     c_standards: &[
@@ -89,6 +92,6 @@ pub(super) const CLANG: Compiler = Compiler {
         standard("23", "17", "++23"),
         standard("26", "17", "++26"),
     ],
-    extension_prefix: "gnu",
     archiver_prefix: Some("llvm-"),
+    ..BLANK
 };

@@ -1,6 +1,6 @@
 //! GCC, and the options that other compilers share with it.
 
-use super::Compiler;
+use super::{BLANK, Compiler};
 use crate::language::{C_AND_CXX, DRIVERS};
 use crate::rows::{Row, append, set};
 use crate::standards::standard;
@@ -116,6 +116,9 @@ const OWN: &[Row] = &[
 
 pub(super) const GNU: Compiler = Compiler {
     id: "GNU",
+    signature: Some("__GNUC__"),
+    version: |macros| macros.joined("__GNUC__ __GNUC_MINOR__ __GNUC_PATCHLEVEL__"),
+    banners: &["GNU assembler", "GCC", "Free Software Foundation"],
     languages: &["C", "CXX", "Fortran", "ASM"],
     tables: &[GNU_LIKE, LINK_TIME_OPTIMIZATION, LINKER_CHOICES, OWN],
     c_standards: &[
@@ -137,6 +140,6 @@ pub(super) const GNU: Compiler = Compiler {
         standard("23", "11.1", "++23"),
         standard("26", "14", "++26"),
     ],
-    extension_prefix: "gnu",
     archiver_prefix: Some("gcc-"),
+    ..BLANK
 };

@@ -1,10 +1,14 @@
 //! Intel's icx and icpx, which also compile SYCL.
 
-use super::Compiler;
+use model::cat;
+
 use super::clang::CLANG_LIKE;
-use super::gnu::{GNU_LIKE, LINK_TIME_OPTIMIZATION};
+use super::gnu::{GNU, GNU_LIKE, LINK_TIME_OPTIMIZATION};
+use super::{BLANK, Compiler};
 use crate::rows::{Row, append, set};
 use crate::standards::standard;
+
+const SIGNATURE: &str = "__INTEL_LLVM_COMPILER";
 
 const OWN: &[Row] = &[
     set("CMAKE_{L}_COMPILE_OPTIONS_IPO", "-ipo"),
@@ -15,6 +19,13 @@ const OWN: &[Row] = &[
 
 pub(super) const INTEL_LLVM: Compiler = Compiler {
     id: "IntelLLVM",
+    signature: Some(SIGNATURE),
+    version: |macros| match macros.number(SIGNATURE).unwrap_or_default() {
+        date @ ..1_000_000 => cat!(date / 100, ".", date / 10 % 10, ".", date % 10),
+        date => cat!(date / 10000, ".", date / 100 % 100, ".", date % 100),
+    },
+    banners: &["Intel(R) oneAPI"],
+    simulates: Some(&GNU),
     languages: &["C", "CXX", "ASM"],
     tables: &[GNU_LIKE, LINK_TIME_OPTIMIZATION, CLANG_LIKE, OWN],
     c_standards: &[
@@ -34,6 +45,6 @@ pub(super) const INTEL_LLVM: Compiler = Compiler {
         standard("23", "2024", "++23"),
         standard("26", "2024", "++26"),
     ],
-    extension_prefix: "gnu",
     archiver_prefix: Some("llvm-"),
+    ..BLANK
 };

@@ -1,16 +1,26 @@
-//! What each compiler can do, as rows.
+//! How each compiler is recognised and what it can do, as rows.
 
 mod clang;
 mod gnu;
 mod intel;
 mod nvidia;
 
+use model::Value;
+
+use crate::identify::Macros;
 use crate::rows::{Row, Seeder, set};
 use crate::standards::{self, Standard};
 
 pub struct Compiler {
     /// The value of `CMAKE_<LANG>_COMPILER_ID`.
     pub id: &'static str,
+    /// The predefined macro that gives it away.
+    pub(crate) signature: Option<&'static str>,
+    pub(crate) version: fn(&Macros) -> Value,
+    /// The words in the output of `--version` that give it away as an assembler.
+    pub(crate) banners: &'static [&'static str],
+    pub(crate) simulates: Option<&'static Compiler>,
+    /// With none, it is only recognised, and a project that uses it brings its own `Compiler/<id>-<language>.cmake`.
     languages: &'static [&'static str],
     tables: &'static [&'static [Row]],
     c_standards: &'static [Standard],
@@ -21,18 +31,47 @@ pub struct Compiler {
     pub archiver_prefix: Option<&'static str>,
 }
 
-const NASM: Compiler = Compiler {
-    id: "NASM",
-    languages: &["ASM_NASM"],
-    tables: &[&[set("CMAKE_DEPFILE_FLAGS_{L}", "-MD <DEP_FILE> -MT <DEP_TARGET>")]],
+const BLANK: Compiler = Compiler {
+    id: "",
+    signature: None,
+    version: |_| Value::EMPTY,
+    banners: &[],
+    simulates: None,
+    languages: &[],
+    tables: &[],
     c_standards: &[],
     cxx_standards: &[],
-    extension_prefix: "",
+    extension_prefix: "gnu",
     archiver_prefix: None,
 };
 
-static COMPILERS: &[Compiler] =
-    &[gnu::GNU, clang::CLANG, intel::INTEL_LLVM, nvidia::NVIDIA, NASM, Compiler { id: "YASM", tables: &[], ..NASM }];
+const fn recognised(id: &'static str, signature: &'static str, version: fn(&Macros) -> Value) -> Compiler {
+    Compiler { id, signature: Some(signature), version, ..BLANK }
+}
+
+/// An imitator comes before its original.
+#[rustfmt::skip]
+pub(crate) static COMPILERS: &[Compiler] = &[
+    intel::INTEL_LLVM,
+    recognised("Intel", "__INTEL_COMPILER", BLANK.version),
+    recognised("NVHPC", "__NVCOMPILER", |m| m.joined("__NVCOMPILER_MAJOR__ __NVCOMPILER_MINOR__ __NVCOMPILER_PATCHLEVEL__")),
+    recognised("CrayClang", "__cray__", |m| m.joined("__cray_major__ __cray_minor__ __cray_patchlevel__")),
+    recognised("FujitsuClang", "__CLANG_FUJITSU", |m| m.joined("__FCC_major__ __FCC_minor__ __FCC_patchlevel__")),
+    recognised("IBMClang", "__open_xl__", |m| m.joined("__open_xl_version__ __open_xl_release__ __open_xl_modification__")),
+    recognised("XLClang", "__ibmxl__", |m| m.joined("__ibmxl_version__ __ibmxl_release__ __ibmxl_modification__")),
+    Compiler { banners: &["Apple clang version"], ..recognised("AppleClang", "__apple_build_version__", clang::CLANG.version) },
+    recognised("ARMClang", "__ARMCOMPILER_VERSION", BLANK.version),
+    recognised("LCC", "__LCC__", BLANK.version),
+    recognised("TinyCC", "__TINYC__", BLANK.version),
+    recognised("LLVMFlang", "__flang__", |m| m.joined("__flang_major__ __flang_minor__ __flang_patchlevel__")),
+    clang::CLANG,
+    gnu::GNU,
+    nvidia::NVIDIA,
+    Compiler { id: "NASM", banners: &["NASM version"], languages: &["ASM_NASM"], tables: &[NASM], ..BLANK },
+    Compiler { id: "YASM", banners: &["yasm"], languages: &["ASM_NASM"], ..BLANK },
+];
+
+const NASM: &[Row] = &[set("CMAKE_DEPFILE_FLAGS_{L}", "-MD <DEP_FILE> -MT <DEP_TARGET>")];
 
 impl Compiler {
     pub fn find(id: &[u8], language: &str) -> Option<&'static Compiler> {

@@ -1,7 +1,7 @@
 //! NVIDIA's nvcc.
 
-use super::Compiler;
 use super::gnu::LINKER_CHOICES;
+use super::{BLANK, Compiler};
 use crate::rows::{Row, append, fallback, set};
 use crate::standards::standard;
 
@@ -88,7 +88,6 @@ pub(super) const NVIDIA: Compiler = Compiler {
     id: "NVIDIA",
     languages: &["CUDA"],
     tables: &[LINKER_CHOICES, OWN],
-    c_standards: &[],
     cxx_standards: &[
         standard("03", "9", "++03"),
         standard("11", "7", "++11"),
@@ -98,5 +97,5 @@ pub(super) const NVIDIA: Compiler = Compiler {
         standard("23", "13.3", "++23"),
     ],
     extension_prefix: "c",
-    archiver_prefix: None,
+    ..BLANK
 };
