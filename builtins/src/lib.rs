@@ -2,6 +2,7 @@
 
 #![warn(clippy::unwrap_used, clippy::expect_used)]
 
+mod calling;
 mod expression_commands;
 pub mod find;
 pub mod languages;
@@ -9,6 +10,7 @@ pub mod project;
 pub mod script;
 mod services;
 
+pub use calling::Words;
 pub use expression_commands::ExpressionCommands;
 use interpreter::{Builtin, Context};
 pub use services::{Module, Services, services};

@@ -3,83 +3,16 @@
 use std::time::UNIX_EPOCH;
 
 use builtins::languages::probe::prober;
+pub use builtins::languages::true_value as found;
+pub(crate) use builtins::{invoke as call, words};
 use interpreter::host::{Finished, Process};
 use interpreter::prelude::*;
 use interpreter::{Host, Mode};
 use model::TargetId;
 use toolchain::probe::Query;
 
-/// One argument of a command, or several.
-pub trait Words {
-    fn add_to(&self, words: &mut Vec<Value>);
-}
-
-macro_rules! single_words {
-    ($($text:ty),*) => {$(
-        impl Words for $text {
-            fn add_to(&self, words: &mut Vec<Value>) {
-                words.push(Value::new(self));
-            }
-        }
-    )*};
-}
-single_words!(str, String, Value);
-
-impl<T: Words + ?Sized> Words for &T {
-    fn add_to(&self, words: &mut Vec<Value>) {
-        (**self).add_to(words);
-    }
-}
-
-impl<T: Words> Words for [T] {
-    fn add_to(&self, words: &mut Vec<Value>) {
-        self.iter().for_each(|word| word.add_to(words));
-    }
-}
-
-impl<T: Words, const N: usize> Words for [T; N] {
-    fn add_to(&self, words: &mut Vec<Value>) {
-        self[..].add_to(words);
-    }
-}
-
-impl<T: Words> Words for Vec<T> {
-    fn add_to(&self, words: &mut Vec<Value>) {
-        self[..].add_to(words);
-    }
-}
-
-impl<T: Words> Words for Option<T> {
-    fn add_to(&self, words: &mut Vec<Value>) {
-        self.as_slice().add_to(words);
-    }
-}
-
-/// A `Vec<Value>` from texts and lists of them.
-macro_rules! words {
-    ($($word:expr),* $(,)?) => {{
-        let mut words = Vec::new();
-        $($crate::support::Words::add_to(&$word, &mut words);)*
-        words
-    }};
-}
-
-/// Calls a command as a script would, so a project's override of it applies.
-macro_rules! call {
-    ($cx:expr, $command:expr $(, $word:expr)* $(,)?) => {{
-        let arguments = $crate::support::words![$($word),*];
-        $cx.call($command, &arguments)
-    }};
-}
-pub(crate) use {call, words};
-
 pub fn status(cx: &mut Context, text: impl Into<Value>) -> Result {
     call!(cx, "message", "STATUS", text.into())
-}
-
-/// A variable that holds anything but a false constant.
-pub fn found(cx: &Context, name: impl AsRef<[u8]>) -> Option<Value> {
-    cx.get(name).filter(|value| !text::is_off(value)).cloned()
 }
 
 /// Runs a `find_*` command for an advanced cache entry, and gives its result.

@@ -30,62 +30,6 @@ pub const COMMANDS: &[Builtin] = &[
 /// The global property that lists the cache entries, each with its value, whose change needs a fresh cache.
 pub const CHANGED_VARIABLES: &str = "__CMAKE_DELETE_CACHE_CHANGE_VARS_";
 
-/// Calls a command with words and lists of words, as a module written in CMake would.
-#[macro_export]
-macro_rules! invoke {
-    ($cx:expr, $command:expr $(, $words:expr)* $(,)?) => {{
-        let mut arguments = Vec::new();
-        $($crate::languages::Words::add_to(&$words, &mut arguments);)*
-        $cx.call($command, &arguments)
-    }};
-}
-
-/// One argument or several, for [`invoke!`].
-pub trait Words {
-    fn add_to(&self, arguments: &mut Vec<Value>);
-}
-
-macro_rules! one_word {
-    ($($kind:ty),*) => {$(
-        impl Words for $kind {
-            fn add_to(&self, arguments: &mut Vec<Value>) {
-                arguments.push(Value::new(self));
-            }
-        }
-    )*};
-}
-one_word!(str, String, Value);
-
-impl<T: Words + ?Sized> Words for &T {
-    fn add_to(&self, arguments: &mut Vec<Value>) {
-        (**self).add_to(arguments);
-    }
-}
-
-impl<T: Words> Words for [T] {
-    fn add_to(&self, arguments: &mut Vec<Value>) {
-        self.iter().for_each(|word| word.add_to(arguments));
-    }
-}
-
-impl<T: Words, const N: usize> Words for [T; N] {
-    fn add_to(&self, arguments: &mut Vec<Value>) {
-        self[..].add_to(arguments);
-    }
-}
-
-impl<T: Words> Words for Vec<T> {
-    fn add_to(&self, arguments: &mut Vec<Value>) {
-        self[..].add_to(arguments);
-    }
-}
-
-impl<T: Words> Words for Option<T> {
-    fn add_to(&self, arguments: &mut Vec<Value>) {
-        self.as_slice().add_to(arguments);
-    }
-}
-
 /// A variable's value, if `if(name)` holds.
 pub fn true_value(cx: &Context, name: impl AsRef<[u8]>) -> Option<Value> {
     cx.get(name).filter(|value| !text::is_off(value)).cloned()
