@@ -35,7 +35,6 @@ pub struct Graph<'a> {
     /// Those of the directories that have a build type of their own.
     others: &'a [Generator<'a>],
     pub units: Vec<Unit<'a>>,
-    pub order: Order,
     requests: Vec<Request<'a>>,
     /// One for each unit, and then one for each custom command.
     pub sections: Vec<Section>,
@@ -90,7 +89,7 @@ impl<'a> Assembly<'a> {
         let units: Vec<_> = units.map(|unit| Unit { generator: all[choice(unit.directory)], ..unit }).collect();
         workers.map(&units, |_, unit| (unit.check(), unit.awaited_targets().len()));
         (!generator.has_failed()).then_some(())?;
-        let order = Order::new(generator, &units)?;
+        let order = Order::new(generator, &units, Unit::awaited_targets)?;
         let rules = generator.used_rules(&units, &order);
         let first = self.labels.fetch_add(units.len() + rules.len(), Ordering::Relaxed);
         let mut sections =
@@ -104,7 +103,7 @@ impl<'a> Assembly<'a> {
             section
         }));
         sections.extend(generator.imported_module_steps(&units).into_iter().map(|steps| self.section(steps)));
-        Some(Graph { generator, others, units, order, requests, sections })
+        Some(Graph { generator, others, units, requests, sections })
     }
 
     /// Adds the files that are no manifest to the outputs. Returns the files whose change or loss calls for a new run.

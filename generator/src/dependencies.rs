@@ -102,15 +102,17 @@ pub struct Order(Vec<Vec<TargetId>>);
 
 impl Order {
     /// A cycle of archives becomes a chain; any other cycle is an error.
-    pub fn new(generator: &Generator, units: &[Unit]) -> Option<Order> {
+    pub fn new<'a>(
+        generator: &Generator,
+        units: &[Unit<'a>],
+        needs: fn(&Unit<'a>) -> &'a [Dependency],
+    ) -> Option<Order> {
         let mut position_of = vec![0; generator.model.targets.len()];
         units.iter().enumerate().for_each(|(position, unit)| position_of[unit.id.index()] = position);
         let edges_where = |wanted: fn(&&Dependency) -> bool| -> Vec<Vec<usize>> {
             units
                 .iter()
-                .map(|unit| {
-                    unit.awaited_targets().iter().filter(wanted).map(|need| position_of[need.target.index()]).collect()
-                })
+                .map(|unit| needs(unit).iter().filter(wanted).map(|need| position_of[need.target.index()]).collect())
                 .collect()
         };
         let edges = edges_where(|_| true);
@@ -130,8 +132,7 @@ impl Order {
             }
             let has_strong_edge = |members: &[usize]| {
                 members.iter().any(|&member| {
-                    units[member]
-                        .awaited_targets()
+                    needs(&units[member])
                         .iter()
                         .any(|need| need.is_strong && members.contains(&position_of[need.target.index()]))
                 })

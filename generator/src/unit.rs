@@ -72,7 +72,8 @@ impl<'a> Unit<'a> {
 
     /// Whether the build has steps, or at least a name, for the target.
     pub fn is_in_build(&self) -> bool {
-        let has_files = || self.properties.get("SOURCES").is_some() || !self.file_sets.is_empty();
+        let is_own = |set: &model::FileSet| set.kind != "SOURCES" || set.visibility.for_self();
+        let has_files = || self.properties.get("SOURCES").is_some() || self.file_sets.values().any(is_own);
         !self.imported && (self.kind != TargetKind::Interface || has_files())
     }
 

@@ -10,7 +10,7 @@ use serde_json::Value as Json;
 use crate::Result;
 
 const FOLDER: &str = ".cmake/api/v1";
-const QUERIES: [&str; 3] = ["codemodel-v2", "cmakeFiles-v1", "toolchains-v1"];
+const QUERIES: [&str; 5] = ["codemodel-v2", "cache-v2", "cmakeFiles-v1", "toolchains-v1", "configureLog-v1"];
 
 /// Each plain value, by the name of its file and the way to it.
 pub type Replies = BTreeMap<String, String>;
@@ -37,7 +37,9 @@ pub fn read(build: &Path) -> Result<Replies> {
 
 /// The first few values in which two sets of replies differ.
 pub fn differences(expected: &Replies, actual: &Replies) -> Vec<String> {
-    let places = expected.keys().chain(actual.keys().filter(|place| !expected.contains_key(*place)));
+    // As in the comparison of trees, rmake may have further cache entries.
+    let is_added = |place: &&String| !expected.contains_key(*place) && !place.starts_with("cache");
+    let places = expected.keys().chain(actual.keys().filter(is_added));
     let pairs = places.map(|place| (place, expected.get(place), actual.get(place)));
     let unequal = pairs.filter(|(_, expected, actual)| expected != actual).take(8);
     unequal
@@ -56,9 +58,17 @@ impl Flattener<'_> {
             Json::Object(members) => {
                 members.into_iter().for_each(|(name, member)| self.add(format!("{place}.{name}"), member))
             }
+            Json::Array(elements) if place.starts_with("cache") => {
+                let is_own = |element: &Json| {
+                    element["type"] == "INTERNAL" || element["type"] == "STATIC" || element["name"] == "HELPSTRING"
+                };
+                for element in elements.into_iter().filter(|element| !is_own(element)) {
+                    self.add(format!("{place}[{}]", element["name"]), element);
+                }
+            }
             Json::Array(mut elements) => {
-                if place.ends_with(".dependencies") {
-                    // CMake orders these by their addresses in memory.
+                if place.ends_with(".dependencies") || place.ends_with(".orderDependencies") {
+                    // These are sets.
                     elements.sort_by_key(|element| element["id"].to_string());
                 } else if place.ends_with(".inputs") {
                     elements.retain(|input| {
@@ -72,7 +82,7 @@ impl Flattener<'_> {
                     .enumerate()
                     .for_each(|(index, element)| self.add(format!("{place}[{index}]"), element));
             }
-            _ if place.contains(".backtrace") => _ = self.replies.insert(place, self.calls(&value)),
+            _ if place.contains(".backtrace") => self.replies.extend(self.calls(&value).map(|calls| (place, calls))),
             Json::String(text) if place.ends_with(".fragment") => {
                 self.replies.insert(place, text.replace("$$", "$").split_whitespace().collect::<Vec<_>>().join(" "));
             }
@@ -81,13 +91,13 @@ impl Flattener<'_> {
     }
 
     /// A backtrace as text, without the frames inside bundled modules.
-    fn calls(&self, node: &Json) -> String {
+    fn calls(&self, node: &Json) -> Option<String> {
         let at = |list: &str, index: &Json| index.as_u64().map(|index| &self.graph[list][index as usize]);
         let nodes = std::iter::successors(at("nodes", node), |node| at("nodes", &node["parent"]));
         let calls = nodes.filter_map(|node| {
             let (file, command) = (at("files", &node["file"])?.as_str()?, at("commands", &node["command"])?);
             (!file.contains("/Modules/")).then(|| format!("{file}:{} {command}", node["line"]))
         });
-        calls.collect::<Vec<_>>().join(" < ")
+        calls.reduce(|inner, outer| format!("{inner} < {outer}"))
     }
 }

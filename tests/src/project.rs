@@ -34,7 +34,8 @@ impl Project {
         let words = |key: &str| -> Result<Vec<String>> {
             Ok(settings.get(key).cloned().map(serde_json::from_value).transpose()?.unwrap_or_default())
         };
-        let compares_file_api = settings["file_api"] == true;
+        let compares_file_api =
+            settings["file_api"] != false && folder.parent().is_some_and(|kind| kind.ends_with("projects"));
         let mut arguments = words("args")?;
         if uses_cuda {
             let cuda = tools::cuda()?;

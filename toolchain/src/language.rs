@@ -50,7 +50,7 @@ pub static LANGUAGES: &[Language] = &[
         compilers: &["c++", "g++", "icpx", "icx", "clang++"],
         extension: "cxx",
         facts: &[
-            set(EXTENSIONS, "C;M;c++;cc;cpp;cxx;mm;mpp;CPP;ixx;cppm;ccm;cxxm;c++m"),
+            set(EXTENSIONS, "C;M;c++;cc;cpp;cxx;m;mm;mpp;CPP;ixx;cppm;ccm;cxxm;c++m"),
             set(IGNORED, "inl;h;hpp;HPP;H;o;O;obj;OBJ;def;DEF;rc;RC"),
             set(PREFERENCE, "30"),
             PROPAGATES,

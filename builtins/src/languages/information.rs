@@ -11,6 +11,11 @@ use crate::invoke;
 
 pub(super) fn seed(cx: &mut Context, language: &Language) -> Result {
     Seeder::new(cx, language.name).apply(language.facts);
+    if language.name == "CXX" && cx.is_true("CMAKE_C_COMPILER_ID_RUN") {
+        // C has the first claim to Objective-C's files.
+        let name = language.variable("SOURCE_FILE_EXTENSIONS");
+        cx.set(&name, list::join(cx.value(&name).elements().filter(|extension| extension != "m")));
+    }
     cx.set(language.variable("OUTPUT_EXTENSION"), if cx.is_true("UNIX") { ".o" } else { ".obj" });
     if language.family == Family::Cuda {
         cuda::seed_toolkit_flags(cx);

@@ -254,7 +254,7 @@ fn offer_settings(cx: &mut Context) {
         ("CMAKE_EXPORT_BUILD_DATABASE", "", "Enable/Disable output of build database during the build."),
     ];
     for (name, default, help) in SWITCHES {
-        if !default.is_empty() || cx.get_normal(name).is_none() {
+        if !default.is_empty() || cx.get(name).is_none() {
             let from_environment = environment_value(cx, name).filter(|_| default.is_empty());
             cx.default_cache(name, from_environment.unwrap_or_else(|| default.into()), CacheType::Bool, help);
             cx.mark_advanced(name);

@@ -141,6 +141,7 @@ fn add_check(cx: &mut Context, id: TargetId, check @ (kind, ..): &Check) -> Resu
     if sources.is_empty() {
         return add_group(cx, name, Vec::new());
     }
+    sources.sort_by(|left, right| path::parent(&left.0).cmp(path::parent(&right.0)));
     let mut files = Vec::new();
     for (source, language, header) in sources {
         let is_generated = cx.directory().generated.contains(&header);

@@ -138,8 +138,10 @@ impl<'a> Unit<'a> {
                 for file in files.drain(..).filter(|_| !rules.producers.is_empty()) {
                     match rules.producers.get(&(self.directory, file)) {
                         Some(&Producer::Rule(position)) => commands.extend(add(position, &mut tracing)),
-                        Some(&Producer::Target(id)) => _ = tracing.targets.entry(id).or_insert(Backtrace::NONE),
-                        None => {}
+                        Some(&Producer::Target(id)) if id != self.id => {
+                            _ = tracing.targets.entry(id).or_insert(Backtrace::NONE)
+                        }
+                        _ => {}
                     }
                 }
                 for command in commands.drain(..) {
@@ -151,7 +153,6 @@ impl<'a> Unit<'a> {
                     }
                 }
             }
-            tracing.targets.shift_remove(&self.id);
             tracing
         })
     }

@@ -13,6 +13,8 @@ use crate::usage::Requirement;
 #[derive(Default)]
 pub struct Libraries {
     pub line: Line,
+    /// Where in the line each of [`Unit::line_entries`] ends.
+    pub ends: Vec<usize>,
     /// Files whose change makes the target link again.
     pub files: Vec<Value>,
     /// For `-L`.
@@ -52,19 +54,49 @@ impl<'a> Unit<'a> {
     pub fn libraries(&self) -> &'a Libraries {
         self.memo().libraries.get(self, || {
             let (language, starts_static) = (self.link_language(), self.is_on("LINK_SEARCH_START_STATIC"));
-            let mut builder = Builder { head: *self, language, result: Libraries::default(), paths: Default::default(), starts_static, is_static: starts_static, open_feature: None };
+            let mut builder = Builder {
+                head: *self,
+                language,
+                result: Libraries::default(),
+                paths: Default::default(),
+                starts_static,
+                is_static: starts_static,
+                open_feature: None,
+            };
             for directory in self.distinct(Requirement::LinkDirectories, language) {
                 if !path::is_absolute(&directory.value) {
-                    self.policy_problem(81, format!("Found relative path while evaluating link directories of \"{}\":\n  \"{}\"\n", self.name, directory.value));
+                    self.policy_problem(
+                        81,
+                        format!(
+                            "Found relative path while evaluating link directories of \"{}\":\n  \"{}\"\n",
+                            self.name, directory.value
+                        ),
+                    );
                 }
                 builder.paths[..2].iter_mut().for_each(|search| search.add(&directory.value, None));
             }
-            let is_object = |entry: &Entry| matches!(entry, Entry::Library(item) if item.target.is_none() && crate::sources::is_object(&item.name) && (item.name.contains_str("/./") || self.generator.is_one_of_many && item.name.contains_str(".dir/")));
-            let (objects, libraries): (Vec<_>, Vec<_>) = self.link_order().into_iter().partition(is_object);
-            let mut seen = FxHashSet::default();
-            objects.iter().filter(|entry| matches!(entry, Entry::Library(item) if seen.insert(item.name.clone()))).chain(&libraries).for_each(|entry| builder.add_entry(entry));
+            for entry in self.line_entries() {
+                builder.add_entry(&entry);
+                builder.result.ends.push(builder.result.line.len());
+            }
             builder.finish()
         })
+    }
+
+    /// The link order, with the objects of other targets first and once.
+    pub fn line_entries(&self) -> impl Iterator<Item = Entry> {
+        let is_object = |entry: &Entry| matches!(entry, Entry::Library(item) if self.is_offered_object(item));
+        let (mut objects, libraries): (Vec<_>, Vec<_>) = self.link_order().into_iter().partition(is_object);
+        let mut seen = FxHashSet::default();
+        objects.retain(|entry| matches!(entry, Entry::Library(item) if seen.insert(item.name.clone())));
+        objects.into_iter().chain(libraries)
+    }
+
+    /// Whether the item is from `$<TARGET_OBJECTS>`.
+    pub fn is_offered_object(&self, item: &Item) -> bool {
+        item.target.is_none()
+            && crate::sources::is_object(&item.name)
+            && (item.name.contains_str("/./") || self.generator.is_one_of_many && item.name.contains_str(".dir/"))
     }
 }
 

@@ -127,24 +127,28 @@ impl Common {
         Ok(common)
     }
 
+    /// Like [`Common::quiet_options`], with the warnings that the destination calls for.
     fn options(&self, cx: &mut Context, destination: &Value) -> Options {
+        if !text::has_expression(destination) && normalized(destination) != path::tidy(destination) {
+            cx.policy_or_warn(177, "");
+        }
+        let options = self.quiet_options(cx, destination);
+        if path::is_absolute(&options.destination) {
+            let text = cat!("INSTALL command given absolute DESTINATION path:\n  ", options.destination, "\n");
+            cx.warn_about(Category::InstallAbsoluteDestination, text);
+        }
+        options
+    }
+
+    fn quiet_options(&self, cx: &mut Context, destination: &Value) -> Options {
         // `CMAKE_ROOT` lies in a cache. CMake has that folder at this place below its own prefix.
         let below_root = path::within(destination, &cx.value("CMAKE_ROOT")).filter(|_| path::is_absolute(destination));
         let destination = &below_root.map_or(destination.clone(), |rest| path::join(INSTALLED_ROOT, rest));
-        let (tidy, has_expression) = (path::tidy(destination), text::has_expression(destination));
-        let destination = match () {
-            () if has_expression && cx.policies().is_new(177) => {
-                cat!("$<PATH:CMAKE_PATH,NORMALIZE,$<1:", destination, ">>")
-            }
-            () if !has_expression && normalized(destination) != tidy && cx.policy_or_warn(177, "") => {
-                normalized(destination)
-            }
-            () => tidy,
+        let destination = match (cx.policies().is_new(177), text::has_expression(destination)) {
+            (true, true) => cat!("$<PATH:CMAKE_PATH,NORMALIZE,$<1:", destination, ">>"),
+            (true, false) => normalized(destination),
+            (false, _) => path::tidy(destination),
         };
-        if path::is_absolute(&destination) {
-            let text = cat!("INSTALL command given absolute DESTINATION path:\n  ", destination, "\n");
-            cx.warn_about(Category::InstallAbsoluteDestination, text);
-        }
         let level = cx.value("CMAKE_INSTALL_MESSAGE");
         Options {
             destination,

@@ -222,11 +222,12 @@ fn install_module_interfaces(cx: &mut Context, request: &Request, target: Target
     let part = request.part("CXX_MODULES_BMI");
     let is_asked = request.parts.iter().any(|(keyword, _)| *keyword == "CXX_MODULES_BMI");
     let has_modules = cx.model[target].file_sets.values().any(|set| set.kind == "CXX_MODULES");
-    let destination =
-        part.destination.as_ref().filter(|destination| !destination.is_empty() && (is_asked || has_modules))?;
-    let options = part.options(cx, destination);
+    let destination = part.destination.as_ref().filter(|destination| !destination.is_empty())?;
+    // Without modules the rule installs nothing, but the File API still lists it.
+    let options =
+        if is_asked || has_modules { part.options(cx, destination) } else { part.quiet_options(cx, destination) };
     add_rule(cx, Item::ModuleInterfaces { target }, options.clone());
-    Some(options.destination)
+    (is_asked || has_modules).then_some(options.destination)
 }
 
 /// Returns the options that applied and the destination, if the target has something to install.

@@ -8,6 +8,7 @@ use sha3::Digest;
 
 use super::{File, below, installers, mark, paths, relative, some, string, target};
 use crate::assembly::Graph;
+use crate::dependencies::Order;
 use crate::run::Workers;
 use crate::unit::Unit;
 
@@ -39,7 +40,9 @@ fn push(owner: &mut Json, name: &str, index: usize) {
 }
 
 fn configuration<'a>(graph: &Graph<'a>, workers: &Workers, files: &mut Vec<File>) -> Json {
-    let (generator, model, order) = (graph.generator, graph.generator.model, &graph.order);
+    let (generator, model) = (graph.generator, graph.generator.model);
+    // The build needs only enough edges to imply the rest. A reply has them all.
+    let order = Order::new(generator, &graph.units, Unit::needed_targets);
     let stem = |kind: &str, name: &[u8]| {
         cat!(kind, "-", name, if generator.configuration.is_empty() { "" } else { "-" }, generator.configuration)
     };
@@ -80,8 +83,9 @@ fn configuration<'a>(graph: &Graph<'a>, workers: &Workers, files: &mut Vec<File>
     }
     let installs = target::installs(model);
     let mut list = |units: &[Unit<'a>], key: &str| {
-        let described = workers
-            .map(units, |_, unit| File::new(stem("target", &unit.name), target::describe(*unit, &installs, order)));
+        let described = workers.map(units, |_, unit| {
+            File::new(stem("target", &unit.name), target::describe(*unit, &installs, order.as_ref()))
+        });
         let references = units.iter().zip(described).enumerate().map(|(index, (unit, file))| {
             let (directory, project) = (unit.directory.index(), project_of[unit.directory.index()]);
             push(&mut directories[directory], key, index);

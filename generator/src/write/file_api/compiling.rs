@@ -62,8 +62,9 @@ impl Describer<'_> {
         let mut fragments = self.fragments(&unit.compile_flags(language), &runs, None);
         let flags = words(Line::default().build_text(&scope.evaluate(own.value("COMPILE_FLAGS"))));
         fragments.extend(self.fragment(&flags, None, None));
-        for (option, origin) in of_source("COMPILE_OPTIONS") {
-            fragments.extend(self.fragment(&[model::shell::word(&option)], Some(&origin), None));
+        for (entry, origin) in own.entries("COMPILE_OPTIONS") {
+            let options = words(Line::default().words(scope.evaluate_bytes(entry).elements()));
+            fragments.extend(self.fragment(&options, Some(origin), None));
         }
         fragments.extend(self.fragment(&words(Line::default().words(header_options)), None, None));
 
@@ -113,8 +114,8 @@ impl Describer<'_> {
         let feature = cat!(language, "_std_", level).lower();
         let features =
             self.origins(Requirement::CompileFeatures, unit.scope()).into_iter().filter(|entry| entry.value == feature);
-        let set =
-            unit.properties.entries(&property).filter(|(value, _)| level == value).map(|(_, origin)| origin.clone());
+        let set = unit.properties.entries(&property).filter(|(value, _)| level == value);
+        let set = set.map(|(_, origin)| if origin.top().is_some() { origin } else { &unit.origin }.clone());
         let origins: OrderedSet<_> =
             set.chain(features.map(|entry| entry.origin)).filter_map(|origin| self.graph.add(&origin)).collect();
         json!({ "backtraces": some(origins), "standard": string(&level) })

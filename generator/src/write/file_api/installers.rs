@@ -30,11 +30,13 @@ pub fn directory<'a>(generator: &'a Generator<'a>, directory: DirectoryId, posit
         if !matches!(rule.item, Item::Code { .. }) {
             installer["destination"] = string(&scope.evaluate(&options.destination));
         }
+        let is_program_stub =
+            matches!(rule.item, Item::ImportLibrary { target } if model[target].kind == TargetKind::Executable);
         installer["backtrace"] = graph.add(&rule.origin).into();
         installer["component"] = string(if options.component.is_empty() { b"Unspecified" } else { &options.component });
         installer["isForAllComponents"] = mark(options.component.is_empty());
         (installer["isExcludeFromAll"], installer["isOptional"]) =
-            (mark(options.exclude_from_all), mark(options.optional));
+            (mark(options.exclude_from_all), mark(options.optional || is_program_stub));
         Some(installer)
     });
     let installers: Json = installers.collect();
@@ -103,6 +105,7 @@ fn describe<'a>(scope: Scope<'a>, rule: &'a InstallRule, positions: &Positions) 
         }
         Item::FileSet { target, name } => {
             let unit = generator.unit(*target);
+            let set = unit.file_sets.get(name).filter(|set| set.visibility.for_users())?;
             let layout = unit.file_set_layout(name);
             let files = layout
                 .iter()
@@ -111,7 +114,7 @@ fn describe<'a>(scope: Scope<'a>, rule: &'a InstallRule, positions: &Positions) 
                 "fileSetDirectories": unit.file_set_paths(name, "BASE_DIRS").iter().map(|base| below(source_top, base)).collect::<Json>(),
                 "fileSetName": string(name),
                 "fileSetTarget": reference(*target),
-                "fileSetType": string(&unit.file_sets.get(name)?.kind),
+                "fileSetType": string(&set.kind),
                 "type": "fileSet",
             });
             with_paths(
@@ -148,8 +151,11 @@ fn describe<'a>(scope: Scope<'a>, rule: &'a InstallRule, positions: &Positions) 
             Some(json!({ "cxxModuleBmiTarget": reference(*target), "type": "cxxModuleBmi" }))
         }
         Item::ImportedRuntime { .. } => Some(json!({ "type": "importedRuntimeArtifacts" })),
-        Item::RuntimeDependencies { set, .. } => Some(
-            json!({ "runtimeDependencySetName": string(set), "runtimeDependencySetType": "library", "type": "runtimeDependencySet" }),
-        ),
+        Item::RuntimeDependencies { set, .. } => Some(json!({
+            // The set that `RUNTIME_DEPENDENCIES` makes has a list for a name.
+            "runtimeDependencySetName": (!set.contains(&b';')).then(|| string(set)),
+            "runtimeDependencySetType": "library",
+            "type": "runtimeDependencySet",
+        })),
     }
 }

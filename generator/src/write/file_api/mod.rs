@@ -3,8 +3,10 @@
 mod codemodel;
 mod compiling;
 mod installers;
+mod linking;
 mod objects;
 mod query;
+mod relations;
 mod sources;
 mod target;
 

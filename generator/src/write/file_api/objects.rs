@@ -42,7 +42,9 @@ pub fn inputs(model: &Model) -> Json {
             .value("CMAKE_CONFIGURE_DEPENDS")
             .elements()
             .map(|file| path::absolute(&file, &directory.source_dir));
-        directory.inputs.iter().cloned().chain(declared)
+        let templates = directory.generated_files.iter().filter(|file| !file.input_is_content);
+        let templates = templates.map(|file| path::absolute(&file.input, &directory.source_dir));
+        directory.inputs.iter().cloned().chain(declared).chain(templates)
     });
     json!({ "globsDependent": some(model.checked_globs.iter().map(glob)), "inputs": files.map(describe).collect::<Json>(), "paths": paths(model) })
 }

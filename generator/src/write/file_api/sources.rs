@@ -87,13 +87,14 @@ impl Describer<'_> {
         let added = sources.compiled.iter().filter(|compiled| !listed.contains_key(&compiled.source));
         let mut files: OrderedMap<_, _> = added.map(|compiled| (compiled.source.clone(), implicit.clone())).collect();
         files.extend(listed);
-        let headers = sources
-            .compiled
-            .iter()
-            .filter(|compiled| compiled.is_header)
-            .filter_map(|compiled| unit.header_path(compiled.language.keyword()));
+        let owner = unit.header_owner();
+        let headers = owner.sources().compiled.iter().rev().filter(|compiled| compiled.is_header);
+        let headers = headers.filter(|header| unit.own_languages().contains(&header.language));
+        let headers = headers.filter_map(|compiled| owner.header_path(compiled.language.keyword()));
         files.extend(headers.map(|header| (header, implicit.clone())));
-        let stamp = (unit.kind == TargetKind::Utility)
+        let stamp = unit
+            .command
+            .is_some()
             .then(|| cat!(home.binary_dir, "/CMakeFiles/", generator.qualified(unit.name.clone(), "-")));
         files.extend(stamp.iter().map(|stamp| (stamp.clone(), unit.origin.clone())));
         files.extend(stamp.map(|stamp| (cat!(stamp, ".rule"), implicit.clone())));
@@ -115,9 +116,10 @@ impl Describer<'_> {
         unit.elements_of("INTERFACE_SOURCES", unit.scope(), &mut offered);
         let mut offered: model::OrderedSet<_> = offered.into_iter().map(|entry| entry.value).collect();
         target["fileSets"] = some(unit.file_sets.iter().enumerate().map(|(index, (name, set))| {
-            let files = unit.file_set_paths(name, "SOURCES");
+            let mut files = unit.file_set_paths(name, "SOURCES");
+            files.sort_unstable();
             files.iter().for_each(|file| sets_of.entry(file.clone()).or_default().push(index));
-            offered.extend(unit.file_set_layout(name).into_values().flatten().filter(|_| set.visibility.for_users()));
+            offered.extend(files.into_iter().filter(|_| set.visibility.for_users()));
             let bases: Json = unit.file_set_paths(name, "BASE_DIRS").iter().map(|base| below(top, base)).collect();
             json!({ "baseDirectories": bases, "name": string(name), "type": string(&set.kind), "visibility": set.visibility.name() })
         }));

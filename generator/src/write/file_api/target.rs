@@ -1,4 +1,4 @@
-//! The object of a target: its files, its link line and what it depends on.
+//! The object of a target, and what its parts share.
 
 use model::install::{InstallRule, Item as Installed, Namelink};
 use model::{Backtrace, DirectoryId, Model, OrderedMap, TargetId, TargetKind, Traced, Value, path};
@@ -11,7 +11,7 @@ use crate::BacktraceGraph;
 use crate::dependencies::Order;
 use crate::expression::Scope;
 use crate::graph::{Line, Step};
-use crate::link::{Entry, Item, Use};
+use crate::link::Use;
 use crate::unit::Unit;
 use crate::usage::Requirement;
 
@@ -25,7 +25,7 @@ pub fn installs(model: &Model) -> Installs<'_> {
     for (directory, rule) in
         model.directory_ids().flat_map(|id| model[id].install_rules.iter().map(move |rule| (id, rule)))
     {
-        if let Installed::Target { target, .. } = rule.item {
+        if let Installed::Target { target, .. } | Installed::ImportLibrary { target } = rule.item {
             installs.entry(target).or_default().push((directory, rule));
         }
     }
@@ -62,16 +62,19 @@ pub fn untraced(flags: &Value) -> Vec<Traced> {
     vec![Traced { value: flags.clone(), origin: Backtrace::NONE }]
 }
 
-pub fn describe<'a>(unit: Unit<'a>, installs: &Installs<'a>, order: &Order) -> Json {
+pub fn describe<'a>(unit: Unit<'a>, installs: &Installs<'a>, order: Option<&Order>) -> Json {
     let (model, source_top) = (unit.generator.model, &unit.generator.model.root().source_dir);
     let mut describer = Describer { unit, graph: BacktraceGraph::new(Some(source_top)), source_top };
     let text = |value: Value| (!value.is_empty()).then(|| string(&value));
-    let has_file = unit.kind.has_artifact() || unit.kind == TargetKind::Unknown;
-    let is_located = has_file && unit.import().is_none_or(|import| import.location().is_some());
-    let files = match unit.kind {
+    let is_located = unit.kind.has_artifact() && unit.import().is_none_or(|import| import.location().is_some());
+    let files: Vec<_> = match unit.kind {
         TargetKind::Object if unit.imported => unit.offered_objects(),
         TargetKind::Object => unit.own_objects().map(|object| unit.published_object(object)).collect(),
-        _ => is_located.then(|| unit.artifact().named_path()).into_iter().collect(),
+        _ if !is_located => Vec::new(),
+        _ => [unit.artifact().named_path()]
+            .into_iter()
+            .chain((!unit.imported).then(|| unit.import_library()).flatten())
+            .collect(),
     };
     let mut target = json!({
         "abstract": mark(!unit.is_in_build()),
@@ -86,7 +89,7 @@ pub fn describe<'a>(unit: Unit<'a>, installs: &Installs<'a>, order: &Order) -> J
         "launchers": describer.launchers(),
         "local": mark(unit.imported && !unit.global),
         "name": string(&unit.name),
-        "nameOnDisk": (is_located && unit.kind.has_artifact()).then(|| string(&unit.artifact().name)),
+        "nameOnDisk": is_located.then(|| string(&unit.artifact().name)),
         "paths": location(model, unit.directory),
         "symbolic": mark(unit.is_on("SYMBOLIC")),
         "type": unit.kind.name(),
@@ -204,105 +207,5 @@ impl<'a> Describer<'a> {
     pub fn sysroot(&self, own_variable: &str) -> Json {
         let root = [own_variable, "CMAKE_SYSROOT"].into_iter().find_map(|name| self.unit.find_variable(name));
         root.map(|root| json!({ "path": string(root) })).into()
-    }
-
-    fn link(&mut self) -> Json {
-        let (unit, language) = (self.unit, self.unit.link_language());
-        let is_optimized = mark(unit.optimizes_whole_program(language));
-        if !unit.kind.is_linked() {
-            let fragments = self.fragments(&unit.archive_flags(language), &[], Some("flags"));
-            return json!({ "commandFragments": some(fragments), "lto": is_optimized });
-        }
-        let mut fragments = Vec::new();
-        if unit.kind == TargetKind::Executable {
-            fragments.extend(self.fragments(&unit.language_flags(language, true), &[], Some("flags")));
-        }
-        let own = untraced(unit.property("LINK_FLAGS"));
-        let options = self.option_words(Requirement::LinkOptions, language, |option| {
-            let mut line = Line::default();
-            unit.add_link_options(&mut line, [option.clone()], language);
-            line
-        });
-        fragments.extend(self.fragments(&unit.link_flags(language, None), &[own, options], Some("flags")));
-        let searched =
-            |directory: &Value| words(Line::default().flag(unit.variable("CMAKE_LIBRARY_PATH_FLAG"), directory));
-        let mut origins = self.origins_by(Requirement::LinkDirectories, language, searched);
-        for item in unit.link_order().into_iter().flat_map(|entry| match entry {
-            Entry::Library(item) | Entry::Loaded(item) => vec![item],
-            Entry::Group { members, .. } => members,
-        }) {
-            let target = item
-                .target
-                .map(|id| unit.other(id))
-                .filter(|other| other.kind.has_artifact() || other.kind == TargetKind::Unknown);
-            let file = unit.generator.short(&target.map_or_else(|| item.name.clone(), |other| other.artifact().path()));
-            origins.extend(
-                [model::shell::word(&file), model::cat!("-l", item.name), item.name.clone()]
-                    .map(|form| (form, item.origin.clone())),
-            );
-        }
-        let search_count = unit.libraries().link_directories.len();
-        let standard = words(Line::default().build_text(unit.setting("CMAKE_{}_STANDARD_LIBRARIES", language)));
-        let all = words(&unit.library_words());
-        for (position, word) in all.strip_suffix(&standard[..]).unwrap_or(&all).iter().enumerate() {
-            fragments.extend(self.fragment(
-                std::slice::from_ref(word),
-                origins.get(word),
-                Some(if position < search_count { "libraryPath" } else { "libraries" }),
-            ));
-        }
-        fragments.extend(self.fragment(&standard, None, Some("libraries")));
-        json!({ "commandFragments": some(fragments), "language": language, "lto": is_optimized, "sysroot": self.sysroot("CMAKE_SYSROOT_LINK") })
-    }
-
-    fn references(&mut self, targets: impl IntoIterator<Item = (TargetId, Option<Backtrace>)>) -> Json {
-        let unit = self.unit;
-        some(targets.into_iter().map(
-            |(target, origin)| json!({ "backtrace": self.backtrace(origin.as_ref()), "id": id(&unit.other(target)) }),
-        ))
-    }
-
-    fn items(&mut self, items: &[Item], purpose: Use) -> Json {
-        let (unit, listed) = (self.unit, items.iter().filter(|item| purpose == Use::Link || item.target.is_some()));
-        some(listed.map(|item| {
-            let (target, fragment) =
-                (item.target.map(|target| id(&unit.other(target))), item.target.is_none().then(|| string(&item.name)));
-            json!({ "backtrace": self.graph.add(&item.origin), "fragment": fragment, "id": target })
-        }))
-    }
-
-    fn add_dependencies(&mut self, target: &mut Json, order: &Order) {
-        let unit = self.unit;
-        let is_linkable = unit.kind != TargetKind::Executable || unit.is_on("ENABLE_EXPORTS");
-        for (purpose, own, offered) in [
-            (Use::Link, "linkLibraries", "interfaceLinkLibraries"),
-            (Use::Compile, "compileDependencies", "interfaceCompileDependencies"),
-        ] {
-            target[own] = self.items(&unit.own_items(purpose), purpose);
-            if is_linkable {
-                target[offered] = self.items(&unit.interface_items(unit.library_scope(purpose)), purpose);
-            }
-        }
-        let find = |name: &Traced| {
-            Some((unit.generator.model.find_target(unit.directory, &name.value)?, Some(name.origin.clone())))
-        };
-        let mut ordered: OrderedMap<_, _> = unit.target.dependencies.iter().filter_map(find).collect();
-        if unit.is_in_build() {
-            let is_linked = |id: &TargetId| unit.own_items(Use::Compile).iter().any(|item| item.target == Some(*id));
-            let objects: model::OrderedSet<_> =
-                unit.sources().object_libraries.iter().copied().filter(|id| !is_linked(id)).collect();
-            target["objectDependencies"] = self.references(objects.iter().map(|&id| (id, Some(unit.origin.clone()))));
-            for (&id, origin) in &unit.tracing().targets {
-                ordered.entry(id).or_insert(Some(origin.clone()));
-            }
-            let linked = [Use::Link, Use::Compile].map(|purpose| self.linked_through(purpose));
-            let origin = |id: &TargetId| {
-                linked.iter().find_map(|linked| linked.get(id).cloned()).or_else(|| ordered.get(id)?.clone())
-            };
-            target["dependencies"] =
-                self.references(order.direct(unit.id).iter().map(|id| (*id, origin(id))).collect::<OrderedMap<_, _>>());
-        }
-        ordered.sort_by_key(|&id, _| &unit.generator.model[id].name);
-        target["orderDependencies"] = self.references(ordered);
     }
 }

@@ -62,6 +62,8 @@ impl<'a> Generator<'a> {
                     &[],
                 )
             }
+            Item::ModuleInterfaces { target }
+                if !self.model[*target].file_sets.values().any(|set| set.kind == "CXX_MODULES") => {}
             Item::ModuleInterfaces { target } => {
                 put!(writer.out, self.unit(*target).module_loop());
                 writer.install("FILE", &[], &["${_interface}".into()], &[]);
