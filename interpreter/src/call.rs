@@ -1,6 +1,5 @@
 //! Calling commands, and defining functions and macros.
 
-use std::ops::Range;
 use std::rc::Rc;
 
 use model::{ByteSlice, Category, Location, Policies, Policy, Symbol, Value, cat, list, text};
@@ -9,7 +8,7 @@ use rustc_hash::FxHashSet;
 use crate::command::Callable;
 use crate::macros::MacroFrame;
 use crate::program::{Program, is_flow_control};
-use crate::{Actions, Context, Error, Flow, Invocation, Mode, Result, names};
+use crate::{Actions, Code, Context, Error, Flow, Invocation, Mode, Result, names};
 
 /// The commands that CMP0219 has been reported for; once each is enough.
 #[derive(Default)]
@@ -19,8 +18,7 @@ struct WarnedCommands(FxHashSet<Value>);
 pub(crate) struct Definition {
     name: Value,
     pub parameters: Vec<(Symbol, Value)>,
-    program: Rc<Program>,
-    body: Range<usize>,
+    pub body: Code,
     policies: Policies,
     actions: Actions,
     pub is_macro: bool,
@@ -32,7 +30,7 @@ pub(crate) struct Definition {
 impl Definition {
     pub fn describe(&self) -> crate::Defined {
         let line = text::integer(&self.line).and_then(|line| line.try_into().ok()).unwrap_or(0);
-        let place = Location { file: self.program.file.clone(), line, command: Value::EMPTY };
+        let place = Location { file: self.body.program.file.clone(), line, command: Value::EMPTY };
         let parameters = self.parameters.iter().map(|(_, name)| name.clone()).collect();
         crate::Defined { name: self.name.clone(), parameters, is_macro: self.is_macro, place }
     }
@@ -92,7 +90,7 @@ impl Context {
 
     fn run_body(&mut self, definition: &Definition, within: Option<&MacroFrame>) -> Result {
         let mark = self.enter_body(&definition.policies, definition.actions);
-        let result = self.run(&definition.program, definition.body.clone(), within, true);
+        let result = self.run(&definition.body.program, definition.body.range.clone(), within, true);
         self.leave_policies(mark);
         result
     }
@@ -148,7 +146,7 @@ impl Context {
         let about = [
             (names::NAMED_COUNT, &definition.named_count),
             (names::FUNCTION, &definition.name),
-            (names::FUNCTION_FILE, &definition.program.file),
+            (names::FUNCTION_FILE, &definition.body.program.file),
             (names::FUNCTION_DIR, &definition.directory),
             (names::FUNCTION_LINE, &definition.line),
         ];
@@ -213,8 +211,7 @@ impl Context {
         let definition = Definition {
             name: name.clone(),
             parameters,
-            program,
-            body,
+            body: Code { program, range: body },
             policies,
             actions: *self.actions(),
             is_macro,

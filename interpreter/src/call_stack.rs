@@ -6,7 +6,7 @@ use std::rc::Rc;
 use model::{Backtrace, Location, Value, text};
 
 use crate::program::Program;
-use crate::{Context, Error, Result};
+use crate::{Code, Context, Error, Result};
 
 const DEFAULT_DEPTH: usize = 1000;
 /// Whatever `CMAKE_MAXIMUM_RECURSION_DEPTH` says.
@@ -93,6 +93,21 @@ impl Context {
     pub fn variables_of_call(&self, position: usize) -> impl Iterator<Item = (&Value, &Value)> {
         let frame = self.frames.iter().rev().filter(|frame| matches!(frame.place, Place::Program(_))).nth(position);
         self.variables_at(frame.filter(|_| position > 0).map_or(self.scopes.depth(), |frame| frame.scope))
+    }
+
+    /// The innermost command of a script that is running.
+    pub fn running(&self) -> Option<Code> {
+        self.frames.iter().rev().find_map(|frame| match &frame.place {
+            Place::Program(program) if frame.index < program.steps.len() => {
+                Some(Code { program: program.clone(), range: frame.index..frame.index + 1 })
+            }
+            _ => None,
+        })
+    }
+
+    /// How many variable scopes enclose the current one.
+    pub fn scope_depth(&self) -> u32 {
+        self.scopes.depth()
     }
 
     /// Notes that a `block()` has opened or closed a scope.

@@ -8,6 +8,7 @@ pub mod arguments;
 mod cache;
 mod call;
 mod call_stack;
+mod code;
 mod command;
 mod computed;
 mod condition;
@@ -35,6 +36,7 @@ mod trace;
 mod variables;
 
 pub use arguments::Arguments;
+pub use code::Code;
 pub use command::{Builtin, Command, Invocation};
 pub use computed::{Call, Deferred};
 pub use context::{Context, Mode};

@@ -2,7 +2,6 @@
 
 use model::{Diagnostic, Location, Symbol, Value};
 
-use crate::program::Op;
 use crate::{Access, Context, Invocation};
 
 /// While a method runs, the context has no observer.
@@ -39,14 +38,6 @@ impl Invocation<'_> {
     /// As it is written.
     pub fn name(&self) -> &[u8] {
         self.program.name(self.index)
-    }
-
-    /// For a command that closes a block, the name and the arguments of each command in it, as they are written.
-    pub fn enclosed(&self) -> impl Iterator<Item = (&[u8], impl Iterator<Item = &[u8]>)> {
-        let program = self.program;
-        let first = if let Op::Close { start, .. } = program.steps[self.index].op { start + 1 } else { self.index };
-        let words = |index| program.arguments(index).iter().map(|argument| argument.content.of(&program.source));
-        (first..self.index).map(move |index| (program.name(index), words(index)))
     }
 
     /// The first and the last line of the command.

@@ -6,9 +6,10 @@ use builtins::ExpressionCommands;
 use builtins::find::package::{Search, Searched};
 use generator::{CompileCommand, Contribution, Inspector};
 use interpreter::{Builtin, Context, Defined, Host};
-use model::{Backtrace, ByteSlice, DirectoryId, Location, Model, TargetId, TargetKind, Value, cat, path};
+use model::{Backtrace, DirectoryId, Location, Model, TargetId, TargetKind, Value, path};
 
 use super::recorder::{Assignment, Facts, Finding, Sample};
+use super::subjects::substituted;
 
 pub struct Evaluation {
     /// All that configuring gave.
@@ -78,8 +79,9 @@ impl Evaluation {
 
     /// The same for the directory of a file.
     pub fn final_value(&self, file: &[u8], name: &[u8]) -> Sample {
-        let is_guessed = self.model.symbols.find(name).is_some_and(|name| self.facts.guessed.contains(&name));
-        Sample { value: self.model.variable(self.directory_of(file), name).cloned(), is_guessed, is_written: false }
+        let value = self.model.variable(self.directory_of(file), name).cloned();
+        let is_guessed = self.facts.guessed.has_variable(name, value.is_some());
+        Sample { value, is_guessed, is_written: false }
     }
 
     /// The names that had a value at some time.
@@ -121,17 +123,10 @@ impl Evaluation {
 
     /// Text with each `${name}` replaced by what it was at a line.
     pub fn expand(&self, file: &[u8], line: u32, text: &[u8]) -> Value {
-        let (mut text, mut end) = (Value::new(text), text.len());
-        while let Some(start) = text[..end].rfind("${") {
-            let Some((name, rest)) = text[start + 2..].split_once_str("}") else { break };
+        substituted(file, text, |name| {
             let read = self.samples(file, line, name).iter().find(|sample| !sample.is_written).cloned();
-            let value = match read.unwrap_or_else(|| self.final_value(file, name)).value {
-                _ if name == b"CMAKE_CURRENT_LIST_DIR" => path::parent(file).into(),
-                value => value.unwrap_or_default(),
-            };
-            (text, end) = (cat!(text[..start], value, rest), start);
-        }
-        text
+            read.unwrap_or_else(|| self.final_value(file, name)).value
+        })
     }
 
     fn summary(&self, id: TargetId) -> TargetSummary {

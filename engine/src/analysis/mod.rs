@@ -1,8 +1,11 @@
 //! Evaluating with no effects, to learn what a project or a script does.
 
+mod doubt;
 mod evaluation;
 mod explain;
 mod recorder;
+mod skipped;
+mod subjects;
 
 use std::cell::RefCell;
 use std::rc::Rc;
