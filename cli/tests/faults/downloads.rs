@@ -17,12 +17,22 @@ fn a_failed_download_gives_its_status_and_keeps_the_file() {
 }
 
 #[test]
-fn a_download_that_breaks_off_is_an_error_unless_its_status_is_read() {
+fn a_download_that_is_cut_or_refused_is_an_error_unless_its_status_is_read() {
     let mut folder = Folder::new();
     let server = serve(&mut folder, b"the new content".into());
     folder.write("script", "file(DOWNLOAD ${url} file)");
     folder.fail(RMAKE, &format!("-Durl=http://{server}/cut -P script"), "Transferred a partial file");
-    folder.succeed(RMAKE, &format!("-Durl=http://{server}/absent -P script"));
+    folder.fail(RMAKE, &format!("-Durl=http://{server}/absent -P script"), "HTTP response code said error");
+    assert!(!folder.path("file").exists(), "the next run would take it for the download");
+}
+
+#[test]
+fn a_source_that_cannot_be_reached_leaves_the_file_and_the_script_goes_on() {
+    let folder = Folder::new();
+    folder.write("kept", "old");
+    folder.write("script", "file(DOWNLOAD file://${CMAKE_SOURCE_DIR}/absent kept)");
+    folder.succeed(RMAKE, "-P script");
+    assert_eq!(folder.read("kept"), "old");
 }
 
 #[test]

@@ -258,9 +258,12 @@ pub fn download(cx: &mut Context, arguments: &[Value]) -> Result {
     let is_begun = host.metadata(&draft).is_ok_and(|draft| draft.size > 0);
     let actual = expected.as_ref().filter(|_| outcome.is_ok()).map(|(algorithm, _)| hash(*algorithm, &draft));
     let is_good = outcome.is_ok() && actual.as_ref() == expected.as_ref().map(|(_, sum)| sum);
+    // Projects count on going on where there is no network, but not on losing what a server has sent or refused.
+    let stops = |fault: &&TransferFault| options.status.is_empty() && (is_begun || matches!(fault.code, 18 | 22 | 23));
+    let fault = outcome.as_ref().err().filter(stops);
     let kept = match (is_draft, old, &outcome) {
         (false, ..) => Ok(()),
-        (_, Some(_), _) if !is_good => host.remove_file(&draft),
+        _ if fault.is_some() || old.is_some() && !is_good => host.remove_file(&draft),
         (.., Err(_)) => host.write(&draft, b"").and_then(|()| host.rename(&draft, &file)),
         _ => host.rename(&draft, &file),
     };
@@ -273,13 +276,9 @@ pub fn download(cx: &mut Context, arguments: &[Value]) -> Result {
             Err(Error::usage(cat!("DOWNLOAD HASH mismatch\n  for file: \"", file, sums)))
         }
         (Some(_), None) => Err(Error::usage(cat!("DOWNLOAD cannot compute hash on failed download", details()))),
-        // Projects count on going on when a server has nothing for them, but not on losing what it sent.
-        _ => match &outcome {
-            Err(fault) if options.status.is_empty() && (is_begun || matches!(fault.code, 18 | 23)) => Err(
-                Error::usage(cat!("DOWNLOAD broke off\n  for file: \"", file, "\"", details(), "\n  ", fault.detail)),
-            ),
-            _ => Ok(()),
-        },
+        _ => fault.map_or(Ok(()), |fault| {
+            Err(Error::usage(cat!("DOWNLOAD failed\n  for file: \"", file, "\"", details(), "\n  ", fault.detail)))
+        }),
     }
 }
 
