@@ -66,6 +66,14 @@ fn a_pasted_character_is_named_where_it_causes_an_error() {
 }
 
 #[test]
+fn a_no_break_space_that_joins_arguments_is_named_without_an_error() {
+    let folder = Folder::new();
+    folder.write("script", "set(a \"b\u{a0}c\") # \u{a0}\nset(a\u{a0}1)\nmessage(a\u{a0}b)");
+    let output = folder.succeed(RMAKE, "-P script");
+    assert!(output.contains("script:2") && output.matches("U+00A0").count() == 1, "{output}");
+}
+
+#[test]
 fn typography_in_a_script_s_own_text_is_not_blamed() {
     for script in ["message(FATAL_ERROR It\u{2019}s wrong)", "string(LENGTH \"\u{201c}a\u{201d}\") # \u{a0}"] {
         assert!(!error_of(script.as_bytes()).contains("holds"));

@@ -52,6 +52,9 @@ impl Context {
                 return Err(Error::REPORTED);
             }
         }
+        for line in pasted::joined_arguments(&source, &tree) {
+            self.report_at(at(line), Some(Category::Author), pasted::JOINED);
+        }
         let is_clean = tree.problems.is_empty();
         let program =
             Program::new(file.clone(), source, tree, &mut self.commands).map(Rc::new).map_err(|location| {

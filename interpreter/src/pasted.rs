@@ -6,6 +6,8 @@ use parser::{Argument, Problem, Quoting, Tree};
 use crate::Context;
 
 const SPACE: &str = "Put an ordinary space in its place.";
+pub(crate) const JOINED: &str = "A no-break space (U+00A0) does not separate arguments.  Put an ordinary space in its \
+                                 place, or quotes around the argument.";
 const REMOVE: &str = "Remove it.";
 const QUOTE: &str = "Only the straight \" quotes an argument.";
 
@@ -54,6 +56,18 @@ fn syntax_cause(source: &[u8], tree: &Tree, problem: &Problem) -> Option<Value> 
         let unclosed = tree.commands[..begun].last().filter(|command| command.end == command.name.end)?;
         first_among(source, tree.arguments_of(unclosed).iter())
     })
+}
+
+/// The lines on which a no-break space joins what looks like two arguments.
+pub(crate) fn joined_arguments(source: &[u8], tree: &Tree) -> Vec<u32> {
+    const NO_BREAK: &str = "\u{a0}";
+    if !source.contains_str(NO_BREAK) {
+        return Vec::new();
+    }
+    let is_joined = |it: &&Argument| it.quoting == Quoting::Unquoted && it.content.of(source).contains_str(NO_BREAK);
+    let line = |command| Some(tree.arguments_of(command).iter().find(is_joined)?.line);
+    // A message shows the same either way.
+    tree.commands.iter().filter(|it| !it.name.of(source).eq_ignore_ascii_case(b"message")).filter_map(line).collect()
 }
 
 impl Context {
