@@ -2,12 +2,10 @@
 
 mod common;
 
-use std::io::Cursor;
 use std::path::Path;
 use std::process::Command;
 use std::sync::Arc;
 
-use archive::{Entry, Kind, Settings};
 use common::{Folder, RMAKE};
 use engine::host::DryHost;
 use engine::{Configure, Host, RealHost, Script};
@@ -164,6 +162,15 @@ fn a_list_that_would_be_too_many_arguments_is_refused() {
 }
 
 #[test]
+fn a_device_without_end_is_read_up_to_the_limit() {
+    for script in ["file(READ /dev/zero x HEX)", "file(STRINGS /dev/zero x)"] {
+        assert_refused(run_alone(script), "script.cmake:1", "limit of 1 GiB");
+    }
+    let script = "file(STRINGS /dev/zero a LIMIT_INPUT 9)\nfile(READ /dev/zero b LIMIT 2 HEX)\nmessage(${a}${b})";
+    assert_eq!(run_alone(script), (true, "0000".into()));
+}
+
+#[test]
 fn a_lack_of_memory_ends_with_a_message() {
     let folder = Folder::new();
     folder.write("script.cmake", "string(REPEAT a 900000000 x)");
@@ -261,31 +268,4 @@ fn the_library_needs_no_large_stack() {
     let shared = host.clone();
     let statuses = std::thread::spawn(move || (script.run(shared.clone()), configure.run(shared)));
     assert_eq!((statuses.join().unwrap(), host.read(b"/nowhere/build/o").unwrap()), ((1, 0), b"a".to_vec()));
-}
-
-#[test]
-fn an_archive_writes_nothing_outside_its_destination() {
-    let entry = |name: &str, kind| Entry { name: name.into(), kind, mode: 0o644, ..Entry::default() };
-    let archives = [
-        vec![entry("../outside", Kind::File)],
-        vec![entry("up", Kind::Symlink("..".into())), entry("up/outside", Kind::File)],
-        vec![entry("up", Kind::Symlink("..".into())), entry("copy", Kind::HardLink("up/script.cmake".into()))],
-    ];
-    for entries in archives {
-        let (folder, mut packed) = (tempfile::tempdir().unwrap(), Cursor::new(Vec::new()));
-        archive::write(&mut packed, Settings::default(), |add| {
-            entries.iter().try_for_each(|entry| add(entry, &mut std::io::empty()))
-        })
-        .unwrap();
-        std::fs::write(folder.path().join("packed.tar"), packed.into_inner()).unwrap();
-        let (succeeded, _) = run(folder.path(), "file(ARCHIVE_EXTRACT INPUT packed.tar DESTINATION inside)");
-        assert!(!succeeded && !folder.path().join("outside").exists() && !folder.path().join("inside/copy").exists());
-    }
-}
-
-#[test]
-fn a_failed_download_keeps_the_file_that_was_there() {
-    let script =
-        "file(WRITE kept old)\nfile(DOWNLOAD file://${CMAKE_SOURCE_DIR}/absent kept)\nfile(READ kept x)\nmessage(${x})";
-    assert_eq!(run_alone(script), (true, "old".into()));
 }

@@ -1,7 +1,7 @@
 //! The host that acts on this machine.
 
 use std::fs::{self, OpenOptions, Permissions};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt};
 use std::time::{Duration, SystemTime};
 
@@ -13,6 +13,7 @@ use super::{
     Claim, DirectoryEntry, FileKind, Finished, Host, Metadata, Permission, Process, Progress, Request, Sink, Source,
     Stream, System, TransferFault, output, writing,
 };
+use crate::limits::LONGEST_VALUE;
 
 #[derive(Default)]
 pub struct RealHost;
@@ -51,7 +52,16 @@ fn describe(metadata: fs::Metadata) -> io::Result<Metadata> {
 
 impl Host for RealHost {
     fn read(&self, path: &[u8]) -> io::Result<Vec<u8>> {
-        fs::read(to_native(path))
+        let file = fs::File::open(to_native(path))?;
+        let (metadata, mut content) = (file.metadata()?, Vec::new());
+        content.try_reserve_exact(usize::try_from(metadata.len()).unwrap_or(usize::MAX))?;
+        // A device or a pipe may have no end.
+        let mut source = file.take(if metadata.is_file() { u64::MAX } else { LONGEST_VALUE as u64 });
+        source.read_to_end(&mut content)?;
+        match source.limit() {
+            0 => Err(io::Error::new(io::ErrorKind::FileTooLarge, "It reaches the limit of 1 GiB.")),
+            _ => Ok(content),
+        }
     }
 
     fn open(&self, path: &[u8]) -> io::Result<Box<dyn Source>> {

@@ -38,18 +38,23 @@ impl Command for Read {
                 _ => {}
             }
         }
+        limits::check_length(content.len() << u8::from(self.hex))?;
         store(cx, &self.out, if self.hex { hex(&content) } else { as_text(content, limit).into() })
     }
 }
 
 /// Reads no more than a limit needs. Text may lose half its bytes, and needs to know whether its last line ends.
 fn read_start(source: impl io::Read, limit: Option<usize>, is_hex: bool, content: &mut Vec<u8>) -> io::Result<()> {
+    const LONGEST: u64 = limits::LONGEST_VALUE as u64;
     let most = limit.map_or(u64::MAX, |limit| (limit as u64).saturating_mul(if is_hex { 1 } else { 2 }));
-    let mut start = source.take(most);
+    let mut start = source.take(most.min(LONGEST >> u8::from(is_hex)));
     start.read_to_end(content)?;
-    if !is_hex && start.limit() == 0 && !content.ends_with(b"\n") {
+    if !is_hex && most < LONGEST && start.limit() == 0 && !content.ends_with(b"\n") {
         content.extend(
-            io::BufReader::new(start.into_inner()).bytes().map_while(io::Result::ok).find(|&byte| byte == b'\n'),
+            io::BufReader::new(start.into_inner().take(LONGEST))
+                .bytes()
+                .map_while(io::Result::ok)
+                .find(|&byte| byte == b'\n'),
         );
     }
     Ok(())

@@ -1,7 +1,9 @@
 //! `file(STRINGS)`.
 
+use std::io::{self, Read};
 use std::sync::Arc;
 
+use interpreter::host::FileKind;
 use interpreter::prelude::*;
 use pattern::Pattern;
 
@@ -118,14 +120,16 @@ impl Strings {
             ENCODINGS.into_iter().find(|(known, ..)| name == known).ok_or_else(unknown)
         };
         let (named, file) = (self.encoding.as_ref().map(named).transpose()?, from_source(cx, &self.file));
-        let content =
-            cx.host.read(&file).or_else(|error| if cx.host.is_directory(&file) { Ok(Vec::new()) } else { Err(error) });
-        let mut content = content.map_err(|_| Error::usage(cat!("STRINGS file \"", file, "\" cannot be read.")))?;
+        let input = limit("LIMIT_INPUT", &self.limit_input)?;
+        let mut content = content_of(cx, &file, input).map_err(|error| match error.kind() {
+            io::ErrorKind::FileTooLarge => Error::beyond_limit(limits::TOO_LONG),
+            _ => Error::usage(cat!("STRINGS file \"", file, "\" cannot be read.")),
+        })?;
         if let Some(binary) = (!self.no_hex_conversion).then(|| decode_records(&content)).flatten() {
             content = binary;
         }
         let marked = ENCODINGS.into_iter().find(|(_, mark, _)| content.starts_with(mark));
-        content.truncate(limit("LIMIT_INPUT", &self.limit_input)?.unwrap_or(usize::MAX));
+        content.truncate(input.unwrap_or(usize::MAX));
         content.drain(..marked.map_or(0, |(_, mark, _)| mark.len().min(content.len())));
         let Some((name, _, width @ 2..)) = named.or(marked) else { return Ok((content, named.or(marked).is_some())) };
         let narrow = |unit: &[u8]| {
@@ -159,6 +163,21 @@ impl Strings {
             collector.offer(&current);
         }
     }
+}
+
+/// All of a file, whose records may need decoding, but only as much of a device as is wanted.
+fn content_of(cx: &Context, file: &[u8], wanted: Option<usize>) -> io::Result<Vec<u8>> {
+    let is_device = |&count: &usize| {
+        count < limits::LONGEST_VALUE && cx.host.metadata(file).is_ok_and(|found| found.kind == FileKind::Other)
+    };
+    let Some(count) = wanted.filter(is_device) else {
+        return cx
+            .host
+            .read(file)
+            .or_else(|error| if cx.host.is_directory(file) { Ok(Vec::new()) } else { Err(error) });
+    };
+    let mut content = Vec::new();
+    cx.host.open(file)?.take(count as u64).read_to_end(&mut content).map(|_| content)
 }
 
 /// The data of an Intel hex or Motorola S-record file.
