@@ -161,6 +161,8 @@ impl Host for DryHost {
     }
 
     fn write(&self, path: &[u8], content: &[u8]) -> io::Result<()> {
+        // A real write fails without its folder, and the caller then makes it.
+        self.create_directories(path::parent(&path::absolute(path, &self.here)))?;
         self.put(path, Node::File(content.to_vec().into(), self.now()))
     }
 
