@@ -6,6 +6,14 @@ use engine::analysis::{Analysis, Finding, Subject};
 use engine::{Configure, Host, RealHost};
 use model::{ByteSlice, Severity};
 
+/// A project in `/nowhere` that exists in a buffer alone.
+fn project(lists: &str) -> Analysis {
+    let (source_dir, binary_dir) = (Some("/nowhere".into()), Some("/nowhere/build".into()));
+    let mut analysis = Analysis::new(Subject::Project(Configure { source_dir, binary_dir, ..Configure::default() }));
+    analysis.buffers.push(("/nowhere/CMakeLists.txt".into(), lists.into()));
+    analysis
+}
+
 #[test]
 fn analyses_on_several_threads_keep_apart() {
     let (host, before) = (Arc::new(RealHost) as Arc<dyn Host>, RealHost.environment());
@@ -15,10 +23,7 @@ fn analyses_on_several_threads_keep_apart() {
              project(p C)\nfile(WRITE ${{CMAKE_BINARY_DIR}}/made.c \"\")\nadd_executable(app ${{CMAKE_BINARY_DIR}}/made.c)\n\
              target_compile_definitions(app PRIVATE NUMBER=$ENV{{NUMBER}})\n"
         );
-        let (source_dir, binary_dir) = (Some("/nowhere".into()), Some("/nowhere/build".into()));
-        let mut analysis =
-            Analysis::new(Subject::Project(Configure { source_dir, binary_dir, ..Configure::default() }));
-        analysis.buffers.push(("/nowhere/CMakeLists.txt".into(), lists.into()));
+        let analysis = project(&lists);
         let evaluation = analysis.run(&host).unwrap();
         let compiles = evaluation.compile_commands(&evaluation.targets());
         assert_eq!(compiles[0].source, "/nowhere/build/made.c");
@@ -35,10 +40,8 @@ fn is_unknown_after(code: &str) -> bool {
          {}\nmessage(STATUS \"${{X}}\")",
         code.replace(") ", ")\n")
     );
-    let (source_dir, binary_dir) = (Some("/nowhere".into()), Some("/nowhere/build".into()));
-    let mut analysis = Analysis::new(Subject::Project(Configure { source_dir, binary_dir, ..Configure::default() }));
+    let mut analysis = project(&lists);
     let files = [
-        ("CMakeLists.txt", &*lists),
         ("sets.cmake", "set(X 1)"),
         ("above/CMakeLists.txt", "set(X 1 PARENT_SCOPE)"),
         ("local/CMakeLists.txt", "set(X 1)"),
@@ -63,6 +66,10 @@ fn whatever_a_guess_decides_is_unknown_and_raises_no_error() {
         "macro(m) set(X 1) endmacro() if(GUESS) m() endif()",
         "function(f) f() set(X 1 PARENT_SCOPE) endfunction() if(GUESS) f() endif()",
         "function(f out) set(${out} 1 PARENT_SCOPE) endfunction() if(GUESS) f(X) endif()",
+        "function(f) set(X ${GUESS} 1) set(X ${X} PARENT_SCOPE) set(X 1) endfunction() f()",
+        "function(f) set(X a${GUESS} CACHE STRING text) endfunction() f()",
+        "block(PROPAGATE X) set(X a${GUESS}) endblock()",
+        "function(f) set(X a${GUESS}) return(PROPAGATE X) endfunction() f()",
         "if(GUESS) include(sets.cmake) endif()",
         "if(GUESS) add_subdirectory(above) endif()",
         "if(GUESS) find_package(Some) endif() set(X ${SOME_LIBRARIES})",
@@ -92,10 +99,21 @@ fn what_no_guess_decides_is_known() {
         "set(X 1) if(GUESS) list(LENGTH X Y) message(X) endif()",
         "function(f) set(X 1) endfunction() if(GUESS) f() endif()",
         "if(GUESS) add_subdirectory(local) endif()",
+        "if(NOT GUESS) add_subdirectory(local) endif()",
+        "function(f X) endfunction() f(a${GUESS})",
         "function(f) if(NOT GUESS) return() endif() endfunction() f() set(X 1)",
         "foreach(each a) if(NOT GUESS) break() endif() endforeach() set(X 1)",
         "set_property(GLOBAL PROPERTY P 1) get_property(X GLOBAL PROPERTY P)",
     ] {
         assert!(!is_unknown_after(code), "{code}");
     }
+}
+
+#[test]
+fn the_bundled_files_are_there_before_any_configure_has_written_them() {
+    let lists = "cmake_minimum_required(VERSION 3.25)\nproject(p NONE)\ninclude(CTest)";
+    let mut analysis = project(lists);
+    analysis.environment.push(("XDG_CACHE_HOME".into(), "/nowhere/cache".into()));
+    let findings = analysis.run(&(Arc::new(RealHost) as Arc<dyn Host>)).unwrap().findings;
+    assert!(findings.iter().all(|it| it.diagnostic.severity != Severity::Error), "{findings:?}");
 }

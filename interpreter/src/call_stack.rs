@@ -106,8 +106,8 @@ impl Context {
     }
 
     /// How many variable scopes enclose the current one.
-    pub fn scope_depth(&self) -> u32 {
-        self.scopes.depth()
+    pub fn scope_depth(&self) -> usize {
+        self.scopes.depth() as usize
     }
 
     /// Notes that a `block()` has opened or closed a scope.

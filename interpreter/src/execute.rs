@@ -9,7 +9,7 @@ use crate::foreach::Loop;
 use crate::macros::MacroFrame;
 use crate::policy_stack::PolicyMark;
 use crate::program::{Block, Op, Program};
-use crate::{Arguments, Context, Error, Invocation, Isolation, Result};
+use crate::{Access, Arguments, Context, Error, Invocation, Isolation, Result};
 
 /// Where evaluation goes after a command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -340,6 +340,7 @@ impl Context {
 
     fn propagate(&mut self, names: &[Symbol]) {
         for &name in names {
+            self.tell_observer(|observer, cx| observer.accessed(cx, name, Access::Read));
             self.assign_in_parent(name, self.scopes.get(name).cloned());
         }
     }

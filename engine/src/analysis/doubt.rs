@@ -7,7 +7,8 @@ use interpreter::{Code, Context};
 use model::{ByteSlice, Diagnostic, Severity, Symbol, Value};
 use toolchain::probe::Prober;
 
-use super::skipped::{Guessed, Skipped};
+use super::guessed::Guessed;
+use super::skipped::Skipped;
 use super::subjects::{expanded, is_among, others_read, others_written};
 
 /// These fail by what is on disk or by what the script has concluded, not by their arguments alone.
@@ -51,15 +52,13 @@ pub struct Doubt {
     regions: Vec<Region>,
     current: Current,
     skipped: Skipped,
-    /// The guessed variables that a certain value hides, each with the depth of the scope that has that value.
-    hidden: Vec<(u32, Value)>,
     has_failed: bool,
 }
 
 impl Doubt {
     pub fn new(prober: Prober, host: Arc<DryHost>) -> Doubt {
-        let (regions, current, skipped, hidden) = Default::default();
-        Doubt { prober, host, regions, current, skipped, hidden, has_failed: false }
+        let (regions, current, skipped) = Default::default();
+        Doubt { prober, host, regions, current, skipped, has_failed: false }
     }
 
     fn guesses(&self) -> usize {
@@ -117,9 +116,7 @@ impl Doubt {
             self.regions.push(Region { kind: Kind::Call, depth, is_guessed, is_undecided: false });
         }
         while self.regions.pop_if(|region| region.depth > depth).is_some() {}
-        while let Some((_, name)) = self.hidden.pop_if(|(scope, _)| *scope > cx.scope_depth()) {
-            guessed.variables.insert(name);
-        }
+        guessed.enter(cx.scope_depth());
     }
 
     /// The running function or file and its blocks, innermost first.
@@ -157,13 +154,15 @@ impl Doubt {
         is_guessed
     }
 
-    /// Notes a write to the scope of some depth, and tells whether its value is guessed.
-    pub fn write(&mut self, cx: &Context, name: Symbol, scope: u32, guessed: &mut Guessed) -> bool {
+    /// Notes a write, and tells whether its value is guessed.
+    pub fn write(&mut self, cx: &Context, name: Symbol, is_above: bool, guessed: &mut Guessed) -> bool {
         let (name, is_guessed) = (cx.model.symbols.name(name), self.rests_on_guess());
-        if is_guessed {
-            guessed.variables.insert(name.clone());
-        } else if guessed.variables.remove(name) && scope > 0 {
-            self.hidden.push((scope, name.clone()));
+        if is_above {
+            guessed.assign_above(name, is_guessed);
+        } else if is_guessed && cx.get_normal(name).is_none() && cx.cached(name).is_some() {
+            guessed.add_everywhere(name);
+        } else {
+            guessed.assign(name, is_guessed);
         }
         is_guessed
     }

@@ -3,6 +3,7 @@
 mod doubt;
 mod evaluation;
 mod explain;
+mod guessed;
 mod recorder;
 mod skipped;
 mod subjects;

@@ -12,7 +12,7 @@ use toolchain::probe::Prober;
 
 use super::Analysis;
 use super::doubt::Doubt;
-use super::skipped::Guessed;
+use super::guessed::Guessed;
 
 /// An unfinished loop must not keep an editor busy. The largest projects run a few million.
 const MOST_COMMANDS: usize = 50_000_000;
@@ -60,6 +60,13 @@ pub(super) struct Facts {
     pub findings: Vec<Finding>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Use {
+    Read,
+    Write,
+    WriteAbove,
+}
+
 pub(super) struct Recorder {
     facts: Rc<RefCell<Facts>>,
     doubt: Doubt,
@@ -88,13 +95,13 @@ impl Recorder {
         Recorder { facts, doubt, bundled, sampled, followed, file, site, is_bundled: false, count: 0 }
     }
 
-    /// `scope` is the depth of the one that is written, and `None` for a read.
-    fn note(&mut self, cx: &mut Context, name: Symbol, scope: Option<u32>, value: &dyn Fn(&Context) -> Option<Value>) {
-        let ((site, is_sampled), is_written) = (self.site, scope.is_some());
+    fn note(&mut self, cx: &mut Context, name: Symbol, usage: Use, value: &dyn Fn(&Context) -> Option<Value>) {
+        let ((site, is_sampled), is_written) = (self.site, usage != Use::Read);
         let mut facts = self.facts.borrow_mut();
-        let is_guessed = match scope {
-            Some(scope) => self.doubt.write(cx, name, scope, &mut facts.guessed),
-            None => self.doubt.read(cx, name, &facts.guessed),
+        facts.guessed.enter(cx.scope_depth());
+        let is_guessed = match usage {
+            Use::Read => self.doubt.read(cx, name, &facts.guessed),
+            _ => self.doubt.write(cx, name, usage == Use::WriteAbove, &mut facts.guessed),
         };
         if facts.files.is_empty() || self.is_bundled && (!is_written || cx.model.symbols.name(name).starts_with(b"_")) {
             return;
@@ -146,11 +153,11 @@ impl Observer for Recorder {
 
     fn accessed(&mut self, cx: &mut Context, name: Symbol, access: Access) {
         let is_written = matches!(access, Access::Modified | Access::Removed);
-        self.note(cx, name, is_written.then(|| cx.scope_depth()), &|cx| cx.get_symbol(name).cloned());
+        self.note(cx, name, if is_written { Use::Write } else { Use::Read }, &|cx| cx.get_symbol(name).cloned());
     }
 
     fn assigned_above(&mut self, cx: &mut Context, name: Symbol, value: Option<&Value>) {
-        self.note(cx, name, Some(cx.scope_depth().saturating_sub(1)), &|_| value.cloned());
+        self.note(cx, name, Use::WriteAbove, &|_| value.cloned());
     }
 
     fn reported(&mut self, cx: &mut Context, diagnostic: &Diagnostic) {

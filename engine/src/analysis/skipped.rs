@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use interpreter::{Code, Context};
 use model::{Value, cat, path};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::guessed::Guessed;
 use super::subjects::{expanded, is_among, others_written, plain_names, variables_written};
 
 /// Calls and includes further in than this are not looked at.
@@ -15,37 +16,6 @@ const DEEPEST: usize = 16;
 const CACHING: &str = "option cmake_dependent_option find_* check_* try_*";
 /// These write variables and targets whose names start with their first argument.
 const PREFIXING: &str = "find_package pkg_check_modules pkg_search_module fetchcontent_*";
-
-/// Names whose meaning rests on a guess.
-#[derive(Default)]
-pub struct Guessed {
-    pub variables: FxHashSet<Value>,
-    /// Targets, properties, files and environment variables.
-    pub others: FxHashSet<Value>,
-    /// In lower case: the packages that were not looked for.
-    prefixes: FxHashSet<Value>,
-}
-
-impl Guessed {
-    pub fn has_variable(&self, name: &[u8], is_set: bool) -> bool {
-        self.variables.contains(name) || !is_set && self.has_prefix(name, b'_')
-    }
-
-    pub fn has_other(&self, name: &[u8]) -> bool {
-        self.others.contains(name) || self.has_prefix(name, b':')
-    }
-
-    fn has_prefix(&self, name: &[u8], separator: u8) -> bool {
-        let mut ends = (0..name.len()).filter(|&end| name[end] == separator);
-        !self.prefixes.is_empty() && ends.any(|end| self.prefixes.contains(&Value::new(&name[..end]).lower()))
-    }
-
-    fn add(&mut self, more: &Guessed) {
-        self.variables.extend(more.variables.iter().cloned());
-        self.others.extend(more.others.iter().cloned());
-        self.prefixes.extend(more.prefixes.iter().cloned());
-    }
-}
 
 #[derive(Default)]
 pub struct Skipped {
@@ -57,7 +27,9 @@ pub struct Skipped {
 
 impl Skipped {
     pub fn add_writes(&mut self, cx: &mut Context, code: &Code, guessed: &mut Guessed) {
-        self.scan(cx, code, false, 0, guessed);
+        let mut writes = Guessed::default();
+        self.scan(cx, code, false, 0, &mut writes);
+        guessed.add(&writes);
     }
 
     /// `is_local` says that the code has a scope of its own.
