@@ -1,5 +1,7 @@
 //! The header search directories of a compile command.
 
+use std::cell::LazyCell;
+
 use model::{OrderedSet, Value, path, text};
 use rustc_hash::FxHashSet;
 
@@ -38,13 +40,15 @@ impl Unit<'_> {
         implicit.extend(
             implicit.iter().any(|directory| directory.ends_with(b"/usr/include")).then(|| "/usr/include".into()),
         );
-        let mut implicit: FxHashSet<_> =
-            implicit.iter().chain(&standard).map(|directory| generator.real_path(directory)).collect();
-        // What `CPATH` adds is searched like `-I`, so naming it again keeps its place.
-        generator
-            .search_variable
-            .split(|&byte| byte == b':')
-            .for_each(|directory| _ = implicit.remove(&generator.real_path(&directory.into())));
+        let implicit = LazyCell::new(|| {
+            let mut real: FxHashSet<_> =
+                implicit.iter().chain(&standard).map(|directory| generator.real_path(directory)).collect();
+            // What `CPATH` adds is searched like `-I`, so naming it again keeps its place.
+            for directory in generator.search_variable.split(|&byte| byte == b':') {
+                real.remove(&generator.real_path(&directory.into()));
+            }
+            real
+        });
         all.extend(
             named
                 .iter()

@@ -24,11 +24,13 @@ pub fn normalize(path: &[u8]) -> Value {
     if is_normal(path) { path.into() } else { tidied(path) }
 }
 
-/// Quick, and false for a few that are, such as those with hidden names.
+/// Quick, and false for a few that are, such as `/..a`.
 fn is_normal(path: &[u8]) -> bool {
-    let is_odd = |(byte, next): (&u8, &u8)| (*byte == b'/') & ((*next == b'/') | (*next == b'.'));
-    let pairs = path.iter().zip(path.get(1..).unwrap_or_default());
-    !path.starts_with(b".") && !path.ends_with(b"/") && !pairs.fold(false, |found, pair| found | is_odd(pair))
+    let is_mark = |byte: u8| (byte == b'/') | (byte == b'.');
+    let is_odd = |((&a, &b), &c): ((&u8, &u8), &u8)| (a == b'/') & ((b == b'/') | (b == b'.') & is_mark(c));
+    let from = |start: usize| path.get(start..).unwrap_or_default();
+    let has_odd = || path.iter().zip(from(1)).zip(from(2)).fold(false, |found, triple| found | is_odd(triple));
+    !path.starts_with(b".") && !path.last().is_some_and(|&last| is_mark(last)) && !has_odd()
 }
 
 fn tidied(path: &[u8]) -> Value {
@@ -127,6 +129,16 @@ pub fn from_native(path: impl AsRef<OsStr>) -> Value {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_path_that_passes_for_normal_needs_no_tidying() {
+        for length in 0..8 {
+            for number in 0..3_usize.pow(length) {
+                let path: Vec<u8> = (0..length).map(|place| b"/.a"[number / 3_usize.pow(place) % 3]).collect();
+                assert_eq!(normalize(&path), tidied(&path), "{}", path.escape_ascii());
+            }
+        }
+    }
 
     #[test]
     fn normalizing_keeps_only_the_leading_parents_of_a_relative_path() {

@@ -93,8 +93,20 @@ impl<'a> Seeder<'a> {
         Seeder { scope, language }
     }
 
+    // Each probe seeds hundreds of names, and a general search costs more to set up than this takes.
+    fn with_language(&self, text: &str) -> Vec<u8> {
+        let (mut done, mut rest) = (Vec::with_capacity(text.len() + 8), text.as_bytes());
+        while let Some(at) = rest.array_windows().position(|part| part == b"{L}") {
+            done.extend_from_slice(&rest[..at]);
+            done.extend_from_slice(self.language.as_bytes());
+            rest = &rest[at + "{L}".len()..];
+        }
+        done.extend_from_slice(rest);
+        done
+    }
+
     pub fn get(&self, name: &str) -> Option<Value> {
-        self.scope.get(name.replace("{L}", self.language).as_bytes())
+        self.scope.get(&self.with_language(name))
     }
 
     pub fn value(&self, name: &str) -> Value {
@@ -102,7 +114,7 @@ impl<'a> Seeder<'a> {
     }
 
     pub fn set(&mut self, name: &str, value: impl Into<Value>) {
-        self.scope.set(name.replace("{L}", self.language).as_bytes(), value.into());
+        self.scope.set(&self.with_language(name), value.into());
     }
 
     pub fn version(&self) -> Value {
@@ -135,8 +147,8 @@ impl<'a> Seeder<'a> {
         if !template.contains('{') {
             return Value::constant(template);
         }
-        let template = template.replace("{L}", self.language);
-        let (mut text, mut rest) = (Vec::new(), template.as_bytes());
+        let template = self.with_language(template);
+        let (mut text, mut rest) = (Vec::new(), &template[..]);
         while let Some((before, reference)) = rest.split_once_str("${")
             && let Some((name, after)) = reference.split_once_str("}")
         {

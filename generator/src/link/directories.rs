@@ -21,6 +21,10 @@ impl SearchPath {
         self.directories.entry(path::tidy(directory)).or_default().extend(names);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.directories.is_empty()
+    }
+
     /// Without the directories that the tool searches anyway.
     pub fn ordered(mut self, generator: &Generator, implicit: &FxHashSet<Value>) -> Vec<Value> {
         let is_implicit =

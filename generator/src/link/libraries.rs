@@ -303,6 +303,8 @@ impl Builder<'_> {
             .elements()
             .chain(with_architecture)
             .chain(head.setting("CMAKE_{}_IMPLICIT_LINK_DIRECTORIES", language).elements());
+        let is_needed = self.paths.iter().any(|search| !search.is_empty());
+        let implicit = implicit.take_while(|_| is_needed);
         let implicit: FxHashSet<_> = implicit.map(|directory| head.generator.real_path(&directory)).collect();
         let [link_directories, runtime_directories, indirect_directories] =
             self.paths.map(|search| search.ordered(head.generator, &implicit));

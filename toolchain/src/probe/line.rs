@@ -166,6 +166,10 @@ impl Line {
         valued: &[(&str, Meaning)],
         for_linker: &mut Vec<Value>,
     ) -> Option<()> {
+        // Warnings are most of many lines, and are in no table.
+        if word.starts_with(b"-W") && word.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'-') {
+            return Some(());
+        }
         if starts_with_any(&word, OPAQUE) && !starts_with_any(&word, "-Wp,-D -Wp,-U") {
             return None;
         }
