@@ -220,13 +220,37 @@ fn a_module_that_is_installed_for_cmake_goes_below_the_prefix() {
 }
 
 #[test]
-fn a_link_feature_is_refused_among_the_libraries_to_exclude() {
-    let body = "add_library(offer INTERFACE)
-        set_property(TARGET offer PROPERTY INTERFACE_LINK_LIBRARIES_DIRECT_EXCLUDE $<LINK_LIBRARY:WHOLE_ARCHIVE,m>)
-        add_executable(user user.c)
-        target_link_libraries(user PRIVATE offer)";
-    let project = Project::new("C", body);
+fn mistakes_that_only_generating_shows_are_refused() {
+    let mistakes = [
+        (
+            "add_library(offer INTERFACE)
+            set_property(TARGET offer PROPERTY INTERFACE_LINK_LIBRARIES_DIRECT_EXCLUDE $<LINK_LIBRARY:WHOLE_ARCHIVE,m>)
+            target_link_libraries(user offer)",
+            "$<LINK_LIBRARY:...> may only be used",
+        ),
+        ("target_link_libraries(user $<TARGET_RUNTIME_DLLS:user>)", "SOURCES themselves"),
+        ("set_property(TARGET user PROPERTY LINK_LIBRARIES \"::@(99)\")", "the target was not found"),
+        ("add_custom_target(run COMMAND echo $<1:$<OUTPUT_CONFIG:a>>)", "known generator expression"),
+        ("set_property(GLOBAL PROPERTY GLOBAL_DEPENDS_DEBUG_MODE ON)", "not implement GLOBAL_DEPENDS_DEBUG_MODE"),
+    ];
+    let project = Project::new("C", "");
     project.write("user.c", "");
-    let (status, output) = project.configure();
-    assert!(status == 1 && output.contains("$<LINK_LIBRARY:...> may only be used"), "{output}");
+    for (mistake, complaint) in mistakes {
+        project.describe("C", &format!("add_executable(user user.c)\n{mistake}"));
+        let (status, output) = project.configure();
+        assert!(status == 1 && output.contains(complaint), "{output}");
+    }
+}
+
+#[test]
+fn make_announces_no_rule_without_rule_messages() {
+    for (wanted, is_announced) in [("ON", true), ("OFF", false)] {
+        let body = format!(
+            "set_property(GLOBAL PROPERTY RULE_MESSAGES {wanted})\nadd_custom_target(t ALL true COMMENT Hello)"
+        );
+        let project = Project::new("NONE", &body);
+        assert_eq!(project.configure().0, 0);
+        let (status, output) = project.run(RMAKE, &["--build", "build"]);
+        assert_eq!((status, output.contains("Hello")), (0, is_announced), "{output}");
+    }
 }

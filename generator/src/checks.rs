@@ -83,9 +83,12 @@ impl<'a> Generator<'a> {
         let is_misplaced = |name: &&str| is_single && self.model.variable(model::DirectoryId::ROOT, name).is_some();
         if let Some(name) = of_many.into_iter().find(is_misplaced) {
             let generator = self.top_variable("CMAKE_GENERATOR");
-            self.report(Diagnostic::bare_error(format!(
-                "Generator\n  {generator}\ndoes not support variable\n  {name}\nbut it has been specified.\n"
-            )));
+            let text =
+                format!("Generator\n  {generator}\ndoes not support variable\n  {name}\nbut it has been specified.");
+            self.error(&model::Backtrace::NONE, text);
+        }
+        if self.model.properties.is_on("GLOBAL_DEPENDS_DEBUG_MODE") {
+            self.error(&model::Backtrace::NONE, "rmake does not implement GLOBAL_DEPENDS_DEBUG_MODE.  Use --graphviz.");
         }
         let mut owners = rustc_hash::FxHashMap::default();
         for id in self

@@ -101,6 +101,11 @@ impl<'a> Unit<'a> {
         self.joined_variable([before.as_bytes(), language.as_bytes(), after.as_bytes().get(2..).unwrap_or_default()])
     }
 
+    /// `CMAKE_<language>_<name>`, or where that is not set `CMAKE_<name>`.
+    pub fn language_or_general(&self, language: &str, name: &str) -> &'a Value {
+        self.find_variable(cat!("CMAKE_", language, "_", name)).unwrap_or_else(|| self.variable(cat!("CMAKE_", name)))
+    }
+
     fn joined_variable(&self, parts: [&[u8]; 3]) -> &'a Value {
         let mut name = smallvec::SmallVec::<[u8; 96]>::new();
         parts.iter().for_each(|part| name.extend_from_slice(part));

@@ -222,7 +222,10 @@ fn append(cx: &mut Context, addition: CustomCommand, scans_depends: bool) -> Res
         )));
     };
     if scans_depends && directory.custom_commands[position].codegen {
-        cx.report(model::Diagnostic::bare_error("Cannot append IMPLICIT_DEPENDS to existing CODEGEN custom command."));
+        cx.report(model::Diagnostic::error(
+            &model::Backtrace::NONE,
+            "Cannot append IMPLICIT_DEPENDS to existing CODEGEN custom command.",
+        ));
         return Err(Error::REPORTED);
     }
     directory.custom_commands[position].lines.extend(addition.lines);

@@ -46,7 +46,6 @@ const PROPERTIES: &[(Applies, &str)] = &[
     (COMPILED, "BUILD_RPATH BUILD_RPATH_USE_ORIGIN BUILD_WITH_INSTALL_RPATH SKIP_BUILD_RPATH MACOSX_RPATH"),
     (COMPILED, "INSTALL_RPATH INSTALL_RPATH_USE_LINK_PATH INSTALL_REMOVE_ENVIRONMENT_RPATH INSTALL_NAME_DIR"),
     (COMPILED, "LINK_SEARCH_START_STATIC LINK_SEARCH_END_STATIC LINK_DEPENDS_NO_SHARED LINK_LIBRARIES_STRATEGY"),
-    (LIBRARY, "DLL_NAME_WITH_SOVERSION WINDOWS_EXPORT_ALL_SYMBOLS"),
     (LINKED, "LINKER_TYPE LINK_WARNING_AS_ERROR"),
     (LIBRARY, "<CONFIG>_POSTFIX"),
     (EXECUTABLE, "CROSSCOMPILING_EMULATOR TEST_LAUNCHER"),
@@ -143,8 +142,8 @@ pub fn initialize(cx: &mut Context, target: &mut Target) {
     }
     *cx.state() = table;
     if BUILT(target)
-        && EXECUTABLE(target)
-        && let Some(exports) = cx.get("CMAKE_EXECUTABLE_ENABLE_EXPORTS")
+        && (EXECUTABLE(target) || SHARED(target))
+        && let Some(exports) = cx.get(cat!("CMAKE_", target.kind.name(), "_ENABLE_EXPORTS"))
     {
         target.properties.set("ENABLE_EXPORTS", exports);
     }

@@ -9,3 +9,7 @@ add_library(part STATIC main.c)
 add_executable(program main.c)
 add_executable(book first.text second.text)
 target_compile_definitions(book PRIVATE DRAFT)
+
+set(CMAKE_LINK_LIBRARY_FILE_FLAG -Wl,)
+set(CMAKE_EXTRA_SHARED_LIBRARY_SUFFIXES .shared)
+target_link_libraries(program PRIVATE part libm.shared)

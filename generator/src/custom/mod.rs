@@ -33,7 +33,7 @@ impl<'a> Generator<'a> {
     /// The commands of a build event may read the properties of their target.
     fn command_scope(&'a self, directory: DirectoryId, command: &'a CustomCommand) -> Scope<'a> {
         let (head, current, outputs) = (command.target, command.target, Some(self));
-        Scope { head, current, outputs, ..Scope::new(self, directory, &command.origin) }
+        Scope { head, current, outputs, is_command_word: true, ..Scope::new(self, directory, &command.origin) }
     }
 
     /// The configuration that runs a command in this one's place, because both would make the same file.
@@ -51,7 +51,7 @@ impl<'a> Generator<'a> {
     }
 
     fn full_paths(&'a self, directory: DirectoryId, command: &'a CustomCommand, names: &[Value]) -> Vec<Value> {
-        let scope = self.command_scope(directory, command);
+        let scope = Scope { is_command_word: false, ..self.command_scope(directory, command) };
         let full = |name: Value| path::absolute(&name, &self.model[directory].binary_dir);
         names.iter().flat_map(|name| self.command_word(&scope, name).elements().map(full).collect::<Vec<_>>()).collect()
     }

@@ -88,6 +88,8 @@ pub struct Scope<'a> {
     pub effects: Option<&'a Effects>,
     /// In a custom command, the configuration of its outputs.
     pub outputs: Option<&'a Generator<'a>>,
+    /// The text is a word of a custom command, where an outermost expression may choose a configuration.
+    pub is_command_word: bool,
     /// Shared with the expression whose evaluation has led here.
     pub allowance: Option<&'a Allowance>,
     /// The interface properties that the transitive property being read has already taken in.
@@ -123,6 +125,7 @@ impl<'a> Scope<'a> {
             chain: None,
             effects: None,
             outputs: None,
+            is_command_word: false,
             allowance: None,
             gathered: None,
         }
@@ -188,7 +191,18 @@ impl<'a> Scope<'a> {
     }
 
     fn call(&self, call: &Call) -> Outcome {
+        match self.is_command_word {
+            true => Scope { is_command_word: false, ..*self }.dispatch(call, true),
+            false => self.dispatch(call, false),
+        }
+    }
+
+    fn dispatch(&self, call: &Call, may_choose_configuration: bool) -> Outcome {
+        const UNKNOWN: &str = "Expression did not evaluate to a known generator expression";
         let name = self.join(&call.name)?;
+        if !may_choose_configuration && (name == "OUTPUT_CONFIG" || name == "COMMAND_CONFIG") {
+            return Err(UNKNOWN.into());
+        }
         if let Some(outcome) = logic::short_circuit(self, name.keyword(), call) {
             return outcome;
         }
@@ -202,7 +216,7 @@ impl<'a> Scope<'a> {
         let parameters = |arity: Arity| self.parameters(&name, arity, call);
         let patterned = build::of_compiler(self, name.keyword(), &parameters)
             .or_else(|| targets::of_file(self, name.keyword(), &parameters));
-        patterned.unwrap_or_else(|| Err("Expression did not evaluate to a known generator expression".into()))
+        patterned.unwrap_or_else(|| Err(UNKNOWN.into()))
     }
 
     fn parameters(&self, name: &Value, arity: Arity, call: &Call) -> Outcome<Vec<Value>> {

@@ -70,6 +70,8 @@ fn runtime_dlls(scope: &Scope, given: &[Value]) -> Outcome<OrderedSet<Value>> {
     let refuse = |reason: &str| cat!("Objects of target \"", given[0], "\" referenced but ", reason, ".");
     let target = scope.find_target(&given[0]).ok_or_else(|| refuse("no such target exists"))?;
     match target.kind.is_linked() {
+        // Asking for the sources reports a loop through the target's own links.
+        true if target.sources().is_broken => Err(Value::EMPTY),
         true => Ok(target.runtime_dlls()),
         false => Err(refuse("is not one of the allowed target types (EXECUTABLE, SHARED, MODULE)")),
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use model::{Backtrace, TargetId, TargetKind, Traced, Value, cat};
+use model::{Backtrace, DirectoryId, TargetId, TargetKind, Traced, Value, cat};
 use rustc_hash::FxHashSet;
 
 use crate::expression::{Effects, Purpose, Scope};
@@ -43,16 +43,25 @@ impl<'a> Unit<'a> {
         (self.resolve(words), !effects.varies.get())
     }
 
+    /// The directory that a word stands for, if it is a [`LOOKUP_MARK`].
+    fn marked_directory(&self, word: &[u8]) -> Option<DirectoryId> {
+        match word.strip_prefix(LOOKUP_MARK.as_bytes())? {
+            [] => Some(self.directory),
+            [b'(', number @ .., b')'] => {
+                self.generator.model.directory_ids().nth(model::text::integer(number)? as usize)
+            }
+            _ => None,
+        }
+    }
+
     pub fn resolve(&self, words: Vec<Traced>) -> Vec<Item> {
         let model = self.generator.model;
         let (mut items, mut directory, mut features, mut group_start) =
             (Vec::<Item>::new(), self.directory, Vec::new(), 0);
         for Traced { value, origin } in words {
             let feature_after = |mark: &str| value.strip_prefix(mark.as_bytes())?.strip_suffix(b">").map(Value::new);
-            if let Some(number) = value.strip_prefix(LOOKUP_MARK.as_bytes()) {
-                let number = number.get(1..number.len().saturating_sub(1)).and_then(model::text::integer);
-                directory =
-                    number.and_then(|number| model.directory_ids().nth(number as usize)).unwrap_or(self.directory);
+            if let Some(marked) = self.marked_directory(&value) {
+                directory = marked;
             } else if let Some(feature) = feature_after("<LINK_LIBRARY:") {
                 features.push(feature);
             } else if feature_after("</LINK_LIBRARY:").is_some() {

@@ -28,6 +28,9 @@ pub struct Libraries {
 struct Builder<'a> {
     head: Unit<'a>,
     language: &'a str,
+    /// What goes before the path of a library.
+    file_flag: &'a Value,
+    shared_suffixes: &'a Value,
     result: Libraries,
     /// For linking, for running, and for what is only loaded.
     paths: [SearchPath; 3],
@@ -40,12 +43,15 @@ struct Builder<'a> {
 
 const DLL_SUFFIXES: [&[u8]; 3] = [b".dll.a", b".dll", b".lib"];
 
-/// The name between `lib` and the suffix, and whether the file is an archive.
-fn library_name(file: &[u8]) -> Option<(&[u8], bool)> {
+/// The name between `lib` and the suffix, and whether the file is an archive. `extra` lists more shared suffixes.
+fn library_name<'f>(file: &'f [u8], extra: &Value) -> Option<(&'f [u8], bool)> {
     let is_version = |rest: &[u8]| {
         rest.is_empty() || rest.starts_with(b".") && rest.iter().all(|&byte| byte == b'.' || byte.is_ascii_digit())
     };
-    let shared = file.rfind(".so").filter(|&at| is_version(&file[at + 3..])).map(|at| (&file[..at], false));
+    let shared = file.rfind(".so").filter(|&at| is_version(&file[at + 3..])).map(|at| &file[..at]);
+    let shared = shared
+        .or_else(|| extra.elements().find_map(|suffix| file.strip_suffix(suffix.bytes())))
+        .map(|stem| (stem, false));
     let (stem, is_archive) = file.strip_suffix(b".a").map(|stem| (stem, true)).or(shared)?;
     (!stem.contains(&b'/') && !stem.contains(&b':')).then(|| (stem.strip_prefix(b"lib").unwrap_or(stem), is_archive))
 }
@@ -53,16 +59,7 @@ fn library_name(file: &[u8]) -> Option<(&[u8], bool)> {
 impl<'a> Unit<'a> {
     pub fn libraries(&self) -> &'a Libraries {
         self.memo().libraries.get(self, || {
-            let (language, starts_static) = (self.link_language(), self.is_on("LINK_SEARCH_START_STATIC"));
-            let mut builder = Builder {
-                head: *self,
-                language,
-                result: Libraries::default(),
-                paths: Default::default(),
-                starts_static,
-                is_static: starts_static,
-                open_feature: None,
-            };
+            let (language, mut builder) = (self.link_language(), Builder::new(*self));
             for directory in self.distinct(Requirement::LinkDirectories, language) {
                 if !path::is_absolute(&directory.value) {
                     self.policy_problem(
@@ -100,7 +97,22 @@ impl<'a> Unit<'a> {
     }
 }
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
+    fn new(head: Unit<'a>) -> Self {
+        let (language, starts_static) = (head.link_language(), head.is_on("LINK_SEARCH_START_STATIC"));
+        Builder {
+            head,
+            language,
+            file_flag: head.language_or_general(language, "LINK_LIBRARY_FILE_FLAG"),
+            shared_suffixes: head.variable("CMAKE_EXTRA_SHARED_LIBRARY_SUFFIXES"),
+            result: Libraries::default(),
+            paths: Default::default(),
+            starts_static,
+            is_static: starts_static,
+            open_feature: None,
+        }
+    }
+
     fn add_entry(&mut self, entry: &Entry) {
         match entry {
             Entry::Library(item) => self.add_item(item),
@@ -191,7 +203,7 @@ impl Builder<'_> {
                 {
                     self.add_searched(&file);
                 } else {
-                    self.result.line.word(self.head.generator.short(&file));
+                    self.result.line.flag(self.file_flag, &self.head.generator.short(&file));
                 }
                 let loaded = if kind == TargetKind::Unknown { self.loaded_file(&file) } else { loaded_target(unit) };
                 loaded.into_iter().for_each(|(directory, name)| self.paths[1].add(&directory, Some(name)));
@@ -201,7 +213,8 @@ impl Builder<'_> {
 
     /// The directory of a shared library that is given by its full path, and the name by which it is loaded.
     fn loaded_file(&self, file: &Value) -> Option<(Value, Value)> {
-        library_name(path::name(file)).filter(|(_, is_archive)| !is_archive && path::is_absolute(file))?;
+        library_name(path::name(file), self.shared_suffixes)
+            .filter(|(_, is_archive)| !is_archive && path::is_absolute(file))?;
         Some((path::parent(file).into(), self.head.generator.soname(file).unwrap_or_else(|| path::name(file).into())))
     }
 
@@ -227,13 +240,10 @@ impl Builder<'_> {
         }
         let of_dll = DLL_SUFFIXES.iter().filter(|_| self.head.has_dlls()).find_map(|suffix| name.strip_suffix(*suffix));
         let of_dll = of_dll.map(|stem| (stem.strip_prefix(b"lib").unwrap_or(stem), false));
-        let (bare, is_archive) = of_dll.or(library_name(name)).unwrap_or((name, self.starts_static));
+        let (bare, is_archive) =
+            of_dll.or(library_name(name, self.shared_suffixes)).unwrap_or((name, self.starts_static));
         self.search_static(is_archive);
-        let setting = |name: &str| {
-            self.head
-                .find_variable(cat!("CMAKE_", self.language, "_", name))
-                .unwrap_or_else(|| self.head.variable(cat!("CMAKE_", name)))
-        };
+        let setting = |name: &str| self.head.language_or_general(self.language, name);
         self.result.line.build_text(&cat!(setting("LINK_LIBRARY_FLAG"), bare, setting("LINK_LIBRARY_SUFFIX")));
     }
 
@@ -255,7 +265,7 @@ impl Builder<'_> {
             self.add_searched(file);
         } else {
             self.search_static(self.starts_static && loaded.is_none() || self.is_static && file.ends_with(b".a"));
-            self.result.line.word(generator.short(file));
+            self.result.line.flag(self.file_flag, &generator.short(file));
         }
         loaded.into_iter().for_each(|(directory, name)| self.paths[1].add(&directory, Some(name)));
     }

@@ -103,9 +103,7 @@ impl<'a> Unit<'a> {
     pub fn library_words(&self) -> Line {
         let (libraries, mut line) = (self.libraries(), Line::default());
         let language = self.link_language();
-        let search = self
-            .find_variable(cat!("CMAKE_", language, "_LIBRARY_PATH_FLAG"))
-            .unwrap_or_else(|| self.variable("CMAKE_LIBRARY_PATH_FLAG"));
+        let search = self.language_or_general(language, "LIBRARY_PATH_FLAG");
         let standard = self.setting("CMAKE_{}_STANDARD_LINK_DIRECTORIES", language).elements();
         libraries
             .link_directories

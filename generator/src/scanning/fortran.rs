@@ -34,6 +34,8 @@ impl Unit<'_> {
         if let Some(directory) = self.module_directory() {
             line.flag(self.variable("CMAKE_Fortran_MODDIR_FLAG"), &self.generator.short(&directory));
             self.generator.add_directory(directory);
+        } else if let Some(default) = self.find_variable("CMAKE_Fortran_MODDIR_DEFAULT") {
+            line.flag(self.variable("CMAKE_Fortran_MODDIR_FLAG"), default);
         }
     }
 
@@ -60,7 +62,8 @@ impl Unit<'_> {
         let scanner = |scanned: &Line, result: &Line, parts: &Parts| {
             let mut line = self.generator.tool();
             line.text("-E cmake_scan_fortran").line(scanned).line(&output).line(result);
-            line.text(text::digit(self.is_on("Fortran_BUILDING_INTRINSIC_MODULES")));
+            let spellings = ["Fortran_BUILDING_INTRINSIC_MODULES", "Fortran_BUILDING_INSTRINSIC_MODULES"];
+            line.text(text::digit(spellings.iter().any(|name| self.is_on(name))));
             line.line(&parts.includes).line(&parts.flags).clone()
         };
         let scan = |command: Line, description: &str, shown: &Line| {

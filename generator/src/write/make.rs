@@ -147,10 +147,14 @@ impl<'a> Run<'a> {
             .filter(|folder| !folder.is_empty())
             .map(shell::word)
             .collect();
+        let wanted = generator.model.properties.get("RULE_MESSAGES");
+        let is_announced = wanted
+            .map_or_else(|| generator.model.variable(model::DirectoryId::ROOT, "CMAKE_RULE_MESSAGES"), Some)
+            .is_none_or(|wanted| model::text::is_on(wanted));
         let mut preparation = Vec::new();
         preparation.extend((!folders.is_empty()).then(|| cat!("mkdir -p ", list::join_with(folders, " "))));
         preparation.extend(
-            (!recipe.description.is_empty())
+            (is_announced && !recipe.description.is_empty())
                 .then(|| cat!("printf '%s\\n' ", shell::word(&recipe.description.fill(step)))),
         );
         put!(*out, "\n");

@@ -152,6 +152,10 @@ impl Steps<'_> {
                 Target { name: name.clone(), kind: TargetKind::Utility, directory, global: true, ..Target::default() };
             (target.policies, target.origin) = (self.origin.policies, self.origin.origin.clone());
             target.properties.set("EXCLUDE_FROM_ALL", "TRUE");
+            let folders =
+                ["AUTOMOC_TARGETS_FOLDER", "AUTOGEN_TARGETS_FOLDER"].map(|name| self.cx.model.properties.get(name));
+            let folder = folders.into_iter().flatten().chain(self.origin.properties.get("FOLDER")).next();
+            folder.into_iter().for_each(|folder| target.properties.set("FOLDER", folder));
             target.command = Some(Box::new(command));
             self.cx.model.add_target(target)
         });
@@ -179,10 +183,22 @@ impl Steps<'_> {
     }
 
     /// Marks a source that a Qt step makes.
-    fn describe(&mut self, source: &Value, properties: &[(&str, &str)]) {
+    fn describe(&mut self, tool: &str, source: &Value, properties: &[(&str, &str)]) {
         let configurations: Vec<_> =
             self.variable("CMAKE_CONFIGURATION_TYPES").elements().chain([Value::EMPTY]).collect();
-        for file in configurations.iter().map(|name| source.replace("$<CONFIG>", name)) {
+        let files: model::OrderedSet<Value> =
+            configurations.iter().map(|name| source.replace("$<CONFIG>", name).into()).collect();
+        let group = [tool, "AUTOGEN"]
+            .into_iter()
+            .find_map(|kind| self.cx.model.properties.non_empty(cat!(kind, "_SOURCE_GROUP")));
+        if let Some(name) = group.map(|name| name.replace("/", "\\").into()) {
+            self.cx.directory_mut().source_groups.push(model::SourceGroup {
+                name,
+                pattern: None,
+                files: files.clone(),
+            });
+        }
+        for file in files {
             let own = &mut self.cx.directory_mut().source_mut(&file).properties;
             let always = [("SKIP_AUTOGEN", "1"), ("SKIP_LINTING", "1"), ("CXX_SCAN_FOR_MODULES", "0")];
             always.iter().chain(properties).for_each(|&(name, value)| own.set(name, value));
@@ -271,7 +287,7 @@ impl Steps<'_> {
         target.properties.set(VERSION_PROPERTY, &self.version);
         if moc.is_some() {
             target.properties.prepend("SOURCES", &compilation, &origin);
-            self.describe(&compilation, &[]);
+            self.describe("AUTOMOC", &compilation, &[]);
         }
         add_custom_rule(self.cx, command);
         self.add_target(&name, directory, last, vec![prerequisites]);
@@ -310,7 +326,7 @@ impl Steps<'_> {
                 self.cx.directory_mut().inputs.insert(file.clone());
             }
             add_custom_rule(self.cx, command);
-            self.describe(&output, &[("SKIP_UNITY_BUILD_INCLUSION", "ON")]);
+            self.describe("AUTORCC", &output, &[("SKIP_UNITY_BUILD_INCLUSION", "ON")]);
             self.cx.model[self.id].properties.append("SOURCES", &output, &self.origin.origin);
             outputs.push(output);
         }
