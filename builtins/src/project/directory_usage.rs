@@ -1,7 +1,6 @@
 //! Flags and search paths for all targets of a directory.
 
 use interpreter::prelude::*;
-use model::TargetKind;
 
 fn append_each(cx: &mut Context, property: &'static str, entries: &[Value]) -> Result {
     let origin = cx.backtrace();
@@ -169,7 +168,7 @@ impl Command for IncludeDirectories {
         add(&mut directory.properties, &mut directory.system_includes);
         for id in &directory.targets {
             let target = &mut model.targets[id.index()];
-            if !target.imported && target.kind != TargetKind::Interface {
+            if !target.imported {
                 add(&mut target.properties, &mut target.system_includes);
             }
         }

@@ -231,10 +231,8 @@ pub fn add_target(cx: &mut Context, name: &Value, kind: TargetKind, sources: &[V
     let mut target = new_target(cx, name, kind);
     initialize(cx, &mut target);
     let directory = cx.directory();
-    if kind.compiles() {
-        FROM_DIRECTORY.iter().for_each(|name| target.properties.extend_from(&directory.properties, name));
-        target.system_includes = directory.system_includes.clone();
-    }
+    FROM_DIRECTORY.iter().for_each(|name| target.properties.extend_from(&directory.properties, name));
+    target.system_includes = directory.system_includes.clone();
     if matches!(kind, TargetKind::Shared | TargetKind::Module) {
         target.properties.set("POSITION_INDEPENDENT_CODE", "True");
     }
