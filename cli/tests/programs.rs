@@ -232,6 +232,10 @@ fn mistakes_that_only_generating_shows_are_refused() {
         ("set_property(TARGET user PROPERTY LINK_LIBRARIES \"::@(99)\")", "the target was not found"),
         ("add_custom_target(run COMMAND echo $<1:$<OUTPUT_CONFIG:a>>)", "known generator expression"),
         ("set_property(GLOBAL PROPERTY GLOBAL_DEPENDS_DEBUG_MODE ON)", "not implement GLOBAL_DEPENDS_DEBUG_MODE"),
+        (
+            "set(CMAKE_EXPERIMENTAL_EXPORT_BUILD_DATABASE key)\nset(CMAKE_EXPORT_BUILD_DATABASE ON)",
+            "not implement CMAKE_EXPORT_BUILD_DATABASE",
+        ),
     ];
     let project = Project::new("C", "");
     project.write("user.c", "");
@@ -253,4 +257,21 @@ fn make_announces_no_rule_without_rule_messages() {
         let (status, output) = project.run(RMAKE, &["--build", "build"]);
         assert_eq!((status, output.contains("Hello")), (0, is_announced), "{output}");
     }
+}
+
+#[test]
+fn make_runs_a_command_again_when_a_header_of_its_implicit_dependency_changes() {
+    let body = "include_directories(.)
+        add_custom_command(OUTPUT out COMMAND ${CMAKE_COMMAND} -E touch out COMMENT Making IMPLICIT_DEPENDS C main.in)
+        add_custom_target(t ALL DEPENDS out)";
+    let project = Project::new("NONE", body);
+    project.write("main.in", "\u{feff}# include \"near.h\"\r\n#include <absent.h>\r\n");
+    project.write("near.h", "#include <far.h>\n#include \"near.h\"");
+    project.write("far.h", "");
+    assert_eq!(project.configure().0, 0);
+    let makes = || project.run(RMAKE, &["--build", "build"]).1.contains("Making");
+    assert_eq!([makes(), makes()], [true, false]);
+    let header = fs::File::open(project.0.path().join("source/far.h")).unwrap();
+    header.set_modified(std::time::SystemTime::now()).unwrap();
+    assert!(makes());
 }

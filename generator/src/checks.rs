@@ -90,6 +90,11 @@ impl<'a> Generator<'a> {
         if self.model.properties.is_on("GLOBAL_DEPENDS_DEBUG_MODE") {
             self.error(&model::Backtrace::NONE, "rmake does not implement GLOBAL_DEPENDS_DEBUG_MODE.  Use --graphviz.");
         }
+        if !self.top_variable("CMAKE_EXPERIMENTAL_EXPORT_BUILD_DATABASE").is_empty()
+            && model::text::is_on(self.top_variable("CMAKE_EXPORT_BUILD_DATABASE"))
+        {
+            self.error(&model::Backtrace::NONE, "rmake does not implement CMAKE_EXPORT_BUILD_DATABASE.");
+        }
         let mut owners = rustc_hash::FxHashMap::default();
         for id in self
             .model

@@ -9,6 +9,8 @@ pub struct CustomCommand {
     pub byproducts: Vec<Value>,
     pub lines: Vec<Vec<Value>>,
     pub depends: Vec<Value>,
+    /// The files of `IMPLICIT_DEPENDS`, each with its language. They are among `depends` too.
+    pub scanned: Vec<(Value, Value)>,
     pub main_dependency: Option<Value>,
     pub working_directory: Option<Value>,
     pub comment: Option<Value>,

@@ -20,7 +20,7 @@ pub struct AddCustomCommand {
     lines: Vec<(&'static str, Vec<Value>)>,
     depends: Vec<Value>,
     byproducts: Vec<Value>,
-    /// Compilers report headers to Ninja, so these are not needed.
+    /// Pairs of a language and a file.
     implicit_depends: Vec<Value>,
     // CMake takes the last of several values for each of these.
     main_dependency: Vec<Value>,
@@ -132,11 +132,20 @@ impl Command for AddCustomCommand {
             }
         }
         lines.retain(|line| !line.is_empty());
+        let scanned: Vec<_> = self
+            .implicit_depends
+            .as_chunks()
+            .0
+            .iter()
+            .map(|[language, file]| (path::tidy(file), language.clone()))
+            .collect();
+        self.depends.extend(scanned.iter().map(|(file, _)| file.clone()));
         let command = CustomCommand {
             outputs: full_outputs(cx, &self.output, "OUTPUT")?,
             byproducts: full_outputs(cx, &self.byproducts, "BYPRODUCTS")?,
             lines,
             depends: self.depends.iter().filter(|name| !name.is_empty()).map(|name| path::tidy(name)).collect(),
+            scanned,
             main_dependency: self.main_dependency.pop().filter(|name| !name.is_empty()),
             working_directory: self.working_directory.pop(),
             comment: self.comment.pop(),
@@ -155,7 +164,7 @@ impl Command for AddCustomCommand {
         check_programs(&command)?;
         match self.target {
             Some(name) => attach(cx, &name, self.events.last().copied(), command),
-            None if self.append => append(cx, command, !self.implicit_depends.is_empty()),
+            None if self.append => append(cx, command),
             None => {
                 add_custom_rule(cx, command);
                 Ok(())
@@ -212,7 +221,7 @@ pub fn add_custom_rule(cx: &mut Context, command: CustomCommand) {
     directory.custom_commands.push(command);
 }
 
-fn append(cx: &mut Context, addition: CustomCommand, scans_depends: bool) -> Result {
+fn append(cx: &mut Context, addition: CustomCommand) -> Result {
     let (directory, output) = (cx.directory_mut(), &addition.outputs[0]);
     let Some(&position) = directory.custom_outputs.get(output) else {
         return Err(Error::message(cat!(
@@ -221,7 +230,7 @@ fn append(cx: &mut Context, addition: CustomCommand, scans_depends: bool) -> Res
             "\nwhich is not already a custom command output."
         )));
     };
-    if scans_depends && directory.custom_commands[position].codegen {
+    if !addition.scanned.is_empty() && directory.custom_commands[position].codegen {
         cx.report(model::Diagnostic::error(
             &model::Backtrace::NONE,
             "Cannot append IMPLICIT_DEPENDS to existing CODEGEN custom command.",
@@ -230,6 +239,7 @@ fn append(cx: &mut Context, addition: CustomCommand, scans_depends: bool) -> Res
     }
     directory.custom_commands[position].lines.extend(addition.lines);
     directory.custom_commands[position].depends.extend(addition.depends);
+    directory.custom_commands[position].scanned.extend(addition.scanned);
     Ok(())
 }
 

@@ -90,6 +90,7 @@ static TOOLS: &[Tool] = &[
     tool("cmake_autorcc", 3..=MANY, "", "", |cx, words| helped(helpers::qt::autorcc(&*cx.host, words))),
     tool("cmake_collate_modules", 1..=1, "", "", |cx, words| helped(helpers::collate::run(&*cx.host, words))),
     tool("cmake_scan_fortran", 4..=MANY, "", "", |cx, words| helped(helpers::fortran::run(&*cx.host, words))),
+    tool("cmake_scan_includes", 3..=MANY, "", "", |cx, words| helped(helpers::includes::run(&*cx.host, words))),
     tool("cmake_transform_depfile", 4..=6, "", "", |cx, words| helped(generator::transform_depfile(&*cx.host, words))),
     tool("cmake_symlink_library", 3..=3, "", "", files::link_versions),
     tool("cmake_symlink_executable", 2..=2, "", "", files::link_versions),

@@ -115,6 +115,8 @@ impl<'a> Generator<'a> {
                 recipe.keeps_depfile = step.outputs.contains(&self.short(&path::absolute(&given, self.top())));
                 recipe.depfile = Some(Line::of(given));
             }
+        } else if self.build_tool == BuildTool::Make && !command.scanned.is_empty() {
+            self.add_include_scan(&mut recipe, &step.outputs[0], directory, command);
         }
         if recipe.command.len() > LONGEST_COMMAND {
             let script = self.local(cat!("CMakeFiles/scripts/", crate::digest(&step.outputs[0]), ".sh"));
@@ -124,6 +126,38 @@ impl<'a> Generator<'a> {
             ));
         }
         Step { recipe: Some(Arc::new(recipe)), ..step }
+    }
+
+    /// Makes a command depend on what its `IMPLICIT_DEPENDS` include, from the search path of the targets that use it.
+    fn add_include_scan(
+        &'a self,
+        recipe: &mut Recipe,
+        output: &Value,
+        directory: DirectoryId,
+        command: &CustomCommand,
+    ) {
+        let is_user = |unit: &Unit| {
+            unit.is_in_build() && unit.tracing().rules.iter().any(|&rule| std::ptr::eq(self.rule(rule), command))
+        };
+        let mut searched = OrderedSet::default();
+        for user in self.model[directory].targets.iter().map(|&id| self.unit(id)).filter(is_user) {
+            searched
+                .extend(command.scanned.iter().flat_map(|(_, language)| user.include_directories(language.keyword())));
+        }
+        let is_generated = |file: &Value| self.is_generated(file);
+        let files = command.scanned.iter().map(|(name, _)| self.dependency_path(directory, name, &is_generated));
+        let depfile = self.local(cat!("CMakeFiles/d/", crate::digest(output), ".d"));
+        recipe.command.then(Line::of("cd").word(self.working_dir()));
+        recipe.command.then(
+            self.tool()
+                .text("-E cmake_scan_includes")
+                .word(output)
+                .word(&depfile)
+                .words(files)
+                .text("--")
+                .words(searched),
+        );
+        recipe.depfile = Some(Line::of(depfile));
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod collate;
 pub mod fortran;
+pub mod includes;
 pub mod qt;
 mod settings;
 
