@@ -2,7 +2,7 @@
 
 use model::{ByteSlice, OrderedMap, Properties, Value, cat, path, put, text};
 
-use crate::compile::OWN_FLAGS;
+use crate::flags::OWN_FLAGS;
 use crate::sources::{Compiled, Sources};
 use crate::unit::Unit;
 use crate::usage::Requirement;

@@ -6,8 +6,8 @@ use interpreter::Host;
 use model::{Backtrace, DirectoryId, Model, OrderedMap, OrderedSet, TargetId, Traced, Value, cat, path, shell};
 
 use crate::Commands;
-use crate::compile::option_words;
 use crate::expression::Scope;
+use crate::flags::option_words;
 use crate::link::Use;
 use crate::session::Generator;
 use crate::unit::Unit;

@@ -16,6 +16,7 @@ mod depfile;
 mod dll;
 mod expression;
 mod file_sets;
+mod flags;
 mod gpu;
 pub mod graph;
 pub mod helpers;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use model::{ByteSlice, OrderedSet, TargetKind, Value, cat, path, shell, text};
 
-use crate::compile::option_words;
 use crate::expression::{Purpose, Scope};
+use crate::flags::option_words;
 use crate::graph::{Line, Piece, Recipe, Step};
 use crate::link::Use;
 use crate::unit::Unit;

@@ -3,6 +3,7 @@
 mod depth;
 mod directories;
 mod features;
+mod flags;
 mod items;
 mod languages;
 mod libraries;

@@ -1,7 +1,6 @@
 //! The steps that run Qt's code generators.
 
 mod automatic;
-mod resources;
 mod wrap;
 
 pub use automatic::add_qt_steps;

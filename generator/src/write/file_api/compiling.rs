@@ -5,8 +5,8 @@ use serde_json::{Value as Json, json};
 
 use super::target::{Describer, Origins, untraced, words};
 use super::{mark, some, string};
-use crate::compile::{OWN_FLAGS, option_words};
 use crate::expression::Scope;
+use crate::flags::{OWN_FLAGS, option_words};
 use crate::graph::Line;
 use crate::sources::Compiled;
 use crate::usage::Requirement;
