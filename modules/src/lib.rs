@@ -25,6 +25,7 @@ use interpreter::prelude::*;
 pub use root::root;
 
 const UTILITIES: &[(&str, Module)] = &[
+    ("CMakeCommonLanguageInclude", Module::Native(builtins::languages::offer_common_settings)),
     ("CMakeDependentOption", Module::Native(dependent_option::load)),
     ("CMakeDetermineCCompiler", Module::Native(|cx| enable(cx, "C"))),
     ("CMakeDetermineCXXCompiler", Module::Native(|cx| enable(cx, "CXX"))),

@@ -68,26 +68,14 @@ fn seed_compiler(cx: &mut Context, language: &Language) -> Result {
 pub(super) fn offer_flags(cx: &mut Context, language: &Language) {
     let (flags, initial) = (language.variable("FLAGS"), language.variable("FLAGS_INIT"));
     cx.set(&initial, cat!(cx.env(language.flags_variable).unwrap_or(Value::empty()), " ", cx.value(&initial)));
-    if language.family != Family::Assembly && !cx.is_true("CMAKE_NO_BUILD_TYPE") && !cx.model.is_multi_config() {
-        cx.default_cache("CMAKE_BUILD_TYPE", cx.value("CMAKE_BUILD_TYPE_INIT"), CacheType::String, BUILD_TYPE_HELP);
+    if language.family != Family::Assembly {
+        offer_build_type(cx);
     }
     offer_per_configuration(cx, &flags, &format!("Flags used by the {} compiler", language.name));
     if language.family == Family::Assembly {
         return;
     }
-    let from_environment = cx.env("LDFLAGS").cloned().unwrap_or_default();
-    for (kind, help) in [
-        ("EXE", "Flags used by the linker"),
-        ("SHARED", "Flags used by the linker during the creation of shared libraries"),
-        ("MODULE", "Flags used by the linker during the creation of modules"),
-        ("STATIC", "Flags used by the archiver during the creation of static libraries"),
-    ] {
-        let initial = format!("CMAKE_{kind}_LINKER_FLAGS_INIT");
-        if kind != "STATIC" {
-            cx.set(&initial, cat!(cx.value(&initial), " ", from_environment));
-        }
-        offer_per_configuration(cx, &format!("CMAKE_{kind}_LINKER_FLAGS"), help);
-    }
+    offer_linker_flags(cx);
     let libraries = language.variable("STANDARD_LIBRARIES");
     if let Some(initial) = true_value(cx, cat!(libraries, "_INIT")) {
         cx.default_cache(
@@ -102,6 +90,35 @@ pub(super) fn offer_flags(cx: &mut Context, language: &Language) {
         if let Some(program) = environment_value(cx, &launcher).filter(|_| !cx.is_true(&launcher)) {
             cx.default_cache(launcher, program, CacheType::String, cat!("Launcher for ", language.name, "."));
         }
+    }
+}
+
+/// What every linked language brings, for one that a project defines itself.
+pub fn offer_common_settings(cx: &mut Context) -> Result {
+    offer_build_type(cx);
+    offer_linker_flags(cx);
+    Ok(())
+}
+
+fn offer_build_type(cx: &mut Context) {
+    if !cx.is_true("CMAKE_NO_BUILD_TYPE") && !cx.model.is_multi_config() {
+        cx.default_cache("CMAKE_BUILD_TYPE", cx.value("CMAKE_BUILD_TYPE_INIT"), CacheType::String, BUILD_TYPE_HELP);
+    }
+}
+
+fn offer_linker_flags(cx: &mut Context) {
+    let from_environment = cx.env("LDFLAGS").cloned().unwrap_or_default();
+    for (kind, help) in [
+        ("EXE", "Flags used by the linker"),
+        ("SHARED", "Flags used by the linker during the creation of shared libraries"),
+        ("MODULE", "Flags used by the linker during the creation of modules"),
+        ("STATIC", "Flags used by the archiver during the creation of static libraries"),
+    ] {
+        let initial = format!("CMAKE_{kind}_LINKER_FLAGS_INIT");
+        if kind != "STATIC" {
+            cx.set(&initial, cat!(cx.value(&initial), " ", from_environment));
+        }
+        offer_per_configuration(cx, &format!("CMAKE_{kind}_LINKER_FLAGS"), help);
     }
     cx.set("CMAKE_BUILD_TOOL", cx.value("CMAKE_MAKE_PROGRAM"));
 }

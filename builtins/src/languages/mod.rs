@@ -17,6 +17,7 @@ use interpreter::prelude::*;
 
 pub use binutils::find_missing_binutils;
 pub use cuda::{describe_nvcc, find_nvcc};
+pub use information::offer_common_settings;
 pub use system::{seed_platform, seed_unix_paths};
 pub use verify::without_errors;
 

@@ -148,7 +148,7 @@ pub const FEATURES: &[Feature] = &[
     feature(
         "post-build",
         Fit::Linked,
-        "add_custom_command(TARGET @T@ POST_BUILD COMMAND cp $<TARGET_FILE:@T@> @T@_after@N@)",
+        "add_custom_command(TARGET @T@ POST_BUILD BYPRODUCTS @T@_after@N@ COMMAND cp $<TARGET_FILE:@T@> @T@_after@N@)",
     ),
     feature(
         "custom target",

@@ -36,6 +36,7 @@ pub fn of_directory(cx: &Context, id: DirectoryId, name: &Value) -> Option<Value
     };
     Some(match name.keyword() {
         "SOURCE_DIR" => directory.source_dir.clone(),
+        "LISTFILE_STACK" => path::join(&directory.source_dir, "CMakeLists.txt"),
         "BINARY_DIR" => directory.binary_dir.clone(),
         "PARENT_DIRECTORY" => directory.parent.map(|parent| model[parent].source_dir.clone()).unwrap_or_default(),
         "SUBDIRECTORIES" => list::join(directory.children.iter().map(|&child| &model[child].source_dir)),
@@ -89,6 +90,7 @@ pub fn of_target(cx: &Context, id: TargetId, given: &Value, name: &Value) -> Res
     }
     Ok(match name.keyword() {
         "ALIASED_TARGET" => is_alias.then(|| target.name.clone()),
+        "SYMBOLIC" => Some(text::boolean(target.properties.is_on(name))),
         "ALIAS_GLOBAL" => is_alias.then(|| text::boolean(cx.model.target_names.contains_key(given))),
         _ => cx.model.target_property(id, name),
     })
@@ -129,7 +131,7 @@ fn of_cache_entry(cx: &Context, entry: &Value, name: &Value) -> Option<Value> {
 pub fn read(cx: &mut Context, owner: &Owner, name: &Value) -> Option<Value> {
     match owner.with_extension(cx, name).as_ref().unwrap_or(owner) {
         Owner::Global => global(cx, name),
-        Owner::Directory(_) if name == "LISTFILE_STACK" => Some(file_stack(cx)),
+        Owner::Directory(id) if name == "LISTFILE_STACK" && *id == cx.directory_id => Some(file_stack(cx)),
         Owner::Directory(id) => of_directory(cx, *id, name),
         Owner::Target(id) => cx.model.target_property(*id, name),
         Owner::Source(id, file) => of_source(cx, *id, file, name),
