@@ -145,12 +145,19 @@ impl<'a> Unit<'a> {
         if let Some(file) = twins.filter(is_earlier).chain([in_binary.clone(), in_source.clone()]).find(is_generated) {
             return Some(file);
         }
-        for base in [in_source, in_binary] {
+        // A file that some target lists by its full path goes before a guess, such as its template.
+        let is_listed = |id: &TargetId| {
+            let listed = generator.model[*id].properties.value("SOURCES");
+            listed.split(|byte| b";:>".contains(byte)).any(|piece| in_binary == piece)
+        };
+        for base in [in_source, in_binary.clone()] {
             let mut guesses = extensions.clone().map(|extension| cat!(base, extension));
             if generator.host.exists(&base) {
                 return Some(base);
             } else if let Some(file) = guesses.find(|file| is_generated(file) || generator.host.exists(file)) {
-                if home.policies.is_unset(115) {
+                if generator.host.exists(&in_binary) && home.targets.iter().any(is_listed) {
+                    return Some(in_binary.clone());
+                } else if home.policies.is_unset(115) {
                     generator.policy_warning(origin, 115, cat!("File:\n  ", file));
                 }
                 return Some(file);

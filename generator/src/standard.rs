@@ -41,7 +41,7 @@ pub fn known_features(property: &[u8]) -> Option<Value> {
 }
 
 /// The language and the level that bring a feature.
-fn origin_of(feature: &[u8]) -> Option<(&'static str, &'static str)> {
+pub fn origin_of(feature: &[u8]) -> Option<(&'static str, &'static str)> {
     let prefix = &feature[..feature.iter().position(|&byte| byte == b'_')?];
     let (language, levels) = LEVELS.iter().find(|(name, _)| name.as_bytes().eq_ignore_ascii_case(prefix))?;
     let is_named = |level: &&&str| feature[prefix.len()..].strip_prefix(b"_std_") == Some(level.as_bytes());

@@ -21,13 +21,14 @@ pub fn ask(build: &Path) -> Result<()> {
     Ok(QUERIES.iter().try_for_each(|query| fs::write(folder.join(query), ""))?)
 }
 
-pub fn read(build: &Path) -> Result<Replies> {
+pub fn read(build: &Path, tool: &Path) -> Result<Replies> {
     let (digest, mut replies) = (Regex::new(r"-[0-9a-f]{20}\.json")?, Replies::new());
     for entry in build.join(FOLDER).join("reply").read_dir()? {
         let entry = entry?;
         let name = digest.replace(&entry.file_name().to_string_lossy(), "").into_owned();
         if !name.starts_with("index") {
-            let mut reply: Json = serde_json::from_str(&digest.replace_all(&fs::read_to_string(entry.path())?, ""))?;
+            let text = fs::read_to_string(entry.path())?.replace(&*tool.to_string_lossy(), "<tool>");
+            let mut reply: Json = serde_json::from_str(&digest.replace_all(&text, ""))?;
             let graph = reply.as_object_mut().and_then(|members| members.remove("backtraceGraph"));
             Flattener { graph: graph.unwrap_or_default(), replies: &mut replies }.add(name, reply);
         }
@@ -70,9 +71,12 @@ impl Flattener<'_> {
                 if place.ends_with(".dependencies") || place.ends_with(".orderDependencies") {
                     // These are sets.
                     elements.sort_by_key(|element| element["id"].to_string());
+                } else if place.ends_with("Fragments") {
+                    elements.retain(|element| element["fragment"] != "");
                 } else if place.ends_with(".inputs") {
                     elements.retain(|input| {
-                        input["isCMake"] != true && !input["path"].to_string().contains("/CMakeFiles/")
+                        let is_in = |folder: &str| input["path"].to_string().contains(folder);
+                        input["isCMake"] != true && !is_in("/CMakeFiles/") && !is_in("/Templates/")
                     });
                     elements.sort_by_key(|input| input["path"].to_string());
                     elements.dedup();

@@ -123,7 +123,7 @@ impl<'a> Tree<'a> {
         command.arg("-S").arg(&project.source).arg("-B").arg(&build);
         succeed(command.args(COMMON_ARGUMENTS).args(&project.arguments))?;
         let snapshot = Snapshot::of_configured(&build, &tools::readers()?)?;
-        let replies = project.compares_file_api.then(|| file_api::read(&build)).transpose()?.unwrap_or_default();
+        let replies = project.compares_file_api.then(|| file_api::read(&build, tool)).transpose()?.unwrap_or_default();
         Ok(Self { tool: tool.to_owned(), sandbox, build, snapshot, replies, outcome: Outcome::default() })
     }
 

@@ -25,3 +25,7 @@ set_property(SOURCE made written PROPERTY COMPILE_DEFINITIONS EARLY)
 add_custom_command(OUTPUT made.c COMMAND ${CMAKE_COMMAND} -E touch made.c)
 file(WRITE ${CMAKE_BINARY_DIR}/written.c "")
 target_sources(parts PRIVATE made.c written.c)
+
+configure_file(filled.c.in filled.c)
+add_library(by_path STATIC ${CMAKE_BINARY_DIR}/filled.c)
+add_library(by_name STATIC filled.c)

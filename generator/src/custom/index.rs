@@ -29,7 +29,7 @@ pub struct Rules {
 #[derive(Default)]
 pub struct Tracing {
     pub rules: OrderedSet<RuleId>,
-    /// The targets that those run or read, each with the first command that does.
+    /// The targets that those run or read, each with the first command that runs it.
     pub targets: OrderedMap<TargetId, Backtrace>,
 }
 
@@ -148,8 +148,9 @@ impl<'a> Unit<'a> {
                     let mut evaluated = generator.evaluate_command(self.directory, command);
                     evaluated.files.sort_unstable();
                     files.extend(evaluated.files);
-                    for id in evaluated.targets {
-                        tracing.targets.entry(id).or_insert_with(|| command.origin.clone());
+                    for (position, id) in evaluated.targets.into_iter().enumerate() {
+                        let origin = (position < evaluated.run_count).then(|| command.origin.clone());
+                        tracing.targets.entry(id).or_insert(origin.unwrap_or_default());
                     }
                 }
             }

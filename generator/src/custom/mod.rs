@@ -20,6 +20,8 @@ struct Evaluated {
     /// Full paths.
     files: Vec<Value>,
     targets: Vec<TargetId>,
+    /// How many of those its lines name. The rest are from `DEPENDS`.
+    run_count: usize,
     /// The names of the targets that it needs from another configuration.
     tools: Vec<Value>,
 }
@@ -107,7 +109,7 @@ impl<'a> Generator<'a> {
             }
             lines.extend(line.first().is_some_and(|program| !program.is_empty()).then_some(line));
         }
-        let mut files = Vec::new();
+        let (mut files, run_count) = (Vec::new(), effects.dependencies.borrow().len());
         for name in command
             .main_dependency
             .iter()
@@ -127,7 +129,7 @@ impl<'a> Generator<'a> {
         }
         let needed = effects.tools.take().into_iter().filter(|&id| Some(id) != command.target).map(|id| tools.unit(id));
         let tools = needed.filter(Unit::is_in_build).map(|unit| unit.final_output()).collect();
-        Evaluated { lines, files, targets: effects.dependencies.take(), tools }
+        Evaluated { lines, files, targets: effects.dependencies.take(), run_count, tools }
     }
 
     pub fn rule(&self, (directory, position): RuleId) -> &'a CustomCommand {

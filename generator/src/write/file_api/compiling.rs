@@ -9,6 +9,7 @@ use crate::expression::Scope;
 use crate::flags::{OWN_FLAGS, option_words};
 use crate::graph::Line;
 use crate::sources::Compiled;
+use crate::standard::origin_of;
 use crate::usage::Requirement;
 
 #[derive(Default)]
@@ -111,13 +112,12 @@ impl Describer<'_> {
     fn standard(&mut self, language: &str) -> Json {
         let (unit, property) = (self.unit, cat!(language, "_STANDARD"));
         let Some(level) = unit.standard(language).filter(|level| !level.is_empty()) else { return Json::Null };
-        let feature = cat!(language, "_std_", level).lower();
-        let features =
-            self.origins(Requirement::CompileFeatures, unit.scope()).into_iter().filter(|entry| entry.value == feature);
-        let set = unit.properties.entries(&property).filter(|(value, _)| level == value);
-        let set = set.map(|(_, origin)| if origin.top().is_some() { origin } else { &unit.origin }.clone());
-        let origins: OrderedSet<_> =
-            set.chain(features.map(|entry| entry.origin)).filter_map(|origin| self.graph.add(&origin)).collect();
+        let mut features = self.origins(Requirement::CompileFeatures, unit.scope());
+        features.retain(|entry| origin_of(&entry.value).is_some_and(|(of, needed)| of == language && level == needed));
+        let set = unit.properties.entries(&property).filter(|(value, _)| features.is_empty() && level == value);
+        let set = set.map(|(_, origin)| if origin.top().is_some() { origin } else { &unit.origin });
+        let origins = set.chain(features.iter().map(|entry| &entry.origin));
+        let origins: OrderedSet<_> = origins.filter_map(|origin| self.graph.add(origin)).collect();
         json!({ "backtraces": some(origins), "standard": string(&level) })
     }
 }

@@ -16,7 +16,7 @@ pub fn configure_log(model: &Model) -> Json {
 
 pub fn cache(model: &Model) -> Json {
     let entries: BTreeMap<_, _> = model.cache.iter().map(|(&name, entry)| (model.symbols.name(name), entry)).collect();
-    let entries = entries.into_iter().filter(|(_, entry)| !entry.is_placeholder).map(|(name, entry)| {
+    let entries = entries.into_iter().map(|(name, entry)| {
         let properties: BTreeMap<&[u8], _> = entry.properties.iter().map(|(name, value)| (name.bytes(), value)).chain([(&b"HELPSTRING"[..], &entry.help)]).collect();
         let properties = properties.into_iter().map(|(name, value)| json!({ "name": string(name), "value": string(value) }));
         json!({ "name": string(name), "properties": some(properties), "type": entry.kind.name(), "value": string(&entry.value) })
@@ -46,7 +46,9 @@ pub fn inputs(model: &Model) -> Json {
         let templates = templates.map(|file| path::absolute(&file.input, &directory.source_dir));
         directory.inputs.iter().cloned().chain(declared).chain(templates)
     });
-    json!({ "globsDependent": some(model.checked_globs.iter().map(glob)), "inputs": files.map(describe).collect::<Json>(), "paths": paths(model) })
+    let mut globs: Vec<_> = model.checked_globs.iter().collect();
+    globs.sort_by_key(|glob| (glob.recursive, glob.arguments.last()));
+    json!({ "globsDependent": some(globs.into_iter().map(glob)), "inputs": files.map(describe).collect::<Json>(), "paths": paths(model) })
 }
 
 fn glob(glob: &CheckedGlob) -> Json {

@@ -83,7 +83,10 @@ impl Describer<'_> {
         let unbuilt =
             linked.iter().chain([ordered]).flat_map(References::keys).filter(|&&id| !self.unit.other(id).is_in_build());
         let inherited: References = unbuilt.flat_map(|&id| self.named_by(id)).collect();
-        let origin = |id: &TargetId| linked.iter().chain([ordered, &inherited]).find_map(|known| known.get(id));
+        let named: References = self.named_by(self.unit.id).collect();
+        let origin = |id: &TargetId| {
+            [&named].into_iter().chain(&linked).chain([ordered, &inherited]).find_map(|known| known.get(id))
+        };
         needed.iter().map(|id| (*id, origin(id).cloned().unwrap_or_default())).collect()
     }
 }

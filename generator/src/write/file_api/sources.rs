@@ -94,7 +94,8 @@ impl Describer<'_> {
         files.extend(headers.map(|header| (header, implicit.clone())));
         let stamp = unit
             .command
-            .is_some()
+            .as_ref()
+            .is_some_and(|command| !command.lines.is_empty() || !command.depends.is_empty())
             .then(|| cat!(home.binary_dir, "/CMakeFiles/", generator.qualified(unit.name.clone(), "-")));
         files.extend(stamp.iter().map(|stamp| (stamp.clone(), unit.origin.clone())));
         files.extend(stamp.map(|stamp| (cat!(stamp, ".rule"), implicit.clone())));
