@@ -23,6 +23,18 @@ fn no_signal_leaves_a_child_or_loses_a_setting() {
     }
 }
 
+/// Ending the children races with the death of their group's leader, so this takes many tries.
+#[test]
+fn no_kill_leaves_a_grandchild() {
+    let folder = Folder::new();
+    folder.write("script", PAUSE);
+    for _ in 0..100 {
+        let (running, grandchild) = paused(&folder, "-P script");
+        running.kill("KILL");
+        eventually(|| !is_running(&grandchild));
+    }
+}
+
 #[test]
 fn a_child_that_ignores_the_request_to_end_is_killed() {
     let folder = Folder::new();

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use model::OrderedSet;
 use rustix::process::{Pid, Signal};
 
 /// The name under which a [`Sweeper`](super::Sweeper) runs. It is no one's to end, since it has work left then.
@@ -27,21 +28,29 @@ pub fn ancestors() -> impl Iterator<Item = u32> {
     std::iter::successors(parent(&std::process::id()), parent)
 }
 
-/// Stops these processes and all that they have started, so that none starts more, and returns them.
-pub fn freeze(roots: impl IntoIterator<Item = u32>) -> Vec<u32> {
-    let (mut pending, mut frozen): (Vec<u32>, _) = (roots.into_iter().collect(), Vec::new());
+/// These processes and all that they have started. Each is visited before its children are looked up.
+fn descend(roots: impl IntoIterator<Item = u32>, visit: impl Fn(u32)) -> Vec<u32> {
+    let (mut pending, mut found): (Vec<u32>, _) = (roots.into_iter().collect(), OrderedSet::default());
     while let Some(process) = pending.pop() {
-        if status(process, "Name:").is_some_and(|name| name.as_bytes() == SWEEPER_NAME.to_bytes()) {
+        if status(process, "Name:").is_some_and(|name| name.as_bytes() == SWEEPER_NAME.to_bytes())
+            || !found.insert(process)
+        {
             continue;
         }
-        send(process, Signal::STOP);
-        frozen.push(process);
+        visit(process);
         for thread in fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten() {
             let children = fs::read_to_string(thread.path().join("children")).unwrap_or_default();
             pending.extend(children.split_whitespace().filter_map(|id| id.parse::<u32>().ok()));
         }
     }
-    frozen
+    found.into_iter().collect()
+}
+
+/// Stops these processes and all that they have started, so that none starts more, and returns them.
+pub fn freeze(roots: impl IntoIterator<Item = u32>) -> Vec<u32> {
+    // A group that loses its leader while a member is stopped gets `SIGHUP`. A parent that dies of it hides its
+    // children, so all are listed before any is stopped.
+    descend(descend(roots, drop).into_iter().rev(), |process| send(process, Signal::STOP))
 }
 
 /// Ends these processes and all that they have started.
