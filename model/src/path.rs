@@ -85,6 +85,11 @@ pub fn parent(path: &[u8]) -> &[u8] {
     memchr::memrchr(b'/', path).map_or(&[], |at| &path[..at.max(1)])
 }
 
+/// The path, and then each folder above it.
+pub fn ancestors(path: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::successors(Some(path), |path| Some(parent(path)).filter(|above| !above.is_empty() && above != path))
+}
+
 /// What comes after the last slash.
 pub fn name(path: &[u8]) -> &[u8] {
     &path[memchr::memrchr(b'/', path).map_or(0, |at| at + 1)..]

@@ -28,9 +28,7 @@ impl Job<'_> {
     fn create(&self, folder: &Value) -> Fallible {
         let given = self.cx.elements(PERMISSIONS);
         let mode = permissions::mode(&given).map_err(|_| cat!(PERMISSIONS, " value is invalid."))?;
-        let absent: Vec<_> = std::iter::successors(Some(folder.bytes()), |folder| Some(path::parent(folder)))
-            .take_while(|folder| !folder.is_empty() && !self.cx.host.exists(folder))
-            .collect();
+        let absent: Vec<_> = path::ancestors(folder).take_while(|folder| !self.cx.host.exists(folder)).collect();
         self.cx.host.create_directories(folder).map_err(failed("create", folder))?;
         absent
             .into_iter()

@@ -27,9 +27,8 @@ impl Workspace {
     pub fn root_of(&self, host: &dyn Host, file: &Value) -> Value {
         let top =
             self.folders.iter().filter(|folder| path::within(file, folder).is_some()).max_by_key(|folder| folder.len());
-        let ancestors =
-            std::iter::successors(Some(path::parent(file)), |folder| (folder.len() > 1).then(|| path::parent(folder)));
-        let inside = ancestors.take_while(|folder| top.is_none_or(|top| folder.len() >= top.len()));
+        let inside =
+            path::ancestors(path::parent(file)).take_while(|folder| top.is_none_or(|top| folder.len() >= top.len()));
         let is_project = |folder: &&[u8]| {
             path::join(folder, "CMakeLists.txt") == *file || host.is_file(&path::join(folder, "CMakeLists.txt"))
         };

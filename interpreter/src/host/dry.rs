@@ -77,9 +77,8 @@ impl DryHost {
 
     fn find(&self, given: &[u8]) -> io::Result<Found> {
         let (full, overlay) = (path::absolute(given, &self.here), self.overlay());
-        let mut ancestors =
-            std::iter::successors(Some(full.bytes()), |path| (path.len() > 1).then(|| path::parent(path)));
-        let nearest = ancestors.find_map(|ancestor| Some((overlay.get(ancestor)?, &full[ancestor.len()..])));
+        let nearest =
+            path::ancestors(&full).find_map(|ancestor| Some((overlay.get(ancestor)?, &full[ancestor.len()..])));
         match nearest {
             None => Ok(Found::Below(given.into())),
             Some((Node::Copy(original), rest)) => Ok(Found::Below(cat!(original, rest))),

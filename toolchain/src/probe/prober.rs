@@ -117,11 +117,7 @@ impl Prober {
     fn refresh(&self) {
         let Shared { runner, followed, own_folders, source_dir, .. } = &*self.shared;
         let changes = followed.as_ref().map(|followed| followed.take_changes());
-        let resolve = |file: &Value| {
-            let ancestors =
-                std::iter::successors(Some(file.bytes()), |file| (file.len() > 1).then(|| path::parent(file)));
-            ancestors.into_iter().find_map(|file| self.host.canonicalize(file).ok())
-        };
+        let resolve = |file: &Value| path::ancestors(file).find_map(|file| self.host.canonicalize(file).ok());
         let own = own_folders.get_or_init(|| [source_dir, &runner.top].into_iter().filter_map(resolve).collect());
         let is_own =
             |file: &Value| resolve(file).is_some_and(|file| own.iter().any(|own| path::within(&file, own).is_some()));

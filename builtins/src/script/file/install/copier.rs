@@ -65,9 +65,8 @@ impl Copier {
     }
 
     pub fn make_directories(&self, host: &dyn Host, directory: &[u8]) -> io::Result<()> {
-        let ancestors =
-            std::iter::successors(Some(directory), |path| Some(path::parent(path)).filter(|parent| parent.len() > 1));
-        let new: Vec<_> = ancestors.take_while(|path| self.parent_mode.is_some() && !host.exists(path)).collect();
+        let new: Vec<_> =
+            path::ancestors(directory).take_while(|path| self.parent_mode.is_some() && !host.exists(path)).collect();
         host.create_directories(directory)?;
         self.parent_mode.map_or(Ok(()), |mode| new.into_iter().try_for_each(|path| host.set_mode(path, mode)))
     }
