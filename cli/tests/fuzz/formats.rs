@@ -46,6 +46,67 @@ fn any_qt_source_or_resource_list_is_read() {
 }
 
 #[test]
+fn any_source_is_scanned_for_moc_and_uic() {
+    let pieces =
+        "#include~\"moc_ #include~<ui_ #include~\" a a . .. .cpp .moc .h / \" Q_OBJECT Q_PLUGIN_METADATA(FILE~\" { ~";
+    fuzz(100, lines(pieces, 4), |seed, lines| {
+        let settings = cat!(
+            "sources,/a.cpp,headers,/a.h,macros,Q_OBJECT,includes,/made,compilation,/made/all.cpp,output of /a.h,moc_a.cpp,\
+             filters,Q_PLUGIN,filters,FILE .([a-z.]*),parse cache,/parsed,depfile,/d,stamp,/stamp,jobs,1,relaxed,",
+            seed as usize % 2
+        );
+        let sources = ["/a.cpp", "/a.h", "/a.ui"].map(|file| (file.into(), list::join_with(lines, "\n")));
+        let settings = ("/settings".into(), settings.replace(",", "\0").into());
+        run_tool(&[&sources[..], &[settings]].concat(), "cmake_autogen /settings /bin/cc /bin/cc");
+    });
+}
+
+#[test]
+fn any_modules_are_ordered_or_refused() {
+    let names = |rng: &mut Rng| {
+        let name = |rng: &mut Rng| cat!("{\"logical-name\":\"", pick(rng, &["a", "b", "a:b", "@a", "a@b", ""]), "\"}");
+        list::join_with((0..rng.usize(..3)).map(|_| name(rng)), ",")
+    };
+    let scan = |rng: &mut Rng| cat!("{\"rules\":[{\"provides\":[", names(rng), "],\"requires\":[", names(rng), "]}]}");
+    fuzz(
+        300,
+        |rng| (0..3).map(|_| scan(rng)).collect(),
+        |seed, scans| {
+            let mut settings = cat!("dyndep,/order,language,", ["CXX", "Fortran"][seed as usize % 2]);
+            let mut files = Vec::new();
+            for (position, scan) in scans.iter().enumerate() {
+                let kind =
+                    if scan.contains_str("provides\":[]") { "other" } else { ["public", "private"][position % 2] };
+                settings.push(cat!(",object,/", position, ",", kind, ",/", position));
+                files.push((cat!("/", position, ".ddi"), scan.clone()));
+            }
+            files.push(("/settings".into(), settings.replace(",", "\0").into()));
+            run_tool(&files, "cmake_collate_modules /settings");
+        },
+    );
+}
+
+#[test]
+fn any_file_gives_its_strings() {
+    let pieces = ": :00000001 :02000000 S1 S3 S9 0 00 0000 FF a \r \0 \u{feff} é ; ID= \" ' ~release~ machine~ default~ login~ password~";
+    let scripts = [
+        "file(STRINGS /file x)",
+        "file(STRINGS /file x ENCODING UTF-8 LENGTH_MAXIMUM 1 LIMIT_INPUT 2)",
+        "file(STRINGS /file x ENCODING UTF-32BE NEWLINE_CONSUME LENGTH_MAXIMUM 3 LIMIT_OUTPUT 5)",
+        "file(READ /file x OFFSET 1 LIMIT 3)",
+        "cmake_host_system_information(RESULT x QUERY DISTRIB_INFO)",
+        "file(READ /file x)\nfile(DOWNLOAD \"http://${x}\" NETRC REQUIRED NETRC_FILE /file)",
+        "file(GET_RUNTIME_DEPENDENCIES LIBRARIES /file)",
+        "configure_file(/file /out NEWLINE_STYLE CRLF)",
+    ];
+    fuzz(100, lines(pieces, 6), |seed, lines| {
+        let content = list::join_with(lines.iter().take(1 + seed as usize % 16), "\n");
+        let files = ["/file", "/etc/os-release", "/etc/centos-release"].map(|file| (file.into(), content.clone()));
+        run_each(&files, &scripts.map(Value::from));
+    });
+}
+
+#[test]
 fn any_pkg_config_file_is_read_or_refused() {
     let pieces = "Name:~ Version:~ Requires:~ Requires.private: Conflicts: Cflags:~ Libs:~ a= a a b ${a} ${ } $$ -I -L -l ~ ~ , >= < = ! \
                   1 1.0a \\ # \"";
@@ -80,8 +141,7 @@ fn specification(rng: &mut Rng, words: &[Value], depth: usize) -> Value {
 #[test]
 fn any_package_specification_is_read_or_refused() {
     let source = vocabulary::files("builtins/src/find/package/specification.rs").remove(0).1;
-    let strings = source.lines().flat_map(|line| line.split_str("\"").skip(1).step_by(2));
-    let words: Vec<Value> = strings
+    let words: Vec<Value> = vocabulary::strings(&source)
         .filter(|word| !word.contains(&b' '))
         .chain([&b"a:c"[..], b":c", b"c", b"1.2"])
         .map(Value::new)

@@ -1,29 +1,22 @@
-//! Seeded random messages must each get an answer. Evaluation is on a machine that exists in memory alone.
-//!
-//! `RMAKE_FUZZ=<first seed>,<seconds>` runs each test for that long instead of on its first few seeds.
+//! Any message of an editor gets an answer.
 
 use std::io::{BufReader, Write};
 use std::os::unix::net::UnixStream;
-use std::sync::{Arc, mpsc};
-use std::time::{Duration, Instant};
+use std::sync::mpsc;
+use std::time::Duration;
 
-use engine::host::DryHost;
-use engine::{Host, RealHost, Script, Settings};
+use engine::{Script, Settings};
 use fastrand::Rng;
 use ide::framing::{receive, send};
 use serde_json::{Value as Json, json};
+
+use crate::machine::machine;
+use crate::{PLACE, seeds};
 
 const PIECES: &str = "set(a~ set(é😀~ message( add_library(t~INTERFACE)\n target_link_libraries(t~INTERFACE~ function(f~a~é)\n \
     endfunction()\n macro(m~ endmacro()\n if( else()\n endif()\n foreach(a~ endforeach()\n include( find_package( list(APPEND~ \
     set_target_properties(t~PROPERTIES~ f( m( ) )\n )\n )\r\n \n \r ~ ~ a t é 😀 ${a} ${é😀} ${ } $CACHE{ $<1: $<TARGET_PROPERTY:t, > \
     :: : ; \" \\ # [[ ]] [=[\n #[[ \0 \u{feff} \u{a0} / .. `";
-
-fn seeds(quick: u64) -> Box<dyn Iterator<Item = u64>> {
-    let Ok(request) = std::env::var("RMAKE_FUZZ") else { return Box::new(0..quick) };
-    let (first, seconds) = request.split_once(',').unwrap();
-    let end = Instant::now() + Duration::from_secs(seconds.parse().unwrap());
-    Box::new((first.parse().unwrap()..).take_while(move |_| Instant::now() < end))
-}
 
 fn word<'a>(rng: &mut Rng, words: &'a str) -> &'a str {
     rng.choice(words.split(' ').collect::<Vec<_>>()).unwrap()
@@ -47,19 +40,9 @@ fn spoil(rng: &mut Rng, part: &mut Json) {
     }
 }
 
-fn empty_machine() -> Arc<dyn Host> {
-    let host =
-        DryHost::new(Arc::new(RealHost), |_| None).with_environment(&[("XDG_CACHE_HOME".into(), "/cache".into())]);
-    host.remove_tree(b"/").unwrap();
-    let host: Arc<dyn Host> = Arc::new(host);
-    // This writes the bundled modules, once.
-    engine::script_context(host.clone(), &Settings::default(), &"/".into());
-    host
-}
-
 #[test]
 fn the_server_answers_at_any_position_of_any_text() {
-    let ((client, server), host) = (UnixStream::pair().unwrap(), empty_machine());
+    let ((client, server), host) = (UnixStream::pair().unwrap(), machine(&[]));
     let input = BufReader::new(server.try_clone().unwrap());
     let serving = std::thread::spawn(move || ide::lsp::serve(host, Settings::default(), input, server));
     client.set_read_timeout(Some(Duration::from_secs(120))).unwrap();
@@ -89,7 +72,7 @@ fn the_server_answers_at_any_position_of_any_text() {
             }
             send(&mut output, &json!({ "id": id, "method": method, "params": params })).unwrap();
             let answer = std::iter::from_fn(|| receive(&mut input)).flatten().find(|message| message["id"] == id);
-            assert!(answer.is_some(), "seed {seed}: no answer to {method} {params} in {source:?}");
+            assert!(answer.is_some(), "seed {seed}: no answer to {method} {params} in {source:?}\n{PLACE:?}");
         }
         send(&mut output, &json!({ "method": "textDocument/didClose", "params": { "textDocument": document } }))
             .unwrap();
@@ -118,7 +101,7 @@ fn the_debugger_answers_any_request_at_any_time() {
                           macro(m)\nf(x)\nendmacro()\nforeach(i 1 2)\nm()\ncmake_language(EVAL CODE [[f(y)]])\nendforeach()\nwrong()\n";
     let commands = "initialize launch configurationDone continue next stepIn stepIn stepIn stepOut pause threads setBreakpoints \
                     setExceptionBreakpoints exceptionInfo stackTrace scopes scopes variables variables evaluate unknown";
-    let (folder, host, mut count) = (tempfile::tempdir().unwrap(), empty_machine(), 0);
+    let (folder, host, mut count) = (tempfile::tempdir().unwrap(), machine(&[]), 0);
     let (socket, file) = (folder.path().join("socket"), folder.path().join("script.cmake"));
     std::fs::write(&file, SCRIPT).unwrap();
     host.update(&model::path::from_native(&file), SCRIPT.as_bytes(), None).unwrap();
@@ -146,7 +129,7 @@ fn the_debugger_answers_any_request_at_any_time() {
             send(client.get_mut(), &json!({ "seq": number, "command": command, "arguments": arguments })).unwrap();
             let answer =
                 std::iter::from_fn(|| receive(&mut client)).flatten().find(|message| message["request_seq"] == number);
-            assert!(answer.is_some(), "seed {seed}: no answer to {command} {arguments}");
+            assert!(answer.is_some(), "seed {seed}: no answer to {command} {arguments}\n{PLACE:?}");
         }
         assert_eq!(running.join().unwrap(), 1);
         count += 1;

@@ -33,13 +33,15 @@ fn is_capitals(word: &[u8]) -> bool {
         && word.iter().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || b"_{}-".contains(byte))
 }
 
-/// The words in capitals in the strings of a Rust source.
+/// The strings of a Rust source.
+pub fn strings(source: &[u8]) -> impl Iterator<Item = &[u8]> {
+    source.lines().flat_map(|line| line.split_str("\"").skip(1).step_by(2))
+}
+
+/// The words in capitals in them.
 fn capitals(source: &[u8]) -> impl Iterator<Item = Value> {
-    let strings = source.lines().flat_map(|line| line.split_str("\"").skip(1).step_by(2));
-    strings
-        .flat_map(|text| text.split_str(" "))
-        .filter(|word| is_capitals(word))
-        .map(|word| word.replace("{}", "C").into())
+    let words = strings(source).flat_map(|text| text.split_str(" "));
+    words.filter(|word| is_capitals(word)).map(|word| word.replace("{}", "C").into())
 }
 
 /// The keywords that the fields of a Rust source's structs declare.
@@ -52,7 +54,7 @@ fn distinct(words: impl Iterator<Item = Value>) -> Vec<Value> {
     words.collect::<OrderedSet<_>>().into_iter().collect()
 }
 
-fn capitals_under(folders: &[&str]) -> Vec<Value> {
+pub fn capitals_under(folders: &[&str]) -> Vec<Value> {
     let sources: Vec<_> = folders.iter().flat_map(|folder| files(folder)).collect();
     distinct(sources.iter().flat_map(|(_, source)| capitals(source)))
 }

@@ -5,6 +5,8 @@
 mod commands;
 mod formats;
 mod machine;
+mod programs;
+mod protocols;
 mod texts;
 mod vocabulary;
 
