@@ -236,6 +236,12 @@ fn mistakes_that_only_generating_shows_are_refused() {
             "set(CMAKE_EXPERIMENTAL_EXPORT_BUILD_DATABASE key)\nset(CMAKE_EXPORT_BUILD_DATABASE ON)",
             "not implement CMAKE_EXPORT_BUILD_DATABASE",
         ),
+        (
+            "add_custom_command(OUTPUT made.h COMMAND true IMPLICIT_DEPENDS C user.c)
+            target_sources(user PRIVATE made.h)
+            set_property(TARGET user PROPERTY IMPLICIT_DEPENDS_INCLUDE_TRANSFORM [[NAME(%)=<%.h>]])",
+            "not implement IMPLICIT_DEPENDS_INCLUDE_TRANSFORM",
+        ),
     ];
     let project = Project::new("C", "");
     project.write("user.c", "");

@@ -141,6 +141,10 @@ impl<'a> Generator<'a> {
         };
         let mut searched = OrderedSet::default();
         for user in self.model[directory].targets.iter().map(|&id| self.unit(id)).filter(is_user) {
+            const TRANSFORM: &str = "IMPLICIT_DEPENDS_INCLUDE_TRANSFORM";
+            if user.properties.non_empty(TRANSFORM).or_else(|| self.inherited(directory, TRANSFORM)).is_some() {
+                user.unimplemented(TRANSFORM);
+            }
             searched
                 .extend(command.scanned.iter().flat_map(|(_, language)| user.include_directories(language.keyword())));
         }
