@@ -5,7 +5,8 @@ use std::cell::Cell;
 use model::{Symbol, Symbols, Value, cat};
 use parser::Quoting;
 
-use crate::condition::{Keyword, constant_truth};
+use crate::condition::constant_truth;
+use crate::operator::Keyword;
 
 pub struct Template {
     pub form: Form,

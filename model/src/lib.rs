@@ -15,6 +15,7 @@ pub mod install;
 pub mod json;
 pub mod list;
 pub mod path;
+mod piece;
 mod policy;
 mod project;
 mod properties;
@@ -36,6 +37,7 @@ pub use custom_command::{BuildEvent, CustomCommand};
 pub use diagnostic::{Category, Diagnostic, Severity};
 pub use directory::{Directory, DirectoryId, GeneratedFile, SourceGroup};
 pub use imported::Imported;
+pub use piece::Piece;
 pub use policy::{Policies, Policy, PolicyStatus};
 pub use project::{CheckedGlob, Model, Requests};
 pub use properties::{Properties, PropertyDefinition, PropertyScope};
@@ -45,7 +47,7 @@ pub use source::Source;
 pub use symbol::{Symbol, Symbols};
 pub use target::{FileSet, LinkSignature, Target, TargetId, TargetKind, Visibility};
 pub use test::{Discovery, Test};
-pub use value::{Piece, Value};
+pub use value::Value;
 
 /// The version of CMake whose behaviour rmake has.
 pub const CMAKE_VERSION: &str = "4.4.2";

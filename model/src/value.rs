@@ -353,35 +353,6 @@ impl fmt::Debug for Value {
     }
 }
 
-/// Something that [`cat!`](crate::cat) can join: text, bytes or an integer.
-pub trait Piece {
-    fn write_to(&self, out: &mut Vec<u8>);
-}
-
-impl<T: Piece + ?Sized> Piece for &T {
-    fn write_to(&self, out: &mut Vec<u8>) {
-        (**self).write_to(out);
-    }
-}
-
-impl<const N: usize> Piece for [u8; N] {
-    fn write_to(&self, out: &mut Vec<u8>) {
-        out.extend_from_slice(self);
-    }
-}
-
-macro_rules! text_pieces {
-    ($($text:ty),*) => {$(
-        impl Piece for $text {
-            #[inline]
-            fn write_to(&self, out: &mut Vec<u8>) {
-                out.extend_from_slice(self.as_ref());
-            }
-        }
-    )*};
-}
-text_pieces!(str, String, [u8], Vec<u8>, Cow<'_, [u8]>, Value);
-
 macro_rules! borrowed_values {
     ($($text:ty),*) => {$(
         impl From<&$text> for Value {
@@ -396,12 +367,6 @@ borrowed_values!(str, String, [u8], Vec<u8>);
 
 macro_rules! integers {
     ($($integer:ty),*) => {$(
-        impl Piece for $integer {
-            fn write_to(&self, out: &mut Vec<u8>) {
-                out.extend_from_slice(itoa::Buffer::new().format(*self).as_bytes());
-            }
-        }
-
         impl From<$integer> for Value {
             #[inline]
             fn from(number: $integer) -> Value {
@@ -412,27 +377,10 @@ macro_rules! integers {
 }
 integers!(i32, i64, u32, u64, usize);
 
-/// Joins text, bytes and integers into a [`Value`], byte for byte.
-#[macro_export]
-macro_rules! cat {
-    ($($piece:expr),+ $(,)?) => {{
-        let mut bytes = Vec::with_capacity($crate::Value::COPIED);
-        $crate::put!(bytes, $($piece),+);
-        $crate::Value::from(bytes)
-    }};
-}
-
-/// Appends text, bytes and integers to a `Vec<u8>`.
-#[macro_export]
-macro_rules! put {
-    ($out:expr, $($piece:expr),+ $(,)?) => {{
-        $($crate::Piece::write_to(&$piece, &mut $out);)+
-    }};
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::cat;
 
     #[test]
     fn appending_leaves_a_copy_alone() {
