@@ -25,6 +25,8 @@ pub struct Sources {
     /// Every listed file, by full path.
     pub files: Vec<Value>,
     pub compiled: Vec<Compiled>,
+    /// The languages of files that are listed and not compiled. They count when linking.
+    pub other_languages: OrderedSet<Value>,
     /// Object files that something else makes.
     pub objects: Vec<Value>,
     /// The object libraries that those come from.
@@ -181,14 +183,17 @@ impl<'a> Unit<'a> {
                 .values()
                 .any(|set| set.kind == "HEADERS" && set.properties.value("SOURCES").has_element(file))
         };
-        if self.generator.rule_attached_to(self.directory, file).is_some() || properties.is_on("HEADER_FILE_ONLY") {
-            return;
-        }
-        if properties.is_on("EXTERNAL_OBJECT") || is_object(file) {
-            return sources.objects.push(file.clone());
-        }
         let language = properties.non_empty("LANGUAGE").or_else(|| self.generator.model.language_of(file));
-        if let Some(language) = language.filter(|_| !in_header_set()) {
+        let made_from = self.generator.main_dependency_of(self.directory, file);
+        sources.other_languages.extend(made_from.and_then(|name| self.generator.model.language_of(name)).cloned());
+        if self.generator.rule_attached_to(self.directory, file).is_some() || properties.is_on("HEADER_FILE_ONLY") {
+            sources.other_languages.extend(language.cloned());
+        } else if properties.is_on("EXTERNAL_OBJECT") || is_object(file) {
+            sources.other_languages.extend(language.cloned());
+            sources.objects.push(file.clone());
+        } else if language.is_some() && in_header_set() {
+            sources.other_languages.extend(language.cloned());
+        } else if let Some(language) = language {
             let object = self.object_of(file, language.keyword());
             sources.compiled.push(Compiled {
                 source: file.clone(),

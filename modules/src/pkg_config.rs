@@ -26,7 +26,9 @@ pub fn find(cx: &mut Context) -> Result {
         from_environment.clear();
     }
     search(cx, "find_program", "PKG_CONFIG_EXECUTABLE", words!["NAMES", "pkg-config", "pkgconf", "NAMES_PER_DIR"])?;
-    cx.default_cache("PKG_CONFIG_ARGN", list::join(from_environment), CacheType::String, "Arguments for pkg-config");
+    let arguments =
+        if from_environment.is_empty() { cx.value("PKG_CONFIG_ARGN") } else { list::join(from_environment) };
+    cx.default_cache("PKG_CONFIG_ARGN", arguments, CacheType::String, "Arguments for pkg-config");
     cx.mark_advanced("PKG_CONFIG_ARGN");
     let mut reason = Value::EMPTY;
     if let Some(program) = found(cx, "PKG_CONFIG_EXECUTABLE") {

@@ -100,9 +100,14 @@ pub fn offer_common_settings(cx: &mut Context) -> Result {
     Ok(())
 }
 
+/// Makes a cache entry. What the project has set before enabling the language stays, also before CMP0126.
+fn offer(cx: &mut Context, name: &[u8], default: Value, help: Value) {
+    cx.scoped(|cx| cx.default_cache(name, default, CacheType::String, help));
+}
+
 fn offer_build_type(cx: &mut Context) {
     if !cx.is_true("CMAKE_NO_BUILD_TYPE") && !cx.model.is_multi_config() {
-        cx.default_cache("CMAKE_BUILD_TYPE", cx.value("CMAKE_BUILD_TYPE_INIT"), CacheType::String, BUILD_TYPE_HELP);
+        offer(cx, b"CMAKE_BUILD_TYPE", cx.value("CMAKE_BUILD_TYPE_INIT"), BUILD_TYPE_HELP.into());
     }
 }
 
@@ -135,7 +140,7 @@ fn offer_per_configuration(cx: &mut Context, variable: &str, help: &str) {
         } else {
             (cat!(variable, "_", configuration), cat!(help, " during ", configuration, " builds."))
         };
-        cx.default_cache(&name, cx.value(cat!(name, "_INIT")).trim_ascii(), CacheType::String, help);
+        offer(cx, &name, cx.value(cat!(name, "_INIT")).trim_ascii().into(), help);
         cx.mark_advanced(name);
     }
 }

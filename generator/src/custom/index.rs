@@ -106,6 +106,15 @@ impl<'a> Generator<'a> {
                 || self.rules.get().is_some_and(is_own))
     }
 
+    /// The main dependency of the rule that makes a file, as it is named there.
+    pub fn main_dependency_of(&self, directory: DirectoryId, file: &Value) -> Option<&'a Value> {
+        let rules = self.rules.get().filter(|rules| !rules.attached.is_empty())?;
+        match *rules.producers.get(&(directory, file.clone()))? {
+            Producer::Rule(position) => self.rule((directory, position)).main_dependency.as_ref(),
+            Producer::Target(_) => None,
+        }
+    }
+
     pub fn rule_attached_to(&self, directory: DirectoryId, file: &Value) -> Option<usize> {
         self.rules.get().filter(|rules| !rules.attached.is_empty())?.attached.get(&(directory, file.clone())).copied()
     }

@@ -25,7 +25,7 @@ impl<'a> Unit<'a> {
         if let Some(import) = self.import() {
             return import.get("IMPORTED_LINK_INTERFACE_LANGUAGES").into_iter().flat_map(Value::elements).collect();
         }
-        let mut languages = BTreeSet::new();
+        let mut languages: BTreeSet<Value> = self.sources().other_languages.iter().cloned().collect();
         languages.extend(self.sources().compiled.iter().map(|compiled| compiled.language.clone()));
         languages
             .extend(self.sources().object_libraries.iter().flat_map(|&id| self.other(id).own_languages()).cloned());

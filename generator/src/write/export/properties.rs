@@ -31,7 +31,9 @@ impl<'a> Exporter<'a> {
             Rewriter { for_install: self.for_install, lists_paths, lists_targets, rename: &rename }.rewrite(value)
         };
         let mut properties = OrderedMap::<Value, Value>::default();
-        for requirement in Requirement::all() {
+        // A build tree's package leaves it to the importer which headers are the system's.
+        let is_exported = |one: &Requirement| self.for_install || *one != Requirement::SystemIncludeDirectories;
+        for requirement in Requirement::all().filter(is_exported) {
             use Requirement::*;
             let (name, lists_paths) = (
                 requirement.interface_property(),
