@@ -36,7 +36,9 @@ impl Unit<'_> {
             });
         }
         let standard: Vec<_> = self.setting("CMAKE_{}_STANDARD_INCLUDE_DIRECTORIES", language).elements().collect();
-        let mut implicit: Vec<_> = self.setting("CMAKE_{}_IMPLICIT_INCLUDE_DIRECTORIES", language).elements().collect();
+        // A Fortran compiler does not look for modules in its implicit directories, so those must be named.
+        let implicit = self.setting("CMAKE_{}_IMPLICIT_INCLUDE_DIRECTORIES", language).elements();
+        let mut implicit: Vec<_> = implicit.filter(|_| language != "Fortran").collect();
         implicit.extend(
             implicit.iter().any(|directory| directory.ends_with(b"/usr/include")).then(|| "/usr/include".into()),
         );

@@ -10,6 +10,8 @@ set_target_properties(area PROPERTIES Fortran_FORMAT FREE)
 set_source_files_properties(legacy.f PROPERTIES Fortran_FORMAT FIXED COMPILE_OPTIONS -Wall COMPILE_DEFINITIONS OLD=1)
 set_source_files_properties(plain.f90 PROPERTIES Fortran_PREPROCESS OFF)
 target_compile_definitions(area PRIVATE WITH_UNITS)
+# Implicit directories stay on the command line for Fortran, and not for C.
+target_include_directories(area PRIVATE /usr/include /usr/local/include)
 target_link_libraries(area PRIVATE geometry units)
 add_test(NAME area COMMAND area)
 
