@@ -57,10 +57,10 @@ impl Unit<'_> {
         steps.push(Step { outputs: vec![self.ready_name()], waits: ready, ..Step::default() });
         self.compile_steps(&self.ready_name(), Some(order), &mut steps);
         let own = self.own_objects().map(|object| generator.short(object));
+        let mut objects = self.sources().objects.iter().map(|object| generator.short(object)).chain(own).collect();
         if self.kind == TargetKind::Object {
-            steps.push(Step::alias(self.final_output(), own.collect()));
+            steps.push(Step::alias(self.final_output(), objects));
         } else {
-            let mut objects = self.sources().objects.iter().map(|object| generator.short(object)).chain(own).collect();
             waits.extend(self.sources().compiled.is_empty().then(|| self.ready_name()));
             generator.add_directory(self.artifact().directory.clone());
             self.device_link_step(&mut objects, &waits, &mut steps);
