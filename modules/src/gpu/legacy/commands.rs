@@ -66,7 +66,7 @@ pub const COMMANDS: &[Builtin] = &[
 ];
 
 /// A quoted list counts as its elements.
-fn words(arguments: &[Value]) -> Vec<Value> {
+pub fn words(arguments: &[Value]) -> Vec<Value> {
     arguments.iter().flat_map(Value::elements).collect()
 }
 
@@ -75,14 +75,18 @@ fn link_variable(cx: &mut Context, arguments: &[Value], variable: &str) -> Resul
     invoke!(cx, "target_link_libraries", target, cx.non_empty("CUDA_LINK_LIBRARIES_KEYWORD"), cx.elements(variable))
 }
 
+pub fn include_toolkit(cx: &mut Context) -> Result {
+    let toolkit = cx.value("CUDA_INCLUDE_DIRS");
+    match cx.directory().properties.value("INCLUDE_DIRECTORIES").element_position(&toolkit) {
+        Some(_) => Ok(()),
+        None => invoke!(cx, "include_directories", toolkit),
+    }
+}
+
 fn add_target(cx: &mut Context, is_library: bool, arguments: &[Value]) -> Result {
     let (target, rest) = arguments.split_first().ok_or_else(Error::wrong_count)?;
     let mut inputs = Inputs::parse(&words(rest))?;
-    let included = cx.directory().properties.value("INCLUDE_DIRECTORIES");
-    let toolkit = cx.value("CUDA_INCLUDE_DIRS");
-    if included.element_position(&toolkit).is_none() {
-        invoke!(cx, "include_directories", toolkit)?;
-    }
+    include_toolkit(cx)?;
     let stated = inputs.kind;
     if is_library && cx.is_true("BUILD_SHARED_LIBS") {
         inputs.kind.get_or_insert("SHARED");

@@ -2,6 +2,7 @@
 
 pub mod architectures;
 mod commands;
+mod helpers;
 mod wrap;
 
 use builtins::invoke;
@@ -71,6 +72,7 @@ pub fn find(cx: &mut Context) -> Result {
         "CUDA_VERSION"
     )?;
     cx.define(commands::COMMANDS);
+    cx.define(helpers::COMMANDS);
     architectures::define(cx)
 }
 
@@ -193,24 +195,44 @@ fn find_headers(cx: &mut Context) -> Result {
 }
 
 /// Looks in the toolkit first, and then in the system.
-fn find_library(cx: &mut Context, variable: &[u8], names: &[Value], subfolder: &str) -> Result {
-    let (variable, suffixes) = (Value::new(variable), ["lib64", "lib"].map(|folder| cat!(subfolder, folder)));
+fn find_library(cx: &mut Context, variable: &Value, names: &Value, help: &Value, subfolder: &[u8]) -> Result {
+    let (names, suffixes) = (Vec::from_iter(names.elements()), ["lib64", "lib"].map(|folder| cat!(subfolder, folder)));
     let places = ["ENV", "CUDA_PATH", "ENV", "CUDA_LIB_PATH", "NO_DEFAULT_PATH", "PATH_SUFFIXES"];
-    invoke!(cx, "find_library", variable, "NAMES", names, "PATHS", cx.value(TARGET_DIR), places, suffixes)?;
+    invoke!(
+        cx,
+        "find_library",
+        variable,
+        "NAMES",
+        names,
+        "PATHS",
+        cx.value(TARGET_DIR),
+        places,
+        suffixes,
+        "DOC",
+        help
+    )?;
     if !cx.is_true("CMAKE_CROSSCOMPILING") {
-        invoke!(cx, "find_library", variable, "NAMES", names, "PATHS", "/usr/lib/nvidia-current")?;
+        invoke!(cx, "find_library", variable, "NAMES", names, "PATHS", "/usr/lib/nvidia-current", "DOC", help)?;
     }
+    Ok(())
+}
+
+fn find_toolkit_library(cx: &mut Context, name: &Value, subfolder: &[u8]) -> Result {
+    let variable = cat!("CUDA_", name, "_LIBRARY");
+    find_library(cx, &variable, name, &cat!("\"", name, "\" library"), subfolder)?;
     cx.mark_advanced(variable);
     Ok(())
 }
 
 fn find_libraries(cx: &mut Context) -> Result {
     let variable = |name: &str| cat!("CUDA_", name, "_LIBRARY");
-    find_library(cx, &variable("CUDART"), &["cudart".into()], "")?;
-    find_library(cx, &variable("CUDA"), &["cuda".into()], "")?;
+    for (entry, name) in [("CUDART", "cudart"), ("CUDA", "cuda")] {
+        find_library(cx, &variable(entry), &name.into(), &"Path to a library.".into(), b"")?;
+        cx.mark_advanced(variable(entry));
+    }
     let has_compression = !at_least(&cx.value("CUDA_VERSION"), "11");
     for name in LIBRARIES.into_iter().chain(IMAGE_LIBRARIES).chain(has_compression.then_some("nppicom")) {
-        find_library(cx, &variable(name), &[name.into()], if name == "cupti" { "extras/CUPTI/" } else { "" })?;
+        find_toolkit_library(cx, &name.into(), if name == "cupti" { b"extras/CUPTI/" } else { b"" })?;
     }
     cx.set("CUDA_npp_LIBRARY", list::join(IMAGE_LIBRARIES.map(|name| cx.value(variable(name)))));
     cx.set("CUDA_CUFFT_LIBRARIES", cx.value(variable("cufft")));

@@ -56,7 +56,7 @@ pub fn find(cx: &mut Context) -> Result {
         invoke!(cx, "find_library", "CUDA_CUDART", "NAMES", "cudart", "PATHS", folders, "PATH_SUFFIXES", suffixes)?;
     }
     if let Some(file) =
-        versioned(cx, &path::join(&toolkit.root, "lib"), "cudart").filter(|_| !cx.is_true("CUDA_CUDART"))
+        versioned(cx, &path::join(&toolkit.root, "lib"), b"cudart").filter(|_| !cx.is_true("CUDA_CUDART"))
     {
         cx.force_cache("CUDA_CUDART", file, CacheType::FilePath, "Path to a library.");
     }
@@ -93,7 +93,7 @@ pub fn find(cx: &mut Context) -> Result {
 }
 
 /// NVIDIA's Python wheels have each shared library only under its versioned name.
-fn versioned(cx: &Context, folder: &[u8], name: &str) -> Option<Value> {
+fn versioned(cx: &Context, folder: &[u8], name: &[u8]) -> Option<Value> {
     let (entries, stem) = (cx.host.list(folder).ok()?, cat!("lib", name, ".so."));
     let names = entries.into_iter().map(|entry| entry.name).filter(|file| file.starts_with(&stem));
     names.min().map(|file| path::join(folder, file))

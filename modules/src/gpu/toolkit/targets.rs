@@ -9,13 +9,13 @@ use super::libraries::{Home, LIBRARIES, Library, SYSTEM};
 
 const PROFILING_HEADERS: &str = "CUDAToolkit_CUPTI_INCLUDE_DIR";
 
-fn exists(cx: &Context, name: &str) -> bool {
-    cx.model.find_target(cx.directory_id, &cat!("CUDA::", name)).is_some()
+fn exists(cx: &Context, name: impl AsRef<[u8]>) -> bool {
+    cx.model.find_target(cx.directory_id, &cat!("CUDA::", name.as_ref())).is_some()
 }
 
 /// Creates an imported library with the properties that are not empty.
-fn create(cx: &mut Context, name: &str, kind: &str, properties: &[(&str, Value)]) -> Result {
-    let target = cat!("CUDA::", name);
+fn create(cx: &mut Context, name: impl AsRef<[u8]>, kind: &str, properties: &[(&str, Value)]) -> Result {
+    let target = cat!("CUDA::", name.as_ref());
     invoke!(cx, "add_library", target, kind, "IMPORTED")?;
     let mut given = properties.iter().filter(|(_, value)| !value.is_empty());
     given.try_for_each(|(property, value)| invoke!(cx, "set_property", "TARGET", target, "PROPERTY", property, value))
@@ -26,6 +26,9 @@ fn headers(folders: &Value) -> [(&'static str, Value); 2] {
 }
 
 pub fn import(cx: &mut Context) -> Result {
+    // Private to CMake's module, but projects call it for libraries that older releases lack.
+    const COMMANDS: &[Builtin] = &[Builtin::of::<ImportLibrary>("_cudatoolkit_find_and_add_import_lib")];
+    cx.define(COMMANDS);
     let includes = cx.value("CUDAToolkit_INCLUDE_DIRS");
     let interfaces = [
         ("toolkit", ("INTERFACE_LINK_DIRECTORIES", cx.value("CUDAToolkit_LIBRARY_DIR"))),
@@ -91,8 +94,82 @@ fn system_libraries(cx: &mut Context) -> Result<Value> {
     Ok(list::join(libraries))
 }
 
+/// Looks for a library of the toolkit and, if it is there, imports it as `CUDA::<name>`.
+#[derive(Arguments, Default)]
+struct ImportLibrary {
+    #[positional]
+    name: Value,
+    alt: Vec<Value>,
+    only_search_for: Vec<Value>,
+    deps: Vec<Value>,
+    library_search_dirs: Vec<Value>,
+    extra_path_suffixes: Vec<Value>,
+    extra_include_dirs: Vec<Value>,
+}
+
+impl Command for ImportLibrary {
+    fn run(self, cx: &mut Context) -> Result {
+        let file = self.find(cx)?;
+        file.map_or(Ok(()), |file| self.create(cx, file))
+    }
+}
+
+impl ImportLibrary {
+    /// The library's file, unless its target exists.
+    fn find(&self, cx: &mut Context) -> Result<Option<Value>> {
+        let variable = cat!("CUDA_", self.name, "_LIBRARY");
+        let names = match &self.only_search_for[..] {
+            [] => [std::slice::from_ref(&self.name), &self.alt].concat(),
+            names => names.to_vec(),
+        };
+        let hints = match &self.library_search_dirs[..] {
+            [] => cx.elements("CUDAToolkit_LIBRARY_SEARCH_DIRS"),
+            folders => folders.to_vec(),
+        };
+        let search = [&["NAMES".into()], &names[..], &["HINTS".into()], &hints].concat();
+        let places = ["ENV", "CUDA_PATH", "PATH_SUFFIXES"];
+        invoke!(
+            cx,
+            "find_library",
+            variable,
+            search,
+            places,
+            "nvidia/current",
+            "lib64",
+            "lib",
+            self.extra_path_suffixes
+        )?;
+        // A stub stands in only for a library that is nowhere else.
+        invoke!(cx, "find_library", variable, search, places, "lib64/stubs", "lib/stubs", "stubs")?;
+        if !cx.is_true(&variable) && !cx.value("CUDA_CUDART").ends_with(b".so") {
+            let folder = cx.value("CUDAToolkit_LIBRARY_DIR");
+            if let Some(file) = names.iter().find_map(|name| super::versioned(cx, &folder, name)) {
+                cx.force_cache(&variable, file, model::CacheType::FilePath, "Path to a library.");
+            }
+        }
+        cx.mark_advanced(&variable);
+        Ok(true_value(cx, &variable).filter(|_| !exists(cx, &self.name)))
+    }
+
+    fn create(&self, cx: &mut Context, file: Value) -> Result {
+        let mut includes = cx.value("CUDAToolkit_INCLUDE_DIRS");
+        for folder in &self.extra_include_dirs {
+            if includes.element_position(folder).is_none() {
+                includes.push_element(folder);
+            }
+        }
+        let needs = self.deps.iter().filter(|name| exists(cx, name)).map(|name| cat!("CUDA::", name));
+        let system = cx.non_empty("CMAKE_DL_LIBS").filter(|_| self.name == "nvml_static");
+        let links = ("INTERFACE_LINK_LIBRARIES", list::join(needs.chain(system)));
+        // As an import library, a stub is linked and yet stays out of the runtime search path.
+        let is_stub = file.contains_str("/stubs/") && !file.ends_with(b".a");
+        let location = (if is_stub { "IMPORTED_IMPLIB" } else { "IMPORTED_LOCATION" }, file);
+        let properties = [&headers(&includes)[..], &[location, links]].concat();
+        create(cx, &self.name, if is_stub { "SHARED" } else { "UNKNOWN" }, &properties)
+    }
+}
+
 fn import_library(cx: &mut Context, library: &Library) -> Result {
-    let variable = cat!("CUDA_", library.name, "_LIBRARY");
     let usual = cx.elements("CUDAToolkit_LIBRARY_SEARCH_DIRS");
     let named = [cx.value("CUDAToolkit_ROOT"), Value::new(path::parent(&cx.value(super::BIN_DIR)))];
     // Libraries lie in `lib64` or in `targets/<system>/lib`, and the tools' folders at the top.
@@ -104,47 +181,17 @@ fn import_library(cx: &mut Context, library: &Library) -> Result {
         }
         Home::Sanitizer => tops.map(|top| cat!(top, "/compute-sanitizer")).collect(),
     };
-    let hints = [usual, own].concat();
-    // A stub stands in only for a library that is nowhere else.
-    for suffixes in [&["nvidia/current", "lib64", "lib"], &["lib64/stubs", "lib/stubs", "stubs"]] {
-        invoke!(
-            cx,
-            "find_library",
-            variable,
-            "NAMES",
-            library.name,
-            library.files,
-            "HINTS",
-            hints,
-            "ENV",
-            "CUDA_PATH",
-            "PATH_SUFFIXES",
-            suffixes
-        )?;
-    }
-    if !cx.is_true(&variable) && !cx.value("CUDA_CUDART").ends_with(b".so") {
-        let (folder, mut names) =
-            (cx.value("CUDAToolkit_LIBRARY_DIR"), [library.name].into_iter().chain(library.files.iter().copied()));
-        if let Some(file) = names.find_map(|name| super::versioned(cx, &folder, name)) {
-            cx.force_cache(&variable, file, model::CacheType::FilePath, "Path to a library.");
-        }
-    }
-    cx.mark_advanced(&variable);
-    let Some(file) = true_value(cx, &variable).filter(|_| !exists(cx, library.name)) else { return Ok(()) };
-    let mut includes = cx.value("CUDAToolkit_INCLUDE_DIRS");
+    let values = |names: &[&str]| names.iter().map(Value::new).collect();
+    let mut import = ImportLibrary {
+        name: library.name.into(),
+        alt: values(library.files),
+        deps: values(library.needs),
+        library_search_dirs: [usual, own].concat(),
+        ..ImportLibrary::default()
+    };
+    let Some(file) = import.find(cx)? else { return Ok(()) };
     let beside = (library.home == Home::Sanitizer).then(|| cat!(path::parent(&file), "/include"));
     let profiling = true_value(cx, PROFILING_HEADERS).filter(|_| library.home != Home::Usual);
-    for folder in profiling.into_iter().chain(beside) {
-        if includes.element_position(&folder).is_none() {
-            includes.push_element(folder);
-        }
-    }
-    let needs = library.needs.iter().filter(|name| exists(cx, name)).map(|name| cat!("CUDA::", name));
-    let system = cx.non_empty("CMAKE_DL_LIBS").filter(|_| library.name == "nvml_static");
-    // As an import library, a stub is linked and yet stays out of the runtime search path.
-    let is_stub = file.contains_str("/stubs/") && !file.ends_with(b".a");
-    let location = (if is_stub { "IMPORTED_IMPLIB" } else { "IMPORTED_LOCATION" }, file);
-    let properties =
-        [&headers(&includes)[..], &[location, ("INTERFACE_LINK_LIBRARIES", list::join(needs.chain(system)))]].concat();
-    create(cx, library.name, if is_stub { "SHARED" } else { "UNKNOWN" }, &properties)
+    import.extra_include_dirs.extend(profiling.into_iter().chain(beside));
+    import.create(cx, file)
 }
