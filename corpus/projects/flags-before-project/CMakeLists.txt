@@ -16,4 +16,7 @@ add_executable(main main.c other.cpp)
 
 set(PKG_CONFIG_ARGN --static)
 find_package(PkgConfig)
-file(APPEND "${PROJECT_BINARY_DIR}/values.txt" "${PKG_CONFIG_ARGN}\n")
+include(CheckTypeSize)
+set(SIZE 9)
+check_type_size(int SIZE)
+file(APPEND "${PROJECT_BINARY_DIR}/values.txt" "${SIZE} ${PKG_CONFIG_ARGN}\n")

@@ -47,7 +47,8 @@ impl Command for TypeSize {
             headers.extend(cx.elements("CMAKE_EXTRA_INCLUDE_FILES"));
             let probe = Probe { usage: Usage::Read, ..required(cx, extension, self.program(headers)) };
             announced(cx, cat!("Check size of ", self.kind), ["failed", "done"], |cx| {
-                self.measure(cx, &probe, &exists)
+                // A variable of that name stays, also before CMP0126.
+                cx.scoped(|cx| self.measure(cx, &probe, &exists))
             })?;
         }
         let code = match cx.value(&self.variable) {
