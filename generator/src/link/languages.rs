@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use model::{TargetId, TargetKind, Value, text};
+use model::{OrderedSet, TargetId, TargetKind, Value, text};
 
 use super::{Interest, Use};
 use crate::unit::Unit;
@@ -11,8 +11,19 @@ use crate::unit::Unit;
 pub struct Languages {
     /// The language that links; empty when there is none.
     pub linker: Value,
-    /// Those of the target and of the archives that it links, sorted.
+    /// Those of the target and of the archives that it links, in the order of their runtimes.
     pub all: Vec<Value>,
+}
+
+/// CMake links the runtime of the language met last first, except that those of C and C++ stay together.
+fn runtime_order<'a>(met: impl Iterator<Item = &'a Value>) -> Vec<Value> {
+    let is_c = |language: &Value| language == "C" || language == "CXX";
+    let mut order = Vec::new();
+    for language in met.collect::<OrderedSet<_>>() {
+        let place = order.iter().position(is_c).filter(|_| is_c(language));
+        order.insert(place.unwrap_or(0), language.clone());
+    }
+    order
 }
 
 impl<'a> Unit<'a> {
@@ -42,16 +53,16 @@ impl<'a> Unit<'a> {
 
     fn languages_with(&self, archives: Vec<Unit<'a>>) -> Languages {
         let own = self.own_languages();
-        let mut all: BTreeSet<_> = archives.iter().flat_map(Unit::own_languages).cloned().collect();
+        let linked: OrderedSet<_> = archives.iter().flat_map(Unit::own_languages).collect();
+        let sorted: BTreeSet<_> = linked.iter().copied().collect();
         let propagates =
             |language: &&Value| text::is_on(self.setting("CMAKE_{}_LINKER_PREFERENCE_PROPAGATES", language.keyword()));
         let preference =
             |language: &&Value| text::integer(self.setting("CMAKE_{}_LINKER_PREFERENCE", language.keyword()));
-        let preferred = own.iter().chain(all.iter().filter(propagates)).rev().max_by_key(preference);
+        let preferred = own.iter().chain(sorted.into_iter().filter(propagates)).rev().max_by_key(preference);
         let linker = self.properties.non_empty("LINKER_LANGUAGE").or(preferred).cloned().unwrap_or_default();
         let linker = if self.properties.get("HAS_CXX").is_some() { "CXX".into() } else { linker };
-        all.extend(own.iter().cloned());
-        Languages { linker, all: all.into_iter().collect() }
+        Languages { linker, all: runtime_order(own.iter().chain(linked)) }
     }
 
     /// `linked` are the libraries for the language that links, so they must not call for another.

@@ -1,0 +1,1 @@
+int* in_cxx() { return new int(1); }

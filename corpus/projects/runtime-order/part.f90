@@ -1,0 +1,3 @@
+subroutine in_fortran
+  print *, 1
+end subroutine
