@@ -155,7 +155,7 @@ impl FindItem {
         let (cache_type, help) = self.declaration(cx, kind);
         let untyped = cx.model.cache_entry(&self.variable).is_some_and(|entry| entry.kind == CacheType::Uninitialized);
         if untyped && !cx.policies().is_new(125) {
-            cx.default_cache(&self.variable, &value, cache_type, help);
+            cx.default_cache(&self.variable, if was_known { Value::EMPTY } else { value.clone() }, cache_type, help);
             if was_known {
                 value = cx.cached(&self.variable).cloned().unwrap_or_default();
             }

@@ -220,8 +220,7 @@ fn find_library(cx: &mut Context, variable: &Value, names: &Value, help: &Value,
 fn find_toolkit_library(cx: &mut Context, name: &Value, subfolder: &[u8]) -> Result {
     let variable = cat!("CUDA_", name, "_LIBRARY");
     find_library(cx, &variable, name, &cat!("\"", name, "\" library"), subfolder)?;
-    cx.mark_advanced(variable);
-    Ok(())
+    invoke!(cx, "mark_as_advanced", variable)
 }
 
 fn find_libraries(cx: &mut Context) -> Result {
