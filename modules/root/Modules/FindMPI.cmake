@@ -115,8 +115,10 @@ function(_mpi_define_target language)
   string(REPLACE "-fexceptions" "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:SHELL:-Xcompiler >-fexceptions" options "${options}")
   set_target_properties(${target} PROPERTIES INTERFACE_COMPILE_OPTIONS "${options}"
     INTERFACE_COMPILE_DEFINITIONS "${MPI_${language}_COMPILE_DEFINITIONS}"
-    INTERFACE_INCLUDE_DIRECTORIES "${MPI_${language}_INCLUDE_DIRS}"
-    INTERFACE_LINK_LIBRARIES "${MPI_${language}_LIBRARIES}")
+    INTERFACE_INCLUDE_DIRECTORIES "${MPI_${language}_INCLUDE_DIRS}")
+  if(MPI_${language}_LIBRARIES)
+    set_property(TARGET ${target} PROPERTY INTERFACE_LINK_LIBRARIES "${MPI_${language}_LIBRARIES}")
+  endif()
   if(MPI_${language}_LINK_FLAGS)
     string(REPLACE "," "$<COMMA>" flags "${MPI_${language}_LINK_FLAGS}")
     set_property(TARGET ${target} PROPERTY INTERFACE_LINK_OPTIONS "$<HOST_LINK:SHELL:${flags}>")
@@ -203,8 +205,9 @@ foreach(_language C CXX Fortran)
       list(APPEND ${_mpi}_INCLUDE_DIRS "${${_need}}")
     endif()
   endforeach()
+  # The target exists even where MPI is not found.
+  _mpi_define_target(${_language})
   if(${_mpi}_WORKS)
-    _mpi_define_target(${_language})
     _mpi_try(${_language} WORKS "${_mpi_code}" LINK_LIBRARIES MPI::${_mpi})
     set(${_mpi}_WORKS ${_MPI_${_language}_WORKS})
   endif()

@@ -6,10 +6,12 @@ foreach(_language C Fortran)
   endif()
 endforeach()
 
+set(FortranCInterface_BINARY_DIR "${CMAKE_BINARY_DIR}${CMAKE_FILES_DIRECTORY}/FortranCInterface")
+
 # Compiles routines with known names, and reads what they are called in the archive's table of symbols.
 function(_fortran_interface_list_symbols)
   message(CHECK_START "Detecting Fortran/C Interface")
-  set(archive "${CMAKE_BINARY_DIR}${CMAKE_FILES_DIRECTORY}/FortranCInterface/routines.a")
+  set(archive "${FortranCInterface_BINARY_DIR}/routines.a")
   set(code "")
   foreach(joint "" _)
     set(routine "subroutine my${joint}sub\nend subroutine\n")
@@ -65,6 +67,19 @@ foreach(_symbol IN LISTS _FortranCInterface_SYMBOLS)
   endif()
   string(REPLACE @ ${_name} ${_kind}_MACRO "${_parameters} ${_pasted}")
 endforeach()
+
+# Some projects include this file themselves.
+block(SCOPE_FOR VARIABLES)
+  set(text "")
+  foreach(kind GLOBAL GLOBAL_ MODULE MODULE_)
+    foreach(part FOUND SYMBOL PREFIX MIDDLE SUFFIX CASE ORDER MACRO)
+      if(DEFINED FortranCInterface_${kind}_${part})
+        string(APPEND text "set(FortranCInterface_${kind}_${part} [[${FortranCInterface_${kind}_${part}}]])\n")
+      endif()
+    endforeach()
+  endforeach()
+  file(CONFIGURE OUTPUT "${FortranCInterface_BINARY_DIR}/Output.cmake" CONTENT "@text@" @ONLY)
+endblock()
 
 function(FortranCInterface_HEADER file)
   cmake_parse_arguments(given "" "MACRO_NAMESPACE;SYMBOL_NAMESPACE" SYMBOLS ${ARGN})

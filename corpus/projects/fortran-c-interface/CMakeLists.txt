@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.27)
+project(mangling C Fortran)
+include(FortranCInterface)
+unset(FortranCInterface_MODULE_MACRO)
+include("${FortranCInterface_BINARY_DIR}/Output.cmake")
+file(WRITE "${PROJECT_BINARY_DIR}/macro.txt" "${FortranCInterface_MODULE_MACRO}\n")
