@@ -152,7 +152,7 @@ fn capabilities(cx: &mut Context, words: &[Value]) -> Outcome {
         |(kind, major, minor)| serde_json::json!({ "kind": kind, "version": [{ "major": major, "minor": minor }] }),
     );
     let description = serde_json::json!({
-        "debugger": false,
+        "debugger": true,
         "fileApi": { "requests": requests },
         "generators": generator::BuildTool::ALL.map(|tool| serde_json::json!({ "extraGenerators": [], "name": tool.name(), "platformSupport": false, "toolsetSupport": false })),
         "serverMode": false,
