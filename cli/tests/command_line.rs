@@ -136,17 +136,9 @@ fn shims_survive_a_resolved_link_and_replace_no_other_program() {
 }
 
 fn with_program() -> (Folder, String) {
-    let mut folder =
+    let folder =
         Folder::with_project("C", "add_executable(app a.c)\ntarget_compile_definitions(app PRIVATE CODE=${CODE})");
     folder.write("a.c", "int main(void) { return CODE; }\n");
-    let search = std::env::var_os("PATH").unwrap();
-    folder.set(
-        "PATH",
-        std::env::join_paths(
-            conformance::tools::ninja_folder().unwrap().into_iter().chain(std::env::split_paths(&search)),
-        )
-        .unwrap(),
-    );
     (folder, conformance::tools::cmake().unwrap().display().to_string())
 }
 
@@ -265,4 +257,9 @@ fn colors_can_be_forced_and_forbidden() {
         );
         assert_eq!(run("$RTEST").contains("\x1b[0;32m100% tests passed\x1b[0;0m out of 1"), is_colored);
     }
+}
+
+#[test]
+fn editors_are_told_that_there_is_a_debugger() {
+    assert!(Folder::new().succeed(RMAKE, "-E capabilities").contains(r#""debugger":true"#));
 }

@@ -1,16 +1,16 @@
 //! The language server, the debugger, `--explain` and the hints, as their users drive them.
 
+mod common;
+
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::process::{Child, ChildStdout, Command, Stdio};
 
+use common::{Folder, RMAKE};
 use ide::framing::{receive, send};
 use serde_json::{Value as Json, json};
-use tempfile::TempDir;
-
-const RMAKE: &str = env!("CARGO_BIN_EXE_rmake");
 
 const LISTS: &str = r#"cmake_minimum_required(VERSION 3.25)
 project(demo C)
@@ -29,11 +29,11 @@ const HELPERS: &str = "# Says a name.\nfunction(announce name)\n  message(STATUS
 const LIBRARY: &str = "add_library(warnings INTERFACE)\ntarget_compile_options(warnings INTERFACE -Wshadow)\n\
                        add_library(core ../main.c)\ntarget_link_libraries(core PUBLIC warnings)\n";
 
-struct Project(TempDir);
+struct Project(Folder);
 
 impl Project {
     fn new(more: &str) -> Project {
-        let project = Project(TempDir::new().unwrap());
+        let project = Project(Folder::new());
         let lists = format!("{LISTS}{more}");
         for (name, text) in
             [("CMakeLists.txt", &*lists), ("helpers.cmake", HELPERS), ("lib/CMakeLists.txt", LIBRARY), ("main.c", "")]
@@ -44,12 +44,11 @@ impl Project {
     }
 
     fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join("my source").join(name)
+        self.0.path("my source").join(name)
     }
 
     fn write(&self, name: &str, text: &str) {
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), text).unwrap();
+        self.0.write(&format!("my source/{name}"), text);
     }
 
     fn uri(&self, name: &str) -> String {
@@ -57,8 +56,8 @@ impl Project {
     }
 
     fn command(&self, program: &str, arguments: &[&str]) -> Command {
-        let mut command = Command::new(program);
-        command.args(arguments).current_dir(self.path("")).env("XDG_CACHE_HOME", self.0.path().join("cache"));
+        let mut command = self.0.command(program);
+        command.args(arguments).current_dir(self.path(""));
         command
     }
 
@@ -321,7 +320,7 @@ fn a_debugger_stops_steps_and_shows_state() {
     let mut rmake = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let mut lines = BufReader::new(rmake.stdout.take().unwrap()).lines();
     assert!(lines.any(|line| line.unwrap() == "Waiting for debugger client to connect..."));
-    let mut client = Client(BufReader::new(UnixStream::connect(project.0.path().join("socket")).unwrap()));
+    let mut client = Client(BufReader::new(UnixStream::connect(project.0.path("socket")).unwrap()));
     assert_eq!(client.request("initialize", json!({}))["cmakeVersion"]["full"], "4.4.2");
     let wanted = json!({ "source": { "path": project.path("CMakeLists.txt") }, "breakpoints": [{ "line": 5 }, { "line": 10 }, { "line": 99 }] });
     let placed = client.request("setBreakpoints", wanted)["breakpoints"].take();

@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{Folder, RMAKE, RTEST, is_installed};
+use common::{Folder, RMAKE, RTEST};
 
 const NINJA: &str = "Ninja";
 const MAKE: &str = "Unix Makefiles";
@@ -117,9 +117,6 @@ impl Case {
 fn works(name: &str, generator: &str) {
     // The library's directory is part of a run path.
     let inner = name.replace(':', "");
-    if generator == NINJA && !is_installed("ninja") {
-        return;
-    }
     let case = Case::new([name, name, &inner]);
     let (status, output) = case.configure(generator);
     assert_eq!(status, 0, "{output}");

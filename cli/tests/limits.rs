@@ -19,7 +19,7 @@ fn capped(folder: &Path, memory: usize, arguments: &str) -> (bool, String) {
     let line = format!("ulimit -v {memory} && ulimit -t 120 && exec \"$0\" {arguments}");
     let mut shell = Command::new("sh");
     shell.args(["-c", &line, RMAKE]).current_dir(folder).env("XDG_CACHE_HOME", folder.join("cache"));
-    let output = shell.output().unwrap();
+    let output = shell.env("PATH", conformance::tools::search_path().unwrap()).output().unwrap();
     let error = String::from_utf8_lossy(&output.stderr[..output.stderr.len().min(200_000)]).into_owned();
     assert!(matches!(output.status.code(), Some(0 | 1)), "{}\n{error}", output.status);
     (output.status.success(), error.split_whitespace().collect::<Vec<_>>().join(" "))
@@ -263,7 +263,7 @@ fn the_library_needs_no_large_stack() {
         format!("cmake_minimum_required(VERSION 4.0)\nproject(p NONE)\nfile(GENERATE OUTPUT o CONTENT {expression})");
     host.update(b"/nowhere/CMakeLists.txt", lists.as_bytes(), None).unwrap();
     let (source_dir, binary_dir) = (Some("/nowhere".into()), Some("/nowhere/build".into()));
-    let configure = Configure { source_dir, binary_dir, generator: Some("Ninja".into()), ..Configure::default() };
+    let configure = Configure { source_dir, binary_dir, ..Configure::default() };
     let script = Script { file: "/nowhere/script.cmake".into(), ..Script::default() };
     let shared = host.clone();
     let statuses = std::thread::spawn(move || (script.run(shared.clone()), configure.run(shared)));

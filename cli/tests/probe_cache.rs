@@ -1,5 +1,7 @@
 //! The per-user probe cache and the look-ahead never change an answer.
 
+mod common;
+
 use std::cell::Cell;
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -7,20 +9,18 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use tempfile::TempDir;
-
-const RMAKE: &str = env!("CARGO_BIN_EXE_rmake");
+use common::{Folder, RMAKE, is_installed};
 
 /// A project that sets `ANSWER`, with the search folders `first` and `second`, and a cache of its own.
 struct Machine {
-    root: TempDir,
+    root: Folder,
     builds: Cell<usize>,
     environment: Vec<(&'static str, String)>,
 }
 
 impl Machine {
     fn new(checks: &str) -> Machine {
-        let machine = Machine { root: TempDir::new().unwrap(), builds: Cell::new(0), environment: Vec::new() };
+        let machine = Machine { root: Folder::new(), builds: Cell::new(0), environment: Vec::new() };
         let script = format!(
             "cmake_minimum_required(VERSION 3.31)\nproject(p C)\n\
              foreach(module IncludeFile SourceCompiles SourceRuns LibraryExists TypeSize)\n\
@@ -35,18 +35,16 @@ impl Machine {
     }
 
     fn path(&self, name: &str) -> PathBuf {
-        self.root.path().join(name)
+        self.root.path(name)
     }
 
     fn write(&self, name: &str, text: &str) {
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), text).unwrap();
+        self.root.write(name, text);
     }
 
     fn rmake(&self, arguments: &[&str]) -> String {
-        let mut command = Command::new(RMAKE);
-        command.args(arguments).current_dir(self.root.path()).env("XDG_CACHE_HOME", self.path("cache"));
-        let output = command.env("LC_ALL", "C").envs(self.environment.clone()).output().unwrap();
+        let mut command = self.root.command(RMAKE);
+        let output = command.args(arguments).env("LC_ALL", "C").envs(self.environment.clone()).output().unwrap();
         let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
         assert!(output.status.success(), "{text}");
         text
@@ -77,7 +75,7 @@ impl Machine {
         self.write("library.c", &format!("int {function}(void) {{ return 0; }}\n"));
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         let mut compiler = Command::new("cc");
-        compiler.args(["-shared", "-fPIC", "library.c", "-o", "library.so"]).current_dir(self.root.path());
+        compiler.args(["-shared", "-fPIC", "library.c", "-o", "library.so"]).current_dir(self.root.path(""));
         assert!(compiler.status().unwrap().success());
         // Writing in place leaves the folder's time as it was.
         fs::write(self.path(name), fs::read(self.path("library.so")).unwrap()).unwrap();
@@ -267,7 +265,7 @@ fn configures_share_the_cache_at_the_same_time() {
     let machine = Machine::new("check_type_size(short ANSWER)");
     let start = |build: &str| {
         let mut command = Command::new(RMAKE);
-        command.args(["-Ssource", build, "-GUnix Makefiles"]).current_dir(machine.root.path());
+        command.args(["-Ssource", build, "-GUnix Makefiles"]).current_dir(machine.root.path(""));
         command.env("XDG_CACHE_HOME", machine.path("cache")).stdout(std::process::Stdio::piped()).spawn().unwrap()
     };
     for child in ["-Ba", "-Bb", "-Bc"].map(start) {
@@ -278,7 +276,7 @@ fn configures_share_the_cache_at_the_same_time() {
 
 #[test]
 fn a_pkg_config_module_is_edited() {
-    if Command::new("pkg-config").arg("--version").output().is_err() {
+    if !is_installed("pkg-config") {
         return;
     }
     let mut machine = Machine::new("find_package(PkgConfig)\npkg_check_modules(X thing)\nset(ANSWER ${X_VERSION})");
@@ -303,7 +301,7 @@ fn a_jobserver_without_tokens_allows_one_process() {
     machine.write("Makefile", &rules);
     let mut make = Command::new("make");
     make.arg("-j2")
-        .current_dir(machine.root.path())
+        .current_dir(machine.root.path(""))
         .env("RMAKE_NO_CACHE", "1")
         .env("XDG_CACHE_HOME", machine.path("cache"));
     assert!(make.env("CMAKE_BUILD_PARALLEL_LEVEL", "4").env_remove("MAKEFLAGS").status().unwrap().success());
@@ -315,7 +313,10 @@ fn a_jobserver_without_tokens_allows_one_process() {
 fn a_full_disk_is_not_taken_for_an_answer() {
     let machine = Machine::new("set(CMAKE_C_FLAGS \"-MD -MF /dev/full\")\ncheck_include_file(stdio.h ANSWER)");
     let mut command = Command::new(RMAKE);
-    command.args(["-Ssource", "-Bbuild"]).current_dir(machine.root.path()).env("XDG_CACHE_HOME", machine.path("cache"));
+    command
+        .args(["-Ssource", "-Bbuild"])
+        .current_dir(machine.root.path(""))
+        .env("XDG_CACHE_HOME", machine.path("cache"));
     let output = command.env("LC_ALL", "C").output().unwrap();
     assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains("No space left on device"));
     assert!(!fs::read_to_string(machine.path("build/CMakeCache.txt")).unwrap().contains("ANSWER"));

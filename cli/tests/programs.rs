@@ -1,20 +1,17 @@
 //! The programs as users run them, on what the comparison with CMake cannot show.
 
+mod common;
+
 use std::fs;
-use std::process::Command;
 
-use tempfile::TempDir;
-
-const RMAKE: &str = env!("CARGO_BIN_EXE_rmake");
-const RTEST: &str = env!("CARGO_BIN_EXE_rtest");
+use common::{Folder, RMAKE, RTEST, is_installed};
 
 /// A project in `source`, built with make in `build`.
-struct Project(TempDir);
+struct Project(Folder);
 
 impl Project {
     fn new(languages: &str, body: &str) -> Project {
-        let project = Project(TempDir::new().unwrap());
-        fs::create_dir(project.0.path().join("source")).unwrap();
+        let project = Project(Folder::new());
         project.describe(languages, body);
         project
     }
@@ -27,18 +24,15 @@ impl Project {
     }
 
     fn write(&self, name: &str, text: &str) {
-        fs::write(self.0.path().join("source").join(name), text).unwrap();
+        self.0.write(&format!("source/{name}"), text);
     }
 
     fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join("build").join(name)).unwrap()
+        self.0.read(&format!("build/{name}"))
     }
 
     fn run(&self, program: &str, arguments: &[&str]) -> (i32, String) {
-        let mut command = Command::new(program);
-        command.args(arguments).current_dir(self.0.path()).env("XDG_CACHE_HOME", self.0.path().join("cache"));
-        let output = command.output().unwrap();
-        (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+        self.0.run_with(program, arguments)
     }
 
     fn configure(&self) -> (i32, String) {
@@ -61,7 +55,7 @@ fn make_rebuilds_for_a_changed_header_or_flag_and_for_nothing_else() {
     let result = || {
         (
             project.build().contains("Building C object"),
-            project.run(project.0.path().join("build/app").to_str().unwrap(), &[]).0,
+            project.run(project.0.path("build/app").to_str().unwrap(), &[]).0,
         )
     };
     assert_eq!([result(), result()], [(true, 11), (false, 11)]);
@@ -138,7 +132,7 @@ fn a_test_driver_runs_the_test_that_is_named() {
     project.write("two.c", "int two(int count, char* words[]) { return words[count] ? 0 : 2; }\n");
     assert_eq!(project.configure().0, 0);
     project.build();
-    let run = |arguments: &[&str]| project.run(project.0.path().join("build/driver").to_str().unwrap(), arguments);
+    let run = |arguments: &[&str]| project.run(project.0.path("build/driver").to_str().unwrap(), arguments);
     assert_eq!([run(&["ONE", "A"]).0, run(&["-R", "w"]).0], [65, 2]);
     assert_eq!(run(&["-N"]), (0, "one\ntwo\n".into()));
 }
@@ -162,12 +156,12 @@ install(FILES ${CMAKE_BINARY_DIR}/$<CONFIG>.txt DESTINATION . RENAME installed.t
         assert_eq!(status, 0, "{output}");
     }
     assert_eq!([project.read("Debug.txt"), project.read("installed.txt")], ["Release", "RelWithDebInfo"]);
-    assert!(!project.0.path().join("build/Debug/tool").exists());
+    assert!(!project.0.path("build/Debug/tool").exists());
 }
 
 #[test]
 fn make_compiles_a_fortran_module_before_its_users_and_them_again_when_it_changes() {
-    if Command::new("gfortran").arg("--version").output().is_err() {
+    if !is_installed("gfortran") {
         return eprintln!("skipped: gfortran is not installed");
     }
     let body = "add_executable(app main.f90)\nadd_library(parts user.f90 base.f90)\ntarget_link_libraries(app parts)";
@@ -177,7 +171,7 @@ fn make_compiles_a_fortran_module_before_its_users_and_them_again_when_it_change
     project.write("base.f90", "module base\ninclude 'once.inc'\nend module\n");
     project.write("once.inc", "integer, parameter :: once = 3\n");
     assert_eq!(project.configure().0, 0);
-    let app = project.0.path().join("build/app");
+    let app = project.0.path("build/app");
     let result = || (project.build().contains("Fortran"), project.run(app.to_str().unwrap(), &[]).0);
     assert_eq!([result(), result()], [(true, 6), (false, 6)]);
     project.write("once.inc", "integer, parameter :: once = 4\n");
@@ -196,13 +190,13 @@ endforeach()"#;
     project.write("main.c", "int main(void) { return N700 - N693; }\n");
     assert_eq!(project.configure().0, 0);
     project.build();
-    assert_eq!(project.run(project.0.path().join("build/app").to_str().unwrap(), &[]).0, 7);
+    assert_eq!(project.run(project.0.path("build/app").to_str().unwrap(), &[]).0, 7);
 }
 
 #[test]
 fn a_path_on_the_command_line_goes_up_from_where_a_link_leads() {
     let project = Project::new("NONE", "message(\"${CMAKE_SOURCE_DIR} ${CMAKE_BINARY_DIR}\")");
-    let top = project.0.path().canonicalize().unwrap();
+    let top = project.0.path("").canonicalize().unwrap();
     fs::create_dir_all(top.join("far/real")).unwrap();
     std::os::unix::fs::symlink("far/real", top.join("link")).unwrap();
     let (status, output) = project.run(RMAKE, &["-S", "link/../../source", "-B", "link/../out"]);
@@ -277,7 +271,7 @@ fn make_runs_a_command_again_when_a_header_of_its_implicit_dependency_changes() 
     assert_eq!(project.configure().0, 0);
     let makes = || project.run(RMAKE, &["--build", "build"]).1.contains("Making");
     assert_eq!([makes(), makes()], [true, false]);
-    let header = fs::File::open(project.0.path().join("source/far.h")).unwrap();
+    let header = fs::File::open(project.0.path("source/far.h")).unwrap();
     header.set_modified(std::time::SystemTime::now()).unwrap();
     assert!(makes());
 }

@@ -40,10 +40,8 @@ impl Sandbox {
 
     /// A command with a fixed clock and locale, Ninja on its `PATH` and a per-user cache of its own.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Result<Command> {
-        let path = std::env::var_os("PATH").unwrap_or_default();
-        let path = std::env::join_paths(tools::ninja_folder()?.into_iter().chain(std::env::split_paths(&path)))?;
         let mut command = Command::new(program);
-        command.stdin(Stdio::null()).env("PATH", path).env("XDG_CACHE_HOME", self.root.join("cache"));
+        command.stdin(Stdio::null()).env("PATH", tools::search_path()?).env("XDG_CACHE_HOME", self.root.join("cache"));
         command.envs([("SOURCE_DATE_EPOCH", "1700000000"), ("LC_ALL", "C.UTF-8"), ("TZ", "UTC")]);
         command.envs(self.libraries.iter().map(|folder| ("LD_LIBRARY_PATH", folder)));
         Ok(command)

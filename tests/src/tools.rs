@@ -1,6 +1,7 @@
 //! The programs that the suite needs, installed from PyPI into `.tools` on first use.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
@@ -31,12 +32,11 @@ pub fn readers() -> Result<compare::Readers> {
     Ok(compare::Readers { ctest: cmake.with_file_name("ctest"), cmake })
 }
 
-/// The folder that holds `ninja`, unless one is on the `PATH` already.
-pub fn ninja_folder() -> Result<Option<PathBuf>> {
-    if process::is_on_path("ninja") {
-        return Ok(None);
-    }
-    Ok(Some(install("ninja-1.13.0", NINJA, |_| Ok(()))?.join("bin")))
+/// This process's `PATH`, with a `ninja` added where it has none.
+pub fn search_path() -> Result<OsString> {
+    let own = (!process::is_on_path("ninja")).then(|| install("ninja-1.13.0", NINJA, |_| Ok(()))).transpose()?;
+    let inherited = std::env::var_os("PATH").unwrap_or_default();
+    Ok(std::env::join_paths(own.map(|folder| folder.join("bin")).into_iter().chain(std::env::split_paths(&inherited)))?)
 }
 
 /// The root of a CUDA toolkit: `RMAKE_TEST_CUDA`, or NVIDIA's wheels.

@@ -31,7 +31,8 @@ fn finish(command: &mut Command) -> (i32, String) {
 impl Folder {
     pub fn new() -> Folder {
         let root = TempDir::new().unwrap();
-        Folder { environment: vec![("XDG_CACHE_HOME", root.path().join("cache").into())], root }
+        let search = conformance::tools::search_path().unwrap();
+        Folder { environment: vec![("XDG_CACHE_HOME", root.path().join("cache").into()), ("PATH", search)], root }
     }
 
     /// A folder with a project at its top.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::common::{Folder, RMAKE};
 use crate::support::{
-    PAUSE, Running, dependency, entries, eventually, fetching, generators, is_running, paused, serve,
+    GENERATORS, PAUSE, Running, dependency, entries, eventually, fetching, is_running, paused, serve,
 };
 
 #[test]
@@ -64,7 +64,7 @@ fn the_folder_for_looking_ahead_goes_with_a_killed_run() {
 
 #[test]
 fn a_build_configures_again_after_a_run_that_did_not_finish() {
-    for generator in generators() {
+    for generator in GENERATORS {
         let mut folder =
             Folder::with_project("NONE", &format!("file(WRITE ${{CMAKE_BINARY_DIR}}/value ${{VALUE}})\n{PAUSE}"));
         folder.set("CMAKE_GENERATOR", generator);

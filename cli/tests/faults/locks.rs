@@ -1,7 +1,7 @@
 //! Two runs in one build folder.
 
 use crate::common::{Folder, RMAKE};
-use crate::support::{PAUSE, Running, generators, paused, send};
+use crate::support::{GENERATORS, PAUSE, Running, paused, send};
 
 #[test]
 fn the_second_configure_waits_and_keeps_the_settings_of_the_first() {
@@ -54,7 +54,7 @@ fn a_script_may_build_in_its_own_build_folder() {
           execute_process(COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --target early
             TIMEOUT 100 COMMAND_ERROR_IS_FATAL ANY)
         endif()";
-    for generator in generators() {
+    for generator in GENERATORS {
         let mut folder = Folder::with_project("NONE", nest);
         folder.set("CMAKE_GENERATOR", generator);
         folder.succeed(RMAKE, "-S . -B build");

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
-use crate::common::{Folder, RMAKE, is_installed};
+use crate::common::{Folder, RMAKE};
 
 pub struct Running {
     child: Child,
@@ -91,14 +91,8 @@ pub fn paused(folder: &Folder, arguments: &str) -> (Running, String) {
     (running, process)
 }
 
-/// The generators whose tool is installed. `CMAKE_GENERATOR` chooses one.
-pub fn generators() -> Vec<&'static str> {
-    [("make", "Unix Makefiles"), ("ninja", "Ninja")]
-        .iter()
-        .filter(|(tool, _)| is_installed(tool))
-        .map(|it| it.1)
-        .collect()
-}
+/// `CMAKE_GENERATOR` chooses one.
+pub const GENERATORS: [&str; 2] = ["Unix Makefiles", "Ninja"];
 
 /// All below a folder, without following links.
 pub fn entries(folder: &Path) -> Vec<PathBuf> {

@@ -1,7 +1,7 @@
 //! A write that fails: past `ulimit -f`, to `/dev/full`, or on a full disk.
 
 use crate::common::{Folder, RMAKE};
-use crate::support::{entries, generators};
+use crate::support::{GENERATORS, entries};
 
 /// Runs a line under a limit on the size of files, in blocks of 512 bytes, and expects an error with this text.
 #[track_caller]
@@ -25,7 +25,7 @@ fn a_configure_names_the_file_and_leaves_the_earlier_one_whole() {
         elseif(STEP STREQUAL log)
           message(CONFIGURE_LOG ${big})
         endif()";
-    for generator in generators() {
+    for generator in GENERATORS {
         let mut folder = Folder::with_project("NONE", body);
         folder.set("CMAKE_GENERATOR", generator);
         folder.succeed(RMAKE, "-S . -B build -DSIZE=60000");
