@@ -66,6 +66,23 @@ fn make_rebuilds_for_a_changed_header_or_flag_and_for_nothing_else() {
 }
 
 #[test]
+fn make_has_the_goals_and_the_test_arguments_that_packagers_use() {
+    let tests = "enable_testing()\nadd_test(NAME good COMMAND true)\nadd_test(NAME bad COMMAND false)";
+    let rest = "add_custom_target(note COMMAND echo noted)\ninstall(CODE \"message(placed)\" COMPONENT docs)";
+    let project = Project::new("NONE", &format!("{tests}\n{rest}"));
+    assert_eq!(project.configure().0, 0);
+    for (goals, expected) in [
+        (&["test", "ARGS=-R good"][..], "out of 1"),
+        (&["depend", "preinstall", "note/fast"], "noted"),
+        (&["install/fast"], "placed"),
+        (&["list_install_components"], "\"docs\""),
+    ] {
+        let (status, output) = project.run("make", &[&["-Cbuild"], goals].concat());
+        assert!(status == 0 && output.contains(expected), "{output}");
+    }
+}
+
+#[test]
 fn a_command_gets_its_arguments_as_text_and_the_make_variable() {
     let command = r#"COMMAND printf "%s\\n" [[$HOME `id` "a b" #;]] > text.txt COMMAND $(MAKE) --version > make.txt"#;
     let project = Project::new("NONE", &format!("add_custom_target(texts ALL {command} VERBATIM)"));

@@ -156,6 +156,9 @@ impl<'a> Unit<'a> {
             self.properties.get("SOVERSION").filter(|_| self.is_on("DLL_NAME_WITH_SOVERSION") && self.is_dll());
         let number = number.map(|number| cat!("-", number)).unwrap_or_default();
         let name = cat!(self.affix("PREFIX"), self.output_name(), self.postfix(), number, self.affix("SUFFIX"));
+        // The parts of a name may lead to another directory.
+        let directory = path::absolute(path::parent(&cat!("./", name)), &self.output_directory(self.output_group()));
+        let name = Value::from(path::name(&name));
         let [version, soversion] = ["VERSION", "SOVERSION"].map(|name| self.properties.get(name));
         let versioned = |version: Option<&Value>, separator: &str| {
             version.map_or_else(|| name.clone(), |version| cat!(name, separator, version))
@@ -171,6 +174,6 @@ impl<'a> Unit<'a> {
             }
             _ => (versioned(soversion.or(version), "."), versioned(version.or(soversion), ".")),
         };
-        Artifact { directory: self.output_directory(self.output_group()), name, soname, real_name }
+        Artifact { directory, name, soname, real_name }
     }
 }

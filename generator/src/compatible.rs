@@ -1,6 +1,6 @@
 //! Properties on which a target and all that it links must agree.
 
-use model::{Backtrace, Diagnostic, OrderedMap, Severity, TargetKind, Value, cat, list, put, text};
+use model::{Backtrace, Diagnostic, OrderedMap, Severity, Value, cat, list, put, text};
 
 use crate::link::{Interest, Use};
 use crate::session::locked;
@@ -120,10 +120,7 @@ impl Unit<'_> {
     }
 
     pub fn is_position_independent(&self) -> Option<bool> {
-        match self.kind {
-            TargetKind::Object => Some(self.is_on(POSITION_INDEPENDENT)),
-            _ => self.agreed(POSITION_INDEPENDENT, Agreement::Truth).map(|value| text::is_on(&value)),
-        }
+        self.agreed(POSITION_INDEPENDENT, Agreement::Truth).map(|value| text::is_on(&value))
     }
 
     /// The properties that the linked targets list as ones to agree on, each with the ways in which.
@@ -143,6 +140,13 @@ impl Unit<'_> {
 
     /// The agreed value of a property, if it is one to agree on.
     pub fn compatible_property(&self, name: &Value) -> Option<Value> {
+        if name == POSITION_INDEPENDENT && self.kind.compiles() && !self.imported {
+            return self
+                .properties
+                .get(name)
+                .is_none()
+                .then(|| text::digit(self.is_position_independent() == Some(true)));
+        }
         match self.compatible_names().get(name)?[0] {
             Agreement::Truth => {
                 Some(text::digit(self.agreed(name, Agreement::Truth).is_some_and(|value| text::is_on(&value))))

@@ -99,6 +99,7 @@ impl Unit<'_> {
             ("INCLUDES", &parts.includes),
             ("FLAGS", &parts.flags),
             ("OBJECT", &object),
+            ("OBJECT_FILE_DIR", &Line(vec![Piece::OutputFolder])),
             ("SOURCE", &source),
             ("DEP_TARGET", &object),
             ("DEP_FILE", &Line::beside_output(".d")),
@@ -106,13 +107,10 @@ impl Unit<'_> {
             ("LANGUAGE", &Line::of(language)),
         ];
         let all = [special, &usual].concat();
-        let launcher = match (tool, &parts.linters) {
-            (Some("COMPILER"), Some(linters)) => {
-                Some(self.rule_launcher("COMPILE", language, &all).line(linters).clone())
-            }
-            _ => tool.map(|tool| self.launcher("COMPILE", language, tool, &all)),
-        };
-        self.expand_rule(rule, &all, &launcher.unwrap_or_default())
+        let Some(tool) = tool else { return self.expand_rule(rule, &all, &Line::default()) };
+        let first =
+            parts.linters.clone().filter(|_| tool == "COMPILER").unwrap_or_else(|| self.launcher(language, tool));
+        self.expand_launched(rule, &all, &self.rule_launcher("COMPILE", language, &all), &first)
     }
 
     /// Moves a command's parts into a response file, if they are too long and the compiler reads such files.

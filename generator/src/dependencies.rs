@@ -4,7 +4,7 @@ use model::{Diagnostic, OrderedMap, TargetId, TargetKind, Traced};
 use rustc_hash::FxHashSet;
 
 use crate::components::{components, membership};
-use crate::link::Use;
+use crate::link::{Interest, Item, Use};
 use crate::session::Generator;
 use crate::unit::Unit;
 
@@ -28,6 +28,27 @@ impl<'a> Unit<'a> {
             found
         };
         self.target.dependencies.iter().filter_map(find)
+    }
+
+    /// The targets whose objects are among the libraries of this one, or of those that it links.
+    fn owners_of_linked_objects(&self) -> Vec<TargetId> {
+        if !self.generator.has_linked_objects {
+            return Vec::new();
+        }
+        let scope = self.link_scope();
+        let offered =
+            self.linked_with(Use::Link, Interest::PlainNames).into_iter().map(|unit| unit.interface_items(scope));
+        let lists: Vec<_> = offered.chain([self.own_items_in(scope)]).collect();
+        let owner = |item: &Item| {
+            let mut folders = model::path::components(&item.name).filter_map(|name| name.strip_suffix(b".dir"));
+            folders.find_map(|name| self.generator.model.target_names.get(name).copied())
+        };
+        lists
+            .iter()
+            .flat_map(|items| items.iter())
+            .filter(|item| self.is_offered_object(item))
+            .filter_map(owner)
+            .collect()
     }
 
     /// Those of some targets, and of all that they need, which may make something that compiling this one reads.
@@ -82,7 +103,8 @@ impl<'a> Unit<'a> {
         let strong = self
             .named_dependencies()
             .chain(self.tracing().targets.keys().copied())
-            .chain(self.sources().object_libraries.iter().copied());
+            .chain(self.sources().object_libraries.iter().copied())
+            .chain(self.owners_of_linked_objects());
         let (mut waiting, mut found): (Vec<_>, OrderedMap<_, _>) =
             (weak.chain(strong.chain(owner).map(|id| (id, true))).collect(), OrderedMap::default());
         waiting.reverse();

@@ -18,6 +18,10 @@ pub fn option_words(option: &Value) -> Vec<Value> {
     option.strip_prefix(b"SHELL:").map_or_else(|| vec![option.clone()], shell::split)
 }
 
+fn without_flag(definition: Value) -> Value {
+    definition.strip_prefix(b"-D").map(Value::new).unwrap_or(definition)
+}
+
 impl Unit<'_> {
     pub fn optimizes_whole_program(&self, language: &str) -> bool {
         const NAME: &str = "INTERPROCEDURAL_OPTIMIZATION";
@@ -67,17 +71,7 @@ impl Unit<'_> {
                 Some(option("PIE")).filter(|flags| self.kind == TargetKind::Executable && !flags.is_empty());
             line.words(for_program.unwrap_or(option("PIC")).elements());
         }
-        match self.properties.get(cat!(language, "_VISIBILITY_PRESET")).filter(|_| !option("VISIBILITY").is_empty()) {
-            Some(preset) if ["hidden", "default", "protected", "internal"].contains(&preset.keyword()) => _ = line.text(cat!(option("VISIBILITY"), preset)),
-            Some(preset) => self.generator.report(Diagnostic::bare_error(format!(
-                "Target {} uses unsupported value \"{preset}\" for {language}_VISIBILITY_PRESET. The supported values are: default, hidden, protected, and internal.",
-                self.name
-            ))),
-            None => {}
-        }
-        if self.is_on("VISIBILITY_INLINES_HIDDEN") && matches!(language, "CXX" | "OBJCXX" | "HIP") {
-            line.text(option("VISIBILITY_INLINES_HIDDEN"));
-        }
+        self.add_visibility_flags(&mut line, language);
         if let Some(wanted) = self.find_variable("CMAKE_COLOR_DIAGNOSTICS") {
             line.words(
                 option(if text::is_on(wanted) { "COLOR_DIAGNOSTICS" } else { "COLOR_DIAGNOSTICS_OFF" }).elements(),
@@ -101,6 +95,21 @@ impl Unit<'_> {
         line
     }
 
+    pub fn add_visibility_flags(&self, line: &mut Line, language: &str) {
+        let flag = self.setting("CMAKE_{}_COMPILE_OPTIONS_VISIBILITY", language);
+        match self.properties.get(cat!(language, "_VISIBILITY_PRESET")).filter(|_| !flag.is_empty()) {
+Some(preset) if ["hidden", "default", "protected", "internal"].contains(&preset.keyword()) => _ = line.text(cat!(flag, preset)),
+            Some(preset) => self.generator.report(Diagnostic::bare_error(format!(
+                "Target {} uses unsupported value \"{preset}\" for {language}_VISIBILITY_PRESET. The supported values are: default, hidden, protected, and internal.",
+                self.name
+            ))),
+            None => {}
+        }
+        if self.is_on("VISIBILITY_INLINES_HIDDEN") && matches!(language, "CXX" | "OBJCXX" | "HIP") {
+            line.text(self.setting("CMAKE_{}_COMPILE_OPTIONS_VISIBILITY_INLINES_HIDDEN", language));
+        }
+    }
+
     /// The macro by which a library's headers know that they are building it.
     fn export_macro(&self) -> Option<Value> {
         let exports = matches!(self.kind, TargetKind::Shared | TargetKind::Module)
@@ -118,11 +127,7 @@ impl Unit<'_> {
             Line::default(),
             self.find_variable(cat!("CMAKE_", language, "_DEFINE_FLAG")).map_or(&b"-D"[..], Value::bytes),
         );
-        for definition in definitions
-            .iter()
-            .map(|definition| definition.strip_prefix(b"-D").unwrap_or(definition))
-            .filter(|definition| !definition.is_empty())
-        {
+        for definition in definitions.iter().map(Value::bytes).filter(|definition| !definition.is_empty()) {
             let (name, value) =
                 definition.split_once_str("=").map_or((definition, None), |(name, value)| (name, Some(value)));
             let dropped = match () {
@@ -154,7 +159,7 @@ impl Unit<'_> {
     pub fn definitions(&self, language: &str) -> BTreeSet<Value> {
         let definitions =
             self.distinct(Requirement::CompileDefinitions, language).into_iter().map(|definition| definition.value);
-        definitions.chain(self.export_macro().iter().flat_map(Value::elements)).collect()
+        definitions.chain(self.export_macro().iter().flat_map(Value::elements)).map(without_flag).collect()
     }
 
     /// The target's flags with what a source adds.
@@ -180,8 +185,9 @@ impl Unit<'_> {
     pub fn source_definitions(&self, language: &str, own: &Properties) -> BTreeSet<Value> {
         let scope = Scope { language, ..self.scope() };
         let evaluated = |name: &str| scope.evaluate(own.value(name));
-        let mut definitions: BTreeSet<_> = evaluated("COMPILE_DEFINITIONS").elements().collect();
-        definitions.extend(evaluated(&format!("COMPILE_DEFINITIONS_{}", self.generator.config)).elements());
+        let mut definitions: BTreeSet<_> = evaluated("COMPILE_DEFINITIONS").elements().map(without_flag).collect();
+        definitions
+            .extend(evaluated(&format!("COMPILE_DEFINITIONS_{}", self.generator.config)).elements().map(without_flag));
         let folder = || cat!("CMAKE_INTDIR=\"", self.generator.configuration, "\"");
         definitions.extend(self.generator.is_one_of_many.then(folder));
         definitions

@@ -27,6 +27,10 @@ impl Step {
         Step { outputs: vec![name], inputs, ..Step::default() }
     }
 
+    pub fn output_folder(&self) -> Value {
+        self.outputs.first().map(|file| model::path::parent(file).into()).unwrap_or_default()
+    }
+
     /// The command as a shell runs it from the top build folder.
     pub fn command(&self) -> Option<Value> {
         self.recipe.as_ref().map(|recipe| recipe.command.fill(self))
@@ -60,6 +64,8 @@ pub enum Piece {
     Text(Vec<u8>),
     Inputs,
     Outputs,
+    /// The folder of the first output.
+    OutputFolder,
     Related,
 }
 
@@ -203,6 +209,7 @@ impl Line {
                 }
                 Piece::Inputs => &step.inputs[..],
                 Piece::Outputs => &step.outputs,
+                Piece::OutputFolder => &[step.output_folder()],
                 Piece::Related => step.related.as_slice(),
             };
             for (position, file) in files.iter().enumerate() {

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use interpreter::Host;
-use model::{Backtrace, Diagnostic, DirectoryId, Model, TargetId, Value, path};
+use model::{Backtrace, ByteSlice, Diagnostic, DirectoryId, Model, TargetId, Value, path};
 use pattern::Patterns;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -36,6 +36,8 @@ pub struct Generator<'a> {
     pub tools: Option<&'a Generator<'a>>,
     /// Whether any target has `INTERFACE_LINK_LIBRARIES_DIRECT` or its exclusion.
     pub has_direct_links: bool,
+    /// Whether any target has `$<TARGET_OBJECTS>` among its libraries.
+    pub has_linked_objects: bool,
     /// Whether any target has a `COMPATIBLE_INTERFACE_*` property.
     pub has_compatible_properties: bool,
     /// Whether any target declares transitive properties of its own.
@@ -102,6 +104,11 @@ impl<'a> Generator<'a> {
                 .map(|prefix| path::join(prefix, ""))
                 .unwrap_or_default(),
             has_direct_links: is_used(b"INTERFACE_LINK_LIBRARIES_DIRECT"),
+            has_linked_objects: model.targets.iter().any(|target| {
+                ["LINK_LIBRARIES", "INTERFACE_LINK_LIBRARIES"]
+                    .iter()
+                    .any(|name| target.properties.value(name).contains_str("$<TARGET_OBJECTS:"))
+            }),
             has_compatible_properties: is_used(b"COMPATIBLE_INTERFACE_"),
             has_transitive_properties: is_used(b"TRANSITIVE_"),
             has_module_sets: model

@@ -2,6 +2,8 @@
 
 use model::{OrderedSet, Properties, TargetId, TargetKind, Traced, Value, cat, path};
 
+use rustc_hash::FxHashSet;
+
 use crate::expression::{Effects, Purpose, Scope};
 use crate::link::Use;
 use crate::unit::Unit;
@@ -94,7 +96,7 @@ impl<'a> Unit<'a> {
     fn listed_files(&self, effects: &Effects) -> OrderedSet<Value> {
         let scope = Scope { purpose: Purpose::Sources, effects: Some(effects), ..self.scope() };
         let mut names = self.requirement(Requirement::Sources, scope);
-        let linked = self.own_items(Use::Compile);
+        let linked = self.own_items(Use::Link);
         for library in linked
             .iter()
             .filter_map(|item| item.target)
@@ -113,13 +115,25 @@ impl<'a> Unit<'a> {
         let is_offered = |name: &Value| {
             is_object(name) && effects.dependencies.borrow().iter().any(|&id| self.other(id).owns_object(name))
         };
+        // Once the full path of a file in the binary directory is named, its relative name means that one too.
+        let in_binary = |name: &Value| path::within(name, &self.home().binary_dir).map(Value::new);
+        let built: FxHashSet<_> = names.iter().filter_map(|name| in_binary(&name.value)).collect();
         let mut files = OrderedSet::default();
         // The first missing file ends the search, and takes those of the same command with it.
         for entry in
             names.chunk_by(|left, right| left.origin.top() == right.origin.top()).filter(|_| !effects.failed.get())
         {
             let found = entry.iter().map(|name| {
-                if is_offered(&name.value) { Some(path::normalize(&name.value)) } else { self.locate(name) }
+                if is_offered(&name.value) {
+                    Some(path::normalize(&name.value))
+                } else if built.contains(&name.value) {
+                    self.locate(&Traced {
+                        value: path::join(&self.home().binary_dir, &name.value),
+                        origin: name.origin.clone(),
+                    })
+                } else {
+                    self.locate(name)
+                }
             });
             let Some(found) = found.collect::<Option<Vec<_>>>() else { break };
             files.extend(found);

@@ -191,11 +191,7 @@ impl Unit<'_> {
         };
         let needs_flag =
             if is_modern { wanted < default || extensions != default_extensions } else { wanted <= default };
-        // A level that the compiler lacks decays to the newest one that it has.
-        if needs_flag && wanted <= default {
-            at_rank(wanted)
-        } else {
-            (default + usize::from(!needs_flag)..=wanted).rev().find_map(at_rank)
-        }
+        // A level that the compiler lacks decays to the newest one that it has, unless the extensions call for a flag.
+        if needs_flag { at_rank(wanted) } else { (default + 1..=wanted).rev().find_map(at_rank) }
     }
 }

@@ -55,6 +55,9 @@ impl<'a> Generator<'a> {
             steps.push(Step::alias(self.in_directory(DirectoryId::ROOT, "install/parallel"), parts.collect()));
         }
         steps.extend(self.test_preparations());
+        if self.build_tool == BuildTool::Make {
+            steps.extend(self.make_goals().into_iter().filter(|step| made.insert(step.outputs[0].clone())));
+        }
         let codegen = self.qualified(self.local("codegen"), ":");
         if self.model.root().policies.is_new(171) && made.insert(codegen.clone()) {
             let is_in_all = |unit: &&Unit| {
@@ -98,6 +101,19 @@ impl<'a> Generator<'a> {
 
     pub fn build_program(&self) -> Line {
         Line::default().word(self.top_variable("CMAKE_MAKE_PROGRAM")).clone()
+    }
+
+    /// The further goals that scripts expect of a Makefile.
+    fn make_goals(&self) -> Vec<Step> {
+        let mut components: Vec<_> = self.model.install_components.iter().map(|name| cat!("\"", name, "\"")).collect();
+        components.sort();
+        let listing = cat!("Available install components are: ", list::join_with(components, " "));
+        vec![
+            Step::alias("default_target".into(), vec!["all".into()]),
+            Step::alias("preinstall".into(), vec!["all".into()]),
+            Step::alias("depend".into(), Vec::new()),
+            always("list_install_components".into(), "", Line::of("printf '%s\\n'").word(listing).clone()),
+        ]
     }
 
     /// What a Makefile needs beside itself.
@@ -152,6 +168,9 @@ impl<'a> Generator<'a> {
                 self.tool().text(option).line(&choice("-DBUILD_TYPE=")).text("-P cmake_install.cmake").clone()
             };
             commands.push(("install", "Install the project...", install(""), waits));
+            if self.build_tool == BuildTool::Make {
+                commands.push(("install/fast", "Install the project...", install(""), false));
+            }
             commands.push((
                 "install/local",
                 "Installing only the local directory...",
@@ -168,12 +187,10 @@ impl<'a> Generator<'a> {
         if text::is_on(self.top_variable("CMAKE_TESTING_ENABLED")) {
             let waits = !self.top_variable("CMAKE_SKIP_TEST_ALL_DEPENDENCY").is_empty()
                 && waits_for_all("CMAKE_SKIP_TEST_ALL_DEPENDENCY");
-            commands.push((
-                "test",
-                "Running tests...",
-                program("CMAKE_CTEST_COMMAND").words(self.top_variable("CMAKE_CTEST_ARGUMENTS").elements()).clone(),
-                waits,
-            ));
+            let mut command = program("CMAKE_CTEST_COMMAND");
+            command.words(self.top_variable("CMAKE_CTEST_ARGUMENTS").elements());
+            command.text(if self.build_tool == BuildTool::Make { "$(ARGS)" } else { "" });
+            commands.push(("test", "Running tests...", command, waits));
         }
         for (name, file) in [("package", "CPackConfig.cmake"), ("package_source", "CPackSourceConfig.cmake")] {
             if directory == DirectoryId::ROOT && self.host.exists(&path::join(self.top(), file)) {

@@ -12,12 +12,21 @@ pub type Placeholders<'a> = [(&'a str, &'a Line)];
 /// Variables that hold one word, such as the path of a program, rather than flags.
 const PROGRAMS: [&str; 8] = ["_DIR", "_PREFIX", "_AR", "_RANLIB", "_LINKER", "_COMPILER", "_COMMAND", "_NM"];
 
+/// Not a name that a rule can hold: the text goes before each compiler or linker that the rule runs.
+pub const TOOL_LAUNCHER: &str = "<launcher>";
+
 impl Unit<'_> {
     /// Each element of a rule variable is a command.
     pub fn expand_rule(&self, rule: &Value, placeholders: &Placeholders, launcher: &Line) -> Line {
-        let mut commands = Line::default();
+        self.expand_launched(rule, placeholders, launcher, &Line::default())
+    }
+
+    /// `launcher` goes before every command, and `first` after that in the first one.
+    pub fn expand_launched(&self, rule: &Value, placeholders: &Placeholders, launcher: &Line, first: &Line) -> Line {
+        let (mut commands, mut first) = (Line::default(), first.clone());
         for command in rule.elements().filter(|command| command != ":") {
-            commands.then(launcher.clone().line(&self.expand(&command, placeholders)));
+            commands
+                .then(launcher.clone().line(&std::mem::take(&mut first)).line(&self.expand(&command, placeholders)));
         }
         commands
     }
@@ -44,8 +53,11 @@ impl Unit<'_> {
         if let Some((_, text)) = placeholders.iter().find(|(known, _)| *known == name) {
             return Some((*text).clone());
         }
-        let mut line = Line::default();
+        let runs_tool = name.starts_with("CMAKE_") && name.ends_with("_COMPILER") || name == "CMAKE_LINKER";
+        let launcher = placeholders.iter().find(|(known, _)| runs_tool && *known == TOOL_LAUNCHER);
+        let mut line = launcher.map(|(_, text)| (*text).clone()).unwrap_or_default();
         match name {
+            "MANIFESTS" | "TARGET_PDB" | "TARGET_COMPILE_PDB" => &mut line,
             "TARGET_NAME" => line.text(&self.name),
             "TARGET_TYPE" => line.text(self.kind.name()),
             "CONFIG" => line.text(&self.generator.configuration),
@@ -76,11 +88,10 @@ impl Unit<'_> {
         }
     }
 
-    /// What runs before the tool: `RULE_LAUNCH_<action>`, then the target's `<LANG>_<tool>_LAUNCHER`.
-    pub fn launcher(&self, action: &str, language: &str, tool: &str, placeholders: &Placeholders) -> Line {
+    /// The target's `<LANG>_<tool>_LAUNCHER`.
+    pub fn launcher(&self, language: &str, tool: &str) -> Line {
         let scope = crate::expression::Scope { language, link_language: Some(language), ..self.scope() };
-        let own = scope.evaluate(self.property(cat!(language, "_", tool, "_LAUNCHER")));
-        self.rule_launcher(action, language, placeholders).words(own.elements()).clone()
+        Line::default().words(scope.evaluate(self.property(cat!(language, "_", tool, "_LAUNCHER"))).elements()).clone()
     }
 
     /// The `RULE_LAUNCH_<action>` of the target, or else of its directory.

@@ -12,12 +12,13 @@ pub struct AddCustomCommand {
     output: Vec<Value>,
     /// Left from a form that CMake has dropped, and without effect.
     outputs: Option<Vec<Value>>,
-    target: Option<Value>,
+    target: Vec<Value>,
     #[keyword("PRE_BUILD", "PRE_LINK", "POST_BUILD")]
     events: Vec<&'static str>,
-    /// `ARGS` continues the command before it.
-    #[keyword("COMMAND", "ARGS")]
-    lines: Vec<(&'static str, Vec<Value>)>,
+    #[keyword("COMMAND")]
+    lines: Vec<Vec<Value>>,
+    #[keyword("ARGS")]
+    _args: bool,
     depends: Vec<Value>,
     byproducts: Vec<Value>,
     /// Pairs of a language and a file.
@@ -37,9 +38,26 @@ pub struct AddCustomCommand {
     command_expand_lists: bool,
     depends_explicit_only: bool,
     codegen: bool,
-    /// What follows a keyword that takes nothing continues the list before it.
-    #[unparsed]
-    stray: Vec<Value>,
+}
+
+/// The keywords that take nothing, and do not end the list before them.
+const SWITCHES: [&str; 10] = [
+    "PRE_BUILD",
+    "PRE_LINK",
+    "POST_BUILD",
+    "ARGS",
+    "APPEND",
+    "VERBATIM",
+    "USES_TERMINAL",
+    "COMMAND_EXPAND_LISTS",
+    "DEPENDS_EXPLICIT_ONLY",
+    "CODEGEN",
+];
+
+pub fn add_command(cx: &mut Context, arguments: &[Value]) -> Result {
+    let mut words = arguments.to_vec();
+    words.sort_by_cached_key(|word| SWITCHES.iter().any(|switch| word == switch));
+    AddCustomCommand::parse(&words)?.run(cx)
 }
 
 impl AddCustomCommand {
@@ -61,9 +79,9 @@ impl AddCustomCommand {
             event("PRE_BUILD"),
             event("PRE_LINK"),
             ("SOURCE", self.source.is_some()),
-            ("TARGET", self.target.is_some()),
+            ("TARGET", !self.target.is_empty()),
         ];
-        let is_attached = self.target.as_ref().is_some_and(|target| !target.is_empty());
+        let is_attached = self.target.last().is_some_and(|target| !target.is_empty());
         let (form, keywords) = if is_attached { ("TARGET", &of_target[..]) } else { ("OUTPUT", &of_output[..]) };
         let unsupported =
             list::join_with(keywords.iter().filter(|(_, is_given)| *is_given).map(|(keyword, _)| keyword), ", ");
@@ -92,9 +110,9 @@ impl AddCustomCommand {
 impl Command for AddCustomCommand {
     fn run(mut self, cx: &mut Context) -> Result {
         let flaws = self.flaws();
-        self.target.take_if(|target| target.is_empty());
+        let target = self.target.pop().filter(|target| !target.is_empty());
         let problem = match () {
-            () if self.source.as_ref().is_some_and(|source| !source.is_empty()) && self.source != self.target => {
+            () if self.source.as_ref().is_some_and(|source| !source.is_empty()) && self.source != target => {
                 return Err(Error::message("The SOURCE signatures of add_custom_command are no longer supported."));
             }
             () if self.codegen && self.output.is_empty() => "CODEGEN requires at least 1 OUTPUT.",
@@ -103,14 +121,12 @@ impl Command for AddCustomCommand {
                 "CODEGEN is not compatible with IMPLICIT_DEPENDS."
             }
             () if self.codegen && !cx.policies().is_new(171) => "CODEGEN option requires policy CMP0171 be set to NEW!",
-            () if self.output.is_empty() && self.target.is_none() => {
-                "Wrong syntax. A TARGET or OUTPUT must be specified."
-            }
-            () if !self.output.is_empty() && self.target.is_some() => {
+            () if self.output.is_empty() && target.is_none() => "Wrong syntax. A TARGET or OUTPUT must be specified.",
+            () if !self.output.is_empty() && target.is_some() => {
                 "Wrong syntax. A TARGET and OUTPUT can not both be specified."
             }
             () if self.append && self.output.is_empty() => "given APPEND option with no OUTPUT.",
-            () if !self.stray.is_empty() && self.lines.is_empty() => "Wrong syntax. Unknown type of argument.",
+
             () if self.uses_terminal && !self.job_pool.is_empty() => "JOB_POOL is shadowed by USES_TERMINAL.",
             () => "",
         };
@@ -124,14 +140,7 @@ impl Command for AddCustomCommand {
                 cx.warn_about(model::Category::Policy, cat!(flaw, consequence, "\n", model::Policy(175).warning()));
             }
         }
-        let mut lines: Vec<Vec<Value>> = Vec::new();
-        for (keyword, words) in self.lines.drain(..).chain([("ARGS", self.stray)]) {
-            match lines.last_mut().filter(|_| keyword == "ARGS") {
-                Some(line) => line.extend(words),
-                None => lines.push(words),
-            }
-        }
-        lines.retain(|line| !line.is_empty());
+        self.lines.retain(|line| !line.is_empty());
         let scanned: Vec<_> = self
             .implicit_depends
             .as_chunks()
@@ -143,7 +152,7 @@ impl Command for AddCustomCommand {
         let command = CustomCommand {
             outputs: full_outputs(cx, &self.output, "OUTPUT")?,
             byproducts: full_outputs(cx, &self.byproducts, "BYPRODUCTS")?,
-            lines,
+            lines: self.lines,
             depends: self.depends.iter().filter(|name| !name.is_empty()).map(|name| path::tidy(name)).collect(),
             scanned,
             main_dependency: self.main_dependency.pop().filter(|name| !name.is_empty()),
@@ -162,7 +171,7 @@ impl Command for AddCustomCommand {
             origin: cx.backtrace(),
         };
         check_programs(&command)?;
-        match self.target {
+        match target {
             Some(name) => attach(cx, &name, self.events.last().copied(), command),
             None if self.append => append(cx, command),
             None => {

@@ -189,7 +189,8 @@ impl Command for AddSubdirectory {
                 "\" which is not an existing directory."
             )));
         }
-        let binary_dir = match (&self.binary_dir[..], path::within(&source_dir, &cx.directory().source_dir)) {
+        let given: Vec<_> = self.binary_dir.iter().filter(|name| !name.is_empty()).collect();
+        let binary_dir = match (&given[..], path::within(&source_dir, &cx.directory().source_dir)) {
             ([given], _) => cx.binary_path(given),
             ([], Some(rest)) => cx.binary_path(rest),
             ([], None) => {

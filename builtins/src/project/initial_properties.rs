@@ -16,7 +16,7 @@ const EXECUTABLE: Applies = |target| target.kind == TargetKind::Executable;
 const LIBRARY: Applies = |target| COMPILED(target) && !EXECUTABLE(target);
 const SHARED: Applies = |target| target.kind == TargetKind::Shared;
 
-const LANGUAGES: [&str; 8] = ["C", "CXX", "CUDA", "HIP", "Fortran", "OBJC", "OBJCXX", "ASM"];
+const LANGUAGES: [&str; 7] = ["C", "CXX", "CUDA", "HIP", "Fortran", "OBJC", "OBJCXX"];
 
 /// `<LANG>` stands for each language and `<CONFIG>` for the build type.
 const PROPERTIES: &[(Applies, &str)] = &[

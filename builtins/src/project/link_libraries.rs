@@ -148,15 +148,21 @@ fn link(cx: &mut Context, id: TargetId, visibility: Visibility, item @ (specifie
             cx.model[id].name
         )));
     }
-    let mut entry = for_configurations(cx, specifier, library);
-    if is_remote && cx.policies().is_new(79) {
-        entry = cat!(generator::LOOKUP_MARK, "(", cx.directory_id.index(), ");", entry, ";", generator::LOOKUP_MARK);
-    }
+    let entry_for = |cx: &Context, name: &Value| match for_configurations(cx, specifier, name) {
+        entry if is_remote && cx.policies().is_new(79) => {
+            cat!(generator::LOOKUP_MARK, "(", cx.directory_id.index(), ");", entry, ";", generator::LOOKUP_MARK)
+        }
+        entry => entry,
+    };
+    let mut entry = entry_for(cx, library);
     let origin = cx.backtrace();
     if visibility.for_self() {
         check_linkable(cx, library)?;
         record_dependency(cx, id, item);
-        cx.model[id].properties.append(Value::constant("LINK_LIBRARIES"), &entry, &origin);
+        let is_built = || cx.model.find_target(cx.directory_id, library).is_some_and(|other| !cx.model[other].imported);
+        let marked =
+            (*specifier != "general" && is_built()).then(|| entry_for(cx, &cat!("$<TARGET_NAME:", library, ">")));
+        cx.model[id].properties.append(Value::constant("LINK_LIBRARIES"), marked.as_ref().unwrap_or(&entry), &origin);
     }
     let target = &mut cx.model[id];
     if !visibility.for_users() {

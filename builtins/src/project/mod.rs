@@ -37,7 +37,8 @@ pub const COMMANDS: &[Builtin] = &[
     Builtin::of::<targets::AddDependencies>("add_dependencies").project_only(),
     Builtin::of::<directories::AddSubdirectory>("add_subdirectory").project_only(),
     Builtin::of::<directories::Subdirs>("subdirs").project_only(),
-    Builtin::of::<custom_commands::AddCustomCommand>("add_custom_command").project_only(),
+    Builtin::declared::<custom_commands::AddCustomCommand>("add_custom_command", custom_commands::add_command)
+        .project_only(),
     Builtin::of::<custom_commands::AddCustomTarget>("add_custom_target").project_only(),
     Builtin::of::<directory_usage::AddCompileDefinitions>("add_compile_definitions").project_only(),
     Builtin::of::<directory_usage::AddCompileOptions>("add_compile_options").project_only(),

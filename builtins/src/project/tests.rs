@@ -22,7 +22,8 @@ impl Command for EnableTesting {
 #[derive(Arguments)]
 #[arguments(unknown = " given unknown argument:\n  {}\n")]
 struct NamedTest {
-    name: Value,
+    #[positional]
+    name: Option<Value>,
     command: Vec<Vec<Value>>,
     configurations: Vec<Value>,
     working_directory: Option<Value>,
@@ -34,8 +35,9 @@ struct NamedTest {
 pub fn add_test(cx: &mut Context, arguments: &[Value]) -> Result {
     let mut test = Test { policies: *cx.policies(), origin: cx.backtrace(), ..Test::default() };
     let name = match arguments {
-        [first, ..] if first == "NAME" => {
-            let mut named = NamedTest::parse(arguments)?;
+        [first, rest @ ..] if first == "NAME" => {
+            let mut named = NamedTest::parse(rest)?;
+            let name = named.name.unwrap_or_default();
             if named.command.len() > 1 {
                 return Err(Error::usage(" may be given at most one COMMAND."));
             }
@@ -43,7 +45,7 @@ pub fn add_test(cx: &mut Context, arguments: &[Value]) -> Result {
                 return Err(Error::usage(" may be given at most one COMMAND_EXPAND_LISTS."));
             }
             test.command = named.command.pop().unwrap_or_default();
-            for (keyword, is_missing) in [("NAME", named.name.is_empty()), ("COMMAND", test.command.is_empty())] {
+            for (keyword, is_missing) in [("NAME", name.is_empty()), ("COMMAND", test.command.is_empty())] {
                 if is_missing {
                     return Err(Error::usage(format!(" must be given non-empty {keyword}.")));
                 }
@@ -53,7 +55,7 @@ pub fn add_test(cx: &mut Context, arguments: &[Value]) -> Result {
             }
             (test.configurations, test.expands_lists) = (named.configurations, named.command_expand_lists);
             test.build_depends = named.build_depends;
-            named.name
+            name
         }
         [name, command @ ..] if !command.is_empty() => {
             (test.command, test.old_style) = (command.to_vec(), true);

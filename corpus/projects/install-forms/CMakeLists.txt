@@ -22,3 +22,9 @@ install(CODE [[file(TOUCH "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/unwanted")]] ALL
 install_files(/old .h part.c)
 install_programs(/old/bin "^after")
 install_targets(/old/lib front)
+
+# What an empty variable or a repeated keyword leaves of a call.
+install(DIRECTORY ./ DESTINATION "" FILES_MATCHING PATTERN own.h)
+install(FILES part.c FILES main.c DESTINATION repeated RENAME "" TYPE "" FILES own.h)
+install(TARGETS base DESTINATION repeated TARGETS front)
+install(CODE "" COMPONENT Unspecified OPTIONAL)

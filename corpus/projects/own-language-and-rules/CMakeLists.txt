@@ -13,3 +13,8 @@ target_compile_definitions(book PRIVATE DRAFT)
 set(CMAKE_LINK_LIBRARY_FILE_FLAG -Wl,)
 set(CMAKE_EXTRA_SHARED_LIBRARY_SUFFIXES .shared)
 target_link_libraries(program PRIVATE part libm.shared)
+
+# A launcher goes before the compiler, and not before the other commands of a rule.
+string(APPEND CMAKE_C_COMPILE_OBJECT ";test -d <OBJECT_FILE_DIR>")
+string(APPEND CMAKE_C_LINK_EXECUTABLE ";test -f <TARGET_QUOTED>")
+set_target_properties(program PROPERTIES C_COMPILER_LAUNCHER env C_LINKER_LAUNCHER env)

@@ -32,8 +32,11 @@ impl<'a> Generator<'a> {
         let own = command.target.and_then(|id| self.model[id].properties.get("RULE_LAUNCH_CUSTOM"));
         let launcher = own.or_else(|| self.inherited(directory, "RULE_LAUNCH_CUSTOM")).map(|launcher| {
             let word = |text: Option<&Value>| text.map(|text| model::shell::word(text)).unwrap_or_default();
+            let is_at_home = command.working_directory.as_ref().is_none_or(|place| place.is_empty());
+            let output =
+                outputs.first().map(|file| path::within(file, home).filter(|_| is_at_home).unwrap_or(file).into());
             let places = [
-                ("<OUTPUT>", word(outputs.first().map(|output| self.short(output)).as_ref())),
+                ("<OUTPUT>", word(output.as_ref())),
                 ("<TARGET_NAME>", word(command.target.map(|id| &self.model[id].name))),
                 ("<TARGET_SUPPORT_DIR>", "TARGET_SUPPORT_DIR".into()),
                 ("<CMAKE_CURRENT_BINARY_DIR>", word(Some(home))),
@@ -49,7 +52,7 @@ impl<'a> Generator<'a> {
                 match () {
                     () if OPERATORS.contains(&word.keyword()) => line.text(word),
                     () if command.verbatim || position == 0 => line.word(word),
-                    () if word.len() > 1 && word.starts_with(b"\"") && word.ends_with(b"\"") => line.build_text(word),
+
                     // A dollar at the end escapes the space after it.
                     () => line.build_text(&cat!(word.replace(" ", "\\ "), if word.ends_with(b"$") { " " } else { "" })),
                 };

@@ -61,8 +61,7 @@ impl Unit<'_> {
         let libraries: OrderedSet<Value> =
             self.libraries().files.iter().map(|file| self.generator.short(file)).collect();
         if self.uses_nvcc() {
-            let command = self.nvcc_command(&output);
-            let link = step(output.clone(), objects.clone(), command, "Linking CUDA device code");
+            let link = self.nvcc_step(&output, objects);
             steps.push(Step { triggers: libraries.into_iter().collect(), waits: waits.to_vec(), ..link });
         } else {
             let inputs = objects.iter().rev().cloned().chain(libraries.into_iter().rev()).collect();
@@ -75,39 +74,57 @@ impl Unit<'_> {
         self.generator.short(&path::join(&self.private_dir(), name))
     }
 
-    fn nvcc_command(&self, output: &Value) -> Line {
+    fn nvcc_step(&self, output: &Value, inputs: &[Value]) -> Step {
         let (mut flags, mut options) = (Line::default(), Line::default());
         self.variables_with_config(b"CMAKE_CUDA_FLAGS").into_iter().for_each(|text| _ = flags.build_text(text));
         self.add_cuda_architectures(&mut flags, true);
         if self.optimizes_device_code() {
             options.text(self.variable("CMAKE_CUDA_DEVICE_LINK_OPTIONS_IPO"));
         }
+        self.add_visibility_flags(&mut options, "CUDA");
         options.line(&self.device_link_options());
+        let (mut objects, mut libraries) = (Line(vec![Piece::Inputs]), self.device_libraries());
+        let response = self.shorten_link(
+            inputs,
+            &options,
+            [&mut objects, &mut libraries],
+            self.variable("CMAKE_CUDA_RESPONSE_FILE_DEVICE_LINK_FLAG"),
+            &|| cat!(output, ".rsp"),
+        );
         let placeholders = [
             ("TARGET", &Line::of(shell::word(output))),
-            ("OBJECTS", &Line(vec![Piece::Inputs])),
+            ("OBJECTS", &objects),
             ("LANGUAGE_COMPILE_FLAGS", &flags),
             ("LINK_FLAGS", &options),
-            ("LINK_LIBRARIES", &self.device_libraries()),
+            ("LINK_LIBRARIES", &libraries),
         ];
         let rule = self.variable(if self.kind == TargetKind::Executable {
             "CMAKE_CUDA_DEVICE_LINK_EXECUTABLE"
         } else {
             "CMAKE_CUDA_DEVICE_LINK_LIBRARY"
         });
-        self.expand_rule(rule, &placeholders, &self.launcher("LINK", "CUDA", "DEVICE_LINKER", &placeholders))
+        let command = self.expand_rule(rule, &placeholders, &self.rule_launcher("LINK", "CUDA", &placeholders));
+        let description = Line::of(cat!("Linking CUDA device code ", output));
+        let recipe = Some(Arc::new(Recipe { command, description, response, ..Recipe::default() }));
+        Step { outputs: vec![output.clone()], inputs: inputs.to_vec(), recipe, ..Step::default() }
     }
 
     /// Device code can be only in archives and objects, and nvcc would reject the host linker's flags.
     fn device_libraries(&self) -> Line {
         let (libraries, mut line) = (self.libraries(), Line::default());
         libraries.link_directories.iter().for_each(|directory| _ = line.flag("-L", directory));
+        // An archive whose device code is linked already would define its symbols twice.
+        let linked = self.line_entries().flat_map(|entry| entry.targets()).map(|id| self.other(id));
+        let resolved =
+            linked.filter(|unit| unit.kind == TargetKind::Static && unit.is_on("CUDA_RESOLVE_DEVICE_SYMBOLS"));
+        let resolved: OrderedSet<_> = resolved.map(|unit| self.generator.short(&unit.artifact().path())).collect();
         let holds_device_code = |word: &Value| match word.first() {
             Some(b'-') => ["-l", "-L", "--library"].iter().any(|flag| word.starts_with(flag.as_bytes())),
-            _ => word.ends_with(b".a") || word.ends_with(b".o"),
+            _ => matches!(path::extension(word), b".a" | b".o" | b".lib" | b".obj") && !resolved.contains(word),
         };
         let words = shell::split(&libraries.line.fill(&Step::default()));
         line.words(words.into_iter().filter(holds_device_code).collect::<OrderedSet<_>>());
+        line.build_text(self.variable("CMAKE_CUDA_STANDARD_LIBRARIES"));
         line
     }
 

@@ -43,10 +43,6 @@ impl<'a> Unit<'a> {
         languages
     }
 
-    pub fn may_be_archive(&self) -> bool {
-        self.kind == TargetKind::Static || self.imported && self.kind == TargetKind::Unknown
-    }
-
     pub fn languages(&self) -> &'a Languages {
         self.memo().languages.get(self, || self.languages_with(self.linked_with(Use::Link, Interest::Languages)))
     }
@@ -67,7 +63,7 @@ impl<'a> Unit<'a> {
 
     /// `linked` are the libraries for the language that links, so they must not call for another.
     pub fn check_link_language(&self, linked: &[TargetId]) {
-        let archives = linked.iter().map(|&id| self.other(id)).filter(Unit::may_be_archive).collect();
+        let archives = linked.iter().map(|&id| self.other(id)).filter(|unit| unit.kind == TargetKind::Static).collect();
         let (assumed, needed) = (self.link_language(), self.languages_with(archives).linker);
         if needed != assumed {
             self.generator.report(model::Diagnostic::bare_error(format!(

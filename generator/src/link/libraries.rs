@@ -185,7 +185,9 @@ impl<'a> Builder<'a> {
             TargetKind::Interface => {
                 unit.import().and_then(|import| import.location()).into_iter().for_each(|name| self.add_name(name))
             }
-            TargetKind::Object | TargetKind::Utility => {}
+            TargetKind::Object => {}
+            // A custom target often has the name of the library that it builds.
+            TargetKind::Utility => self.add_name(&unit.name),
             TargetKind::Executable if !unit.has_dlls() => {}
             kind => {
                 let file = unit.import_library().unwrap_or_else(|| unit.artifact().path());
@@ -232,9 +234,7 @@ impl<'a> Builder<'a> {
             return self.head.add_link_options(&mut self.result.line, Some(name.clone()), self.language);
         }
         if matches!(name.first(), Some(b'-' | b'$' | b'`')) {
-            if name.starts_with(b"-l") || !name.starts_with(b"-") {
-                self.search_static(self.starts_static);
-            }
+            self.search_static(self.starts_static);
             self.result.line.build_text(name);
             return;
         }
@@ -264,7 +264,7 @@ impl<'a> Builder<'a> {
         {
             self.add_searched(file);
         } else {
-            self.search_static(self.starts_static && loaded.is_none() || self.is_static && file.ends_with(b".a"));
+            self.search_static(self.starts_static && loaded.is_none());
             self.result.line.flag(self.file_flag, &generator.short(file));
         }
         loaded.into_iter().for_each(|(directory, name)| self.paths[1].add(&directory, Some(name)));
@@ -287,7 +287,7 @@ impl<'a> Builder<'a> {
     fn finish(mut self) -> Libraries {
         let (head, language) = (self.head, self.language);
         self.use_feature(None);
-        self.search_static(head.is_on("LINK_SEARCH_END_STATIC"));
+        self.search_static(self.starts_static || head.is_on("LINK_SEARCH_END_STATIC"));
         // The linking compiler adds its own runtime, but not that of other languages.
         let supplied = head.setting("CMAKE_{}_IMPLICIT_LINK_LIBRARIES", language);
         for other in head.languages().all.iter().map(Value::keyword) {

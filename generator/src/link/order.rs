@@ -24,6 +24,15 @@ pub enum Entry {
     },
 }
 
+impl Entry {
+    pub fn targets(&self) -> Vec<TargetId> {
+        match self {
+            Entry::Library(item) | Entry::Loaded(item) => item.target.into_iter().collect(),
+            Entry::Group { members, .. } => members.iter().filter_map(|member| member.target).collect(),
+        }
+    }
+}
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Key {
     Target(TargetId),
@@ -196,18 +205,11 @@ impl Graph<'_> {
         list
     }
 
-    fn targets_of(&self, position: usize) -> Vec<TargetId> {
-        match &self.entries[position] {
-            Entry::Library(item) | Entry::Loaded(item) => item.target.into_iter().collect(),
-            Entry::Group { members, .. } => members.iter().filter_map(|member| member.target).collect(),
-        }
-    }
-
     /// Adds all that the entries need, breadth first: what is linked, and then what is only loaded.
     fn complete(&mut self) {
         let (mut loaded, mut position) = (Vec::new(), 0);
         while position < self.entries.len() {
-            for unit in self.targets_of(position).into_iter().map(|id| self.head.other(id)).collect::<Vec<_>>() {
+            for unit in self.entries[position].targets().into_iter().map(|id| self.head.other(id)).collect::<Vec<_>>() {
                 let needed = self.add_list(&unit.interface_items(self.scope));
                 self.needs[position].extend(needed);
                 loaded.extend(unit.private_shared_items(self.scope).into_iter().map(|item| (position, item)));
@@ -248,7 +250,7 @@ impl Graph<'_> {
         if members.len() == 1 {
             1
         } else {
-            members.iter().flat_map(|&member| self.targets_of(member)).filter_map(asked).fold(2, i64::max)
+            members.iter().flat_map(|&member| self.entries[member].targets()).filter_map(asked).fold(2, i64::max)
         }
     }
 

@@ -53,7 +53,7 @@ impl Interest {
             Interest::PositionIndependence => has("INTERFACE_POSITION_INDEPENDENT_CODE"),
             Interest::SourceSets => unit.file_sets.values().any(|set| set.kind == "SOURCES"),
             Interest::PlainNames => true,
-            Interest::Languages => unit.may_be_archive(),
+            Interest::Languages => unit.kind == TargetKind::Static,
         }
     }
 

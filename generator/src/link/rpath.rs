@@ -70,7 +70,8 @@ impl<'a> Unit<'a> {
             return self.install_rpath();
         }
         let own = self.evaluated("BUILD_RPATH");
-        let is_wanted = !self.is_on("SKIP_BUILD_RPATH") && (!own.is_empty() || !self.own_items(Use::Link).is_empty());
+        let has_reason = self.properties.get("BUILD_RPATH").is_some() || !self.own_items(Use::Link).is_empty();
+        let is_wanted = has_reason && !self.is_on("SKIP_BUILD_RPATH");
         let (token, here) = (self.variable("CMAKE_SHARED_LIBRARY_RPATH_ORIGIN_TOKEN"), &self.artifact().directory);
         let place = |directory: &Value| match path::within(directory, self.generator.top()) {
             // A run path has no way to hold its own separator.

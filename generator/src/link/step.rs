@@ -102,6 +102,23 @@ impl Unit<'_> {
         }
     }
 
+    /// Moves the objects and the libraries of a command that is too long into a file, which is returned with its content.
+    pub fn shorten_link(
+        &self,
+        inputs: &[Value],
+        flags: &Line,
+        [objects, libraries]: [&mut Line; 2],
+        flag: &[u8],
+        file: &dyn Fn() -> Value,
+    ) -> Option<(Line, Line)> {
+        let length = inputs.iter().map(|file| file.len() + 3).sum::<usize>() + libraries.len() + flags.len();
+        let file = self.generator.needs_response_file(length).then(file)?;
+        let mut content = std::mem::take(objects);
+        content.line(&std::mem::take(libraries));
+        objects.flag(flag, &file);
+        Some((Line::of(file), content))
+    }
+
     fn link_recipe(&self, step: &mut Step, language: &str) -> Recipe {
         let (generator, artifact, is_linked) = (self.generator, self.artifact(), self.kind.is_linked());
         let private = |name: &str| generator.short(&path::join(&self.private_dir(), name));
@@ -118,17 +135,17 @@ impl Unit<'_> {
             pool: self.properties.non_empty("JOB_POOL_LINK").cloned(),
             ..Recipe::default()
         };
-        let length = step.inputs.iter().map(|file| file.len() + 3).sum::<usize>() + libraries.len() + link_flags.len();
-        if generator.needs_response_file(length) {
-            let file = generator.short(&cat!(
+        let list = || {
+            generator.short(&cat!(
                 self.home().binary_dir,
                 "/CMakeFiles/",
                 generator.qualified(self.name.clone(), "."),
                 ".rsp"
-            ));
-            recipe.response = Some((Line::of(&file), objects.line(&std::mem::take(&mut libraries)).clone()));
-            objects = Line::default().flag("@", &file).clone();
-        }
+            ))
+        };
+        let flag =
+            self.find_variable(cat!("CMAKE_", language, "_RESPONSE_FILE_LINK_FLAG")).map_or(&b"@"[..], Value::bytes);
+        recipe.response = self.shorten_link(&step.inputs, &link_flags, [&mut objects, &mut libraries], flag, &list);
         let (target, flags) = (Line::of(shell::word(&step.outputs[0])), self.language_flags(language, true));
         let has_soname = !artifact.soname.is_empty();
         let soname_flag = Line::of(if has_soname {
@@ -142,7 +159,13 @@ impl Unit<'_> {
         let is_program = self.kind == TargetKind::Executable;
         let [import_library, major, minor] = self.image_placeholders();
         let placeholders = [
+            (
+                crate::template::TOOL_LAUNCHER,
+                &if is_linked { self.launcher(language, "LINKER") } else { Line::default() },
+            ),
             ("TARGET", &target),
+            ("TARGET_QUOTED", &target),
+            ("TARGET_UNQUOTED", &Line::of(&step.outputs[0])),
             ("TARGET_BASE", &Line::of(shell::word(stem))),
             ("TARGET_IMPLIB", &import_library),
             ("TARGET_VERSION_MAJOR", &major),
@@ -157,7 +180,7 @@ impl Unit<'_> {
             ("TARGET_SONAME", &soname),
             ("TARGET_INSTALLNAME_DIR", &nothing),
         ];
-        let launcher = self.launcher("LINK", language, if is_linked { "LINKER" } else { "ARCHIVER" }, &placeholders);
+        let launcher = self.rule_launcher("LINK", language, &placeholders);
         recipe.command = self.expand_rule(&self.link_rule(language), &placeholders, &launcher);
         let kind = self.file_kind().to_lowercase().replace('_', " ");
         let mut shown = self.event_comments(&[BuildEvent::PreBuild, BuildEvent::PreLink]);

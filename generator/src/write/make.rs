@@ -18,6 +18,7 @@ pub fn header(generator: &Generator) -> Vec<u8> {
         "quiet = $(if $(VERBOSE),,@)\nEQUALS = =\nMAKEFLAGS += --no-print-directory\n.SUFFIXES:\n.DELETE_ON_ERROR:\n"
     );
     put!(out, ".PHONY: all clean help FORCE\nall:\nFORCE:\n-include ", LOG, "\n");
+    put!(out, "%/fast: % ;\n");
     // A header that is gone, or a byproduct that nobody declared, is for the command that reads it to miss.
     put!(out, ".DEFAULT:\n\t$(if $(filter $@,$(MAKECMDGOALS)),$(error No rule to make target '$@'))\n\n");
     out

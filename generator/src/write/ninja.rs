@@ -58,9 +58,10 @@ pub fn section(steps: &[Step], label: usize) -> Vec<u8> {
         for (separator, paths) in [("", &step.inputs), (" |", &step.triggers), (" ||", &step.waits)] {
             write_paths(&mut out, separator, paths);
         }
-        let is_named = |_: &&Value| step.recipe.iter().any(|recipe| recipe.command.0.contains(&Piece::Related));
-        let related = step.related.as_ref().filter(is_named).map(|file| model::shell::word(file));
-        for (name, value) in [("related", &related), ("dyndep", &step.dyndep)] {
+        let is_named = |piece: Piece| step.recipe.iter().any(|recipe| recipe.command.0.contains(&piece));
+        let related = step.related.as_ref().filter(|_| is_named(Piece::Related)).map(|file| model::shell::word(file));
+        let folder = is_named(Piece::OutputFolder).then(|| model::shell::word(&step.output_folder()));
+        for (name, value) in [("related", &related), ("folder", &folder), ("dyndep", &step.dyndep)] {
             if let Some(value) = value {
                 put!(out, "\n  ", name, " = ");
                 write_escaped(&mut out, value, false);
@@ -93,6 +94,7 @@ fn write_rule(out: &mut Vec<u8>, name: &Value, recipe: &Recipe, step: &Step) {
                 Piece::Text(text) => write_escaped(out, text, false),
                 Piece::Inputs => put!(*out, "${in}"),
                 Piece::Outputs => put!(*out, "${out}"),
+                Piece::OutputFolder => put!(*out, "${folder}"),
                 Piece::Related => put!(*out, "${related}"),
             }
         }

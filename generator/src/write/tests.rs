@@ -129,9 +129,10 @@ impl<'a> Generator<'a> {
         put!(*out, "add_test(", name);
         if test.old_style {
             // The arguments of the old form are read once more, when ctest runs.
-            test.command
-                .iter()
-                .for_each(|word| put!(*out, " \"", model::ByteSlice::replace(word.bytes(), "\"", "\\\""), "\""));
+            for (position, word) in test.command.iter().enumerate() {
+                let word = if position == 0 { path::tidy(word) } else { word.clone() };
+                put!(*out, " \"", model::ByteSlice::replace(word.bytes(), "\"", "\\\""), "\"");
+            }
         } else {
             self.test_command(scope, test).iter().for_each(|word| put!(*out, " ", quoted(word)));
         }

@@ -81,7 +81,12 @@ pub fn install_directories(cx: &mut Context, words: &[Value]) -> Result {
     if words[first_match..].iter().any(|word| word == "MESSAGE_NEVER") {
         return Err(Error::usage("DIRECTORY does not allow \"MESSAGE_NEVER\" after PATTERN or REGEX."));
     }
-    let common = Common::read("DIRECTORY", &flatten(parsed.common))?;
+    // Only this form takes an empty destination, for the prefix itself.
+    let is_placed = parsed.common.iter().any(|(keyword, values)| *keyword == "DESTINATION" && !values.is_empty());
+    let mut common = Common::read("DIRECTORY", &flatten(parsed.common))?;
+    if is_placed && common.r#type.is_none() {
+        common.destination.get_or_insert_default();
+    }
     if let Some((keyword @ ("EXCLUDE" | "PERMISSIONS"), _)) = parsed.matches.first() {
         return Err(Error::usage(format!(
             "DIRECTORY does not allow \"{keyword}\" before a PATTERN or REGEX is given."

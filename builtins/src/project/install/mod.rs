@@ -49,9 +49,9 @@ const MAPPED_EXPORTS: &str = "CMAKE_INSTALL_EXPORTS_AS_PACKAGE_INFO";
 pub fn run(cx: &mut Context, arguments: &[Value]) -> Result {
     let Some((mode, rest)) = arguments.split_first() else { return Ok(()) };
     match mode.keyword() {
-        "TARGETS" => targets::install(cx, rest, false),
+        "TARGETS" => targets::install(cx, &subjects_first(mode, rest), false),
         "IMPORTED_RUNTIME_ARTIFACTS" => targets::install(cx, rest, true),
-        "FILES" | "PROGRAMS" => files::install_files(cx, mode, rest),
+        "FILES" | "PROGRAMS" => files::install_files(cx, mode, &subjects_first(mode, rest)),
         "DIRECTORY" => files::install_directories(cx, rest),
         "SCRIPT" | "CODE" => install_code(cx, Code::parse(arguments)?),
         "EXPORT"
@@ -65,6 +65,17 @@ pub fn run(cx: &mut Context, arguments: &[Value]) -> Result {
         "SBOM" => Err(Error::unimplemented("install(SBOM)")),
         _ => Err(Error::usage(format!("called with unknown mode {mode}"))),
     }
+}
+
+/// The keyword of the mode may come again, and the words after it up to the next keyword are further subjects.
+fn subjects_first(mode: &Value, words: &[Value]) -> Vec<Value> {
+    let (mut subjects, mut options) = (Vec::new(), Vec::new());
+    for clause in words.split(|word| word == mode) {
+        let (more, rest) = clause.split_at(clause.iter().position(targets::is_keyword).unwrap_or(clause.len()));
+        subjects.extend_from_slice(more);
+        options.extend_from_slice(rest);
+    }
+    [subjects, options].concat()
 }
 
 /// The directory for a `TYPE`, which `GNUInstallDirs` may have chosen.
@@ -118,7 +129,9 @@ struct Common {
 impl Common {
     fn read(mode: &str, words: &[Value]) -> Result<Common> {
         let mut common = Common::parse(words)?;
-        common.destination.take_if(|destination| destination.is_empty());
+        for setting in [&mut common.destination, &mut common.rename, &mut common.r#type] {
+            setting.take_if(|value| value.is_empty());
+        }
 
         if let Some(word) = common.unknown.first() {
             return Err(Error::usage(format!("{mode} given unknown argument \"{word}\".")));
@@ -198,6 +211,8 @@ struct Code {
     component: Option<Value>,
     all_components: bool,
     exclude_from_all: bool,
+    #[unparsed]
+    _ignored: Vec<Value>,
 }
 
 fn install_code(cx: &mut Context, code: Code) -> Result {

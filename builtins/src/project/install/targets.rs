@@ -1,5 +1,6 @@
 //! `install(TARGETS)` and `install(IMPORTED_RUNTIME_ARTIFACTS)`.
 
+use interpreter::arguments::Slot;
 use interpreter::prelude::*;
 use model::install::{ExportedTarget, Item, Namelink, Options};
 use model::{Category, Target, TargetId, TargetKind};
@@ -36,6 +37,11 @@ struct Request {
     include_destinations: Vec<Value>,
 }
 
+pub fn is_keyword(word: &Value) -> bool {
+    let is_in = |slot: &Slot| matches!(slot, Slot::Keywords(names) if names.iter().any(|name| word == name));
+    Common::SLOTS.iter().chain(Sections::SLOTS).any(is_in)
+}
+
 fn refuse_namelink(part: &Common) -> Result {
     let Some(option) = part.namelink.or(part.namelink_component.as_ref().map(|_| "NAMELINK_COMPONENT")) else {
         return Ok(());
@@ -49,7 +55,6 @@ impl Request {
     fn parse(mode: &str, words: &[Value]) -> Result<Request> {
         let mut sections = Sections::parse(words)?;
         // A keyword that comes twice continues its section.
-        sections.general.retain(|word| word != mode);
         for position in (0..sections.parts.len()).rev() {
             let keyword = sections.parts[position].0;
             if let Some(first) =

@@ -5,7 +5,7 @@ use interpreter::prelude::*;
 use model::{DirectoryId, Properties, PropertyScope, TargetId};
 
 /// Something that has properties.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Owner {
     Global,
     Directory(DirectoryId),

@@ -1,7 +1,7 @@
 //! The commands that set properties.
 
 use interpreter::prelude::*;
-use model::{PropertyScope, TargetId};
+use model::{OrderedSet, PropertyScope, TargetId};
 
 use super::change::{Change, change};
 use super::owner::{self, Owner, Places};
@@ -59,7 +59,9 @@ impl Command for SetProperty {
         let how = self
             .how
             .map_or(Change::Set, |keyword| if keyword == "APPEND" { Change::Append } else { Change::AppendText });
-        owners(cx, scope, &self.objects)?.iter().try_for_each(|owner| change(cx, owner, name, value.as_ref(), how))
+        // An object that is named twice is appended to once.
+        let objects: OrderedSet<_> = owners(cx, scope, &self.objects)?.into_iter().collect();
+        objects.iter().try_for_each(|owner| change(cx, owner, name, value.as_ref(), how))
     }
 }
 
@@ -104,6 +106,11 @@ fn owners(cx: &Context, scope: PropertyScope, names: &[Value]) -> Result<Vec<Own
     }
 }
 
+/// The words after the first `PROPERTIES`, where a further one is a name or a value like any other.
+fn pairs_of(clauses: Vec<Vec<Value>>) -> Option<Vec<Value>> {
+    clauses.into_iter().reduce(|pairs, more| [pairs, vec!["PROPERTIES".into()], more].concat())
+}
+
 fn set_pairs(cx: &mut Context, owners: &[Owner], pairs: Option<Vec<Value>>) -> Result {
     let pairs =
         pairs.ok_or_else(|| Error::usage("called with illegal arguments, maybe missing a PROPERTIES specifier?"))?;
@@ -138,7 +145,7 @@ impl Command for SetDirectoryProperties {
 pub struct SetTargetProperties {
     #[positional]
     targets: Vec<Value>,
-    properties: Option<Vec<Value>>,
+    properties: Vec<Vec<Value>>,
 }
 
 impl Command for SetTargetProperties {
@@ -147,9 +154,12 @@ impl Command for SetTargetProperties {
             Some(id) => settable_target(cx, id, name),
             None => Err(Error::usage(format!("Can not find target to add properties to: {name}"))),
         };
-        let owners =
-            if self.properties.is_some() { self.targets.iter().map(owner).collect::<Result<_>>()? } else { Vec::new() };
-        set_pairs(cx, &owners, self.properties)
+        let owners = if self.properties.is_empty() {
+            Vec::new()
+        } else {
+            self.targets.iter().map(owner).collect::<Result<_>>()?
+        };
+        set_pairs(cx, &owners, pairs_of(self.properties))
     }
 }
 
@@ -159,7 +169,7 @@ pub struct SetSourceFilesProperties {
     /// The files, and the options that say where they are.
     #[positional]
     files: Vec<Value>,
-    properties: Option<Vec<Value>>,
+    properties: Vec<Vec<Value>>,
 }
 
 /// Properties that an old form sets without `PROPERTIES`.
@@ -174,16 +184,17 @@ struct BareSourceProperties {
 }
 
 impl Command for SetSourceFilesProperties {
-    fn run(mut self, cx: &mut Context) -> Result {
+    fn run(self, cx: &mut Context) -> Result {
+        let mut pairs = pairs_of(self.properties).unwrap_or_default();
         let bare = BareSourceProperties::parse(&self.files)?;
         let values = [bare.generated.then(|| "1".into()), bare.compile_flags, bare.object_depends];
         for (name, value) in ["GENERATED", "COMPILE_FLAGS", "OBJECT_DEPENDS"].into_iter().zip(values) {
             if let Some(value) = value {
-                self.properties.get_or_insert_default().extend([name.into(), value]);
+                pairs.extend([name.into(), value]);
             }
         }
         let owners = owners(cx, PropertyScope::Source, &bare.files)?;
-        set_pairs(cx, &owners, self.properties.or(Some(Vec::new())))
+        set_pairs(cx, &owners, Some(pairs))
     }
 }
 
@@ -193,7 +204,7 @@ pub struct SetTestsProperties {
     /// The tests, and the option that says where they are.
     #[positional]
     tests: Vec<Value>,
-    properties: Option<Vec<Value>>,
+    properties: Vec<Vec<Value>>,
 }
 
 impl Command for SetTestsProperties {
@@ -203,10 +214,14 @@ impl Command for SetTestsProperties {
         if let Some(name) = names
             .iter()
             .find(|name| !cx.model[directory].tests.contains_key(*name))
-            .filter(|_| self.properties.is_some())
+            .filter(|_| !self.properties.is_empty())
         {
             return Err(Error::usage(format!("Can not find test to add properties to: {name}")));
         }
-        set_pairs(cx, &names.into_iter().map(|name| Owner::Test(directory, name)).collect::<Vec<_>>(), self.properties)
+        set_pairs(
+            cx,
+            &names.into_iter().map(|name| Owner::Test(directory, name)).collect::<Vec<_>>(),
+            pairs_of(self.properties),
+        )
     }
 }

@@ -72,7 +72,8 @@ impl<'a> Generator<'a> {
         }
         let folder = path::absolute(&file.modules_directory, folder);
         let pattern = cat!("\"${CMAKE_CURRENT_LIST_DIR}/", exporter.index_name("-*"), "\"");
-        let each = "foreach(_file IN LISTS _cmake_cxx_module_includes)\n  include(\"${_file}\")\nendforeach()\n";
+        let each =
+            "foreach(_rmake_file IN LISTS _cmake_cxx_module_includes)\n  include(\"${_rmake_file}\")\nendforeach()\n";
         let index =
             cat!("file(GLOB _cmake_cxx_module_includes ", pattern, ")\n", each, "unset(_cmake_cxx_module_includes)\n");
         self.add_file(scripts.index.insert(path::join(&folder, exporter.index_name(""))).clone(), index.to_vec());

@@ -7,34 +7,36 @@ use super::rewrite::{PREFIX, prefixed};
 use crate::session::Generator;
 use crate::unit::Unit;
 
-/// Makes a second `include()` do nothing. `_expected` lists the targets.
-const GUARD: &str = r#"set(_missing "")
-foreach(_name IN LISTS _expected)
-  if(NOT TARGET "${_name}")
-    list(APPEND _missing "${_name}")
+/// Makes a second `include()` do nothing. `_rmake_expected` lists the targets.
+const GUARD: &str = r#"set(_rmake_missing "")
+foreach(_rmake_name IN LISTS _rmake_expected)
+  if(NOT TARGET "${_rmake_name}")
+    list(APPEND _rmake_missing "${_rmake_name}")
   endif()
 endforeach()
-unset(_name)
-if(_missing STREQUAL "")
+unset(_rmake_name)
+if(_rmake_missing STREQUAL "")
+  unset(_rmake_expected)
+  unset(_rmake_missing)
   cmake_policy(POP)
   return()
-elseif(NOT _missing STREQUAL _expected)
-  message(FATAL_ERROR "Some (but not all) targets in this export set were already defined.\nNot yet defined: ${_missing}")
+elseif(NOT _rmake_missing STREQUAL _rmake_expected)
+  message(FATAL_ERROR "Some (but not all) targets in this export set were already defined.\nNot yet defined: ${_rmake_missing}")
 endif()
 "#;
 
-/// `_imported_files` has the name of a target and a file by turns.
-const CHECK_FILES: &str = r#"while(_imported_files)
-  list(GET _imported_files 0 _name)
-  list(GET _imported_files 1 _file)
-  list(REMOVE_AT _imported_files 0 1)
-  if(NOT EXISTS "${_file}")
-    message(FATAL_ERROR "The imported target \"${_name}\" references the file\n   \"${_file}\"\nbut this file does not exist.  Possible reasons include:\n* The file was deleted, renamed, or moved to another location.\n* An install or uninstall procedure did not complete successfully.\n* The installation package was faulty and contained\n   \"${CMAKE_CURRENT_LIST_FILE}\"\nbut not all the files it references.\n")
+/// `_rmake_imported_files` has the name of a target and a file by turns.
+const CHECK_FILES: &str = r#"while(_rmake_imported_files)
+  list(GET _rmake_imported_files 0 _rmake_name)
+  list(GET _rmake_imported_files 1 _rmake_file)
+  list(REMOVE_AT _rmake_imported_files 0 1)
+  if(NOT EXISTS "${_rmake_file}")
+    message(FATAL_ERROR "The imported target \"${_rmake_name}\" references the file\n   \"${_rmake_file}\"\nbut this file does not exist.  Possible reasons include:\n* The file was deleted, renamed, or moved to another location.\n* An install or uninstall procedure did not complete successfully.\n* The installation package was faulty and contained\n   \"${CMAKE_CURRENT_LIST_FILE}\"\nbut not all the files it references.\n")
   endif()
 endwhile()
-unset(_imported_files)
-unset(_name)
-unset(_file)
+unset(_rmake_imported_files)
+unset(_rmake_name)
+unset(_rmake_file)
 "#;
 
 /// A quoted argument in which only the install prefix is expanded.
@@ -54,39 +56,39 @@ impl<'a> Exporter<'a> {
 
     /// The main file, and the one for this configuration if any target has a file.
     pub fn installed_script(&self, destination: &Value) -> (Vec<u8>, Option<Vec<u8>>) {
-        let (stem, mut body) = (path::stem(&self.file.file), Vec::new());
-        let prefix = self.generator.variable(self.directory, "CMAKE_INSTALL_PREFIX");
-        if path::is_absolute(destination) {
-            put!(body, "set(_IMPORT_PREFIX ", text::quoted(prefix), ")\n");
-        } else {
-            // A package under /usr can be found through the link /lib, which is one level less deep.
-            let original = path::absolute(destination, prefix);
-            put!(body, "get_filename_component(_IMPORT_PREFIX \"${CMAKE_CURRENT_LIST_DIR}\" REALPATH)\n");
-            put!(
-                body,
-                "if(NOT _IMPORT_PREFIX STREQUAL ",
-                text::quoted(&original),
-                ")\n  set(_IMPORT_PREFIX \"${CMAKE_CURRENT_LIST_DIR}\")\nendif()\n"
-            );
-            put!(
-                body,
-                "get_filename_component(_IMPORT_PREFIX \"${_IMPORT_PREFIX}",
-                "/..".repeat(path::components(destination).count()),
-                "\" ABSOLUTE)\n"
-            );
-            put!(body, "if(_IMPORT_PREFIX STREQUAL \"/\")\n  set(_IMPORT_PREFIX \"\")\nendif()\n");
-        }
+        let (stem, mut body) = (path::stem(&self.file.file), self.prefix_search(destination));
         put!(body, self.declarations(), "\n");
-        put!(body, "file(GLOB _configurations \"${CMAKE_CURRENT_LIST_DIR}/", stem, "-*.cmake\")\n");
+        put!(body, "file(GLOB _rmake_configurations \"${CMAKE_CURRENT_LIST_DIR}/", stem, "-*.cmake\")\n");
         put!(
             body,
-            "foreach(_file IN LISTS _configurations)\n  include(\"${_file}\")\nendforeach()\nunset(_configurations)\n",
+            "foreach(_rmake_file IN LISTS _rmake_configurations)\n  include(\"${_rmake_file}\")\nendforeach()\nunset(_rmake_configurations)\n",
             self.module_include(),
             "unset(_IMPORT_PREFIX)\n",
             CHECK_FILES
         );
         let locations = Some(self.locations()).filter(|locations| !locations.is_empty());
         (self.framed(&body), locations.map(|locations| cat!("# Written by rmake.\n", locations).to_vec()))
+    }
+
+    /// Sets the prefix from the place of the file.
+    fn prefix_search(&self, destination: &Value) -> Vec<u8> {
+        let prefix = self.generator.variable(self.directory, "CMAKE_INSTALL_PREFIX");
+        let fixed = cat!("set(_IMPORT_PREFIX ", text::quoted(prefix), ")\n");
+        if path::is_absolute(destination) {
+            return fixed.to_vec();
+        }
+        // Package managers that move the file, such as vcpkg, find these lines by their text.
+        let up = |from: &str| cat!("get_filename_component(_IMPORT_PREFIX \"${", from, "}\" PATH)\n");
+        let mut out = up("CMAKE_CURRENT_LIST_FILE").to_vec();
+        path::components(destination).for_each(|_| put!(out, up("_IMPORT_PREFIX")));
+        // A package under /usr can be found through the link /lib, which is one level less deep.
+        let original = path::absolute(destination, prefix);
+        if original.starts_with(b"/usr/lib") {
+            put!(out, "get_filename_component(_rmake_file \"${CMAKE_CURRENT_LIST_DIR}\" REALPATH)\n");
+            put!(out, "if(_rmake_file STREQUAL ", text::quoted(&original), ")\n  ", fixed, "endif()\n");
+        }
+        put!(out, "if(_IMPORT_PREFIX STREQUAL \"/\")\n  set(_IMPORT_PREFIX \"\")\nendif()\n");
+        out
     }
 
     /// The calls that find the packages which the targets need. They return from the file when one is missing.
@@ -119,7 +121,7 @@ impl<'a> Exporter<'a> {
         put!(out, self.dependency_searches(), "cmake_policy(PUSH)\ncmake_policy(VERSION 3.5...4.2)\n");
         put!(
             out,
-            "set(_expected ",
+            "set(_rmake_expected ",
             argument(&list::join(self.targets.iter().map(|unit| self.name(unit)))),
             ")\n",
             GUARD,
@@ -139,7 +141,7 @@ impl<'a> Exporter<'a> {
                 "\")\nendif()\n"
             );
         }
-        put!(out, "unset(_expected)\nunset(_missing)\ncmake_policy(POP)\n");
+        put!(out, "unset(_rmake_expected)\nunset(_rmake_missing)\ncmake_policy(POP)\n");
         out
     }
 
@@ -227,7 +229,7 @@ impl<'a> Exporter<'a> {
                 .map(|(name, value)| (cat!("IMPORTED_", name, "_", config), value));
             write_properties(&mut out, &name, named.collect());
             for file in files.elements().filter(|_| self.for_install) {
-                put!(out, "list(APPEND _imported_files ", name, " ", argument(&file), ")\n");
+                put!(out, "list(APPEND _rmake_imported_files ", name, " ", argument(&file), ")\n");
             }
         }
         out
