@@ -83,6 +83,47 @@ fn make_has_the_goals_and_the_test_arguments_that_packagers_use() {
 }
 
 #[test]
+fn a_parallel_make_sees_what_a_custom_target_changes_unannounced() {
+    let project = Project::new(
+        "C",
+        r#"set(update ${CMAKE_COMMAND} -E copy_if_different)
+add_custom_target(stamp COMMAND sleep 0.2 COMMAND ${update} ${CMAKE_SOURCE_DIR}/number.h number.h
+  COMMAND ${CMAKE_C_COMPILER} -c -I. ${CMAKE_SOURCE_DIR}/part.c -o new.o COMMAND ${update} new.o part.o)
+add_custom_command(OUTPUT copy.h COMMAND cp number.h copy.h DEPENDS ${CMAKE_BINARY_DIR}/number.h stamp)
+add_custom_target(copy ALL DEPENDS copy.h)
+add_executable(compiled compiled.c)
+target_precompile_headers(compiled PRIVATE <stddef.h>)
+add_executable(linked linked.c)
+target_link_libraries(linked ${CMAKE_BINARY_DIR}/part.o)
+target_include_directories(compiled PRIVATE ${CMAKE_BINARY_DIR})
+add_dependencies(compiled stamp)
+add_dependencies(linked stamp)"#,
+    );
+    project.write("part.c", "#include <number.h>\nint number = NUMBER;\n");
+    project.write("compiled.c", "#include <number.h>\nint main(void) { return NUMBER; }\n");
+    project.write("linked.c", "extern int number;\nint main(void) { return number; }\n");
+    assert_eq!(project.configure().0, 0);
+    for (number, is_new) in [(1, true), (2, true), (2, false)] {
+        project.write("number.h", &format!("#define NUMBER {number}\n"));
+        let (status, output) = project.run("make", &["-Cbuild", "-j4"]);
+        assert!(status == 0 && output.contains("Linking") == is_new && !output.contains("Circular"), "{output}");
+        let run = |name: &str| project.run(project.0.path(name).to_str().unwrap(), &[]).0;
+        assert_eq!([run("build/compiled"), run("build/linked")], [number; 2]);
+        assert_eq!(project.read("copy.h"), format!("#define NUMBER {number}\n"));
+    }
+}
+
+#[test]
+fn make_gives_each_command_its_own_shell() {
+    let commands =
+        r##"COMMAND cd .. COMMAND @echo "#" COMMAND -false COMMAND echo \${PORT} $(CMAKE_BINARY_DIR) > seen"##;
+    let project = Project::new("NONE", &format!("add_custom_target(each ALL {commands})"));
+    assert_eq!(project.configure().0, 0);
+    assert_eq!(project.run("make", &["-Cbuild", "PORT=usb"]).0, 0);
+    assert_eq!(project.read("seen"), format!("usb {}\n", project.0.path("build").display()));
+}
+
+#[test]
 fn a_command_gets_its_arguments_as_text_and_the_make_variable() {
     let command = r#"COMMAND printf "%s\\n" [[$HOME `id` "a b" #;]] > text.txt COMMAND $(MAKE) --version > make.txt"#;
     let project = Project::new("NONE", &format!("add_custom_target(texts ALL {command} VERBATIM)"));

@@ -30,6 +30,10 @@ impl<'a> Unit<'a> {
         self.target.dependencies.iter().filter_map(find)
     }
 
+    fn has_commands(&self) -> bool {
+        self.command.is_some() || !self.build_events.is_empty() || !self.tracing().rules.is_empty()
+    }
+
     /// The targets whose objects are among the libraries of this one, or of those that it links.
     fn owners_of_linked_objects(&self) -> Vec<TargetId> {
         if !self.generator.has_linked_objects {
@@ -59,9 +63,7 @@ impl<'a> Unit<'a> {
             let shares = |language: &model::Value| {
                 !INERT.contains(&language.keyword()) && self.own_languages().contains(language)
             };
-            let has_commands =
-                unit.command.is_some() || !unit.build_events.is_empty() || !unit.tracing().rules.is_empty();
-            if has_commands
+            if unit.has_commands()
                 || unit.file_sets.values().any(|set| set.kind == "CXX_MODULES")
                 || unit.own_languages().iter().any(shares)
             {
@@ -119,8 +121,13 @@ impl<'a> Unit<'a> {
     }
 }
 
-/// What each target waits for, by the target's index. There is no cycle.
-pub struct Order(Vec<Vec<TargetId>>);
+/// Both are by the target's index.
+pub struct Order {
+    /// What each target waits for. There is no cycle.
+    waits: Vec<Vec<TargetId>>,
+    /// Whether the target, or any that it waits for, runs commands of the project's own.
+    follows_commands: Vec<bool>,
+}
 
 impl Order {
     /// A cycle of archives becomes a chain; any other cycle is an error.
@@ -164,7 +171,7 @@ impl Order {
                 .filter(|members| has_strong_edge(members))
                 .for_each(|members| members.sort_by_key(|&member| std::cmp::Reverse(strong_group_of[member])));
         }
-        let mut waits = vec![Vec::new(); position_of.len()];
+        let (mut waits, mut follows_commands) = (vec![Vec::new(); position_of.len()], vec![false; position_of.len()]);
         for (group, members) in groups.iter().enumerate() {
             members.windows(2).for_each(|pair| waits[units[pair[0]].id.index()].push(units[pair[1]].id));
             let outside = members
@@ -173,17 +180,26 @@ impl Order {
                 .map(|&need| group_of[need])
                 .filter(|&other| other != group);
             waits[units[members[members.len() - 1]].id.index()].extend(outside.map(|other| units[groups[other][0]].id));
+            for unit in members.iter().rev().map(|&member| units[member]) {
+                let index = unit.id.index();
+                follows_commands[index] =
+                    unit.has_commands() || waits[index].iter().any(|id| follows_commands[id.index()]);
+            }
         }
-        Some(Order(waits))
+        Some(Order { waits, follows_commands })
+    }
+
+    pub fn follows_commands(&self, id: TargetId) -> bool {
+        self.follows_commands[id.index()]
     }
 
     pub fn direct(&self, id: TargetId) -> &[TargetId] {
-        &self.0[id.index()]
+        &self.waits[id.index()]
     }
 
     /// All that a target waits for, sorted.
     pub fn closure(&self, id: TargetId) -> Vec<TargetId> {
-        let (mut is_met, mut found, mut next) = (vec![false; self.0.len()], vec![id], 0);
+        let (mut is_met, mut found, mut next) = (vec![false; self.waits.len()], vec![id], 0);
         while let Some(&id) = found.get(next) {
             found.extend(self.direct(id).iter().filter(|id| !std::mem::replace(&mut is_met[id.index()], true)));
             next += 1;

@@ -25,10 +25,13 @@ fn without_flag(definition: Value) -> Value {
 impl Unit<'_> {
     pub fn optimizes_whole_program(&self, language: &str) -> bool {
         const NAME: &str = "INTERPROCEDURAL_OPTIMIZATION";
-        let wanted = self
-            .config_property(NAME)
-            .or(self.properties.get(NAME))
-            .or_else(|| self.generator.inherited(self.directory, NAME));
+        // Directories are asked only for the form that names the build type, if there is one.
+        let (model, config) = (self.generator.model, &self.generator.config);
+        let of_directory = || {
+            let name = if config.is_empty() { NAME.into() } else { cat!(NAME, "_", config) };
+            model.ancestry(self.directory).find_map(|id| model[id].properties.get(&name))
+        };
+        let wanted = self.config_property(NAME).or(self.properties.get(NAME)).or_else(of_directory);
         if !wanted.is_some_and(|wanted| text::is_on(wanted)) || !["C", "CXX", "CUDA", "Fortran"].contains(&language) {
             return false;
         }

@@ -18,6 +18,8 @@ pub struct Step {
     pub related: Option<Value>,
     /// A file, made during the build, that adds the modules which the step makes and reads.
     pub dyndep: Option<Value>,
+    /// Names some steps that may read files which commands before them change without saying so.
+    pub late_group: Option<Value>,
     /// `None` for a step that only gives its inputs a name.
     pub recipe: Option<Arc<Recipe>>,
 }
@@ -67,6 +69,8 @@ pub enum Piece {
     /// The folder of the first output.
     OutputFolder,
     Related,
+    /// Ends a command that has a shell of its own.
+    End,
 }
 
 /// Shell text with places for a step's files.
@@ -183,10 +187,15 @@ impl Line {
 
     /// Adds a command that runs if those before it succeed.
     pub fn then(&mut self, other: &Line) -> &mut Line {
-        if !self.is_empty() && !other.is_empty() {
+        if !self.is_empty() && !other.is_empty() && self.0.last() != Some(&Piece::End) {
             self.text("&&");
         }
         self.line(other)
+    }
+
+    /// The parts that have a shell each.
+    pub fn commands(&self) -> impl Iterator<Item = Line> {
+        self.0.split(|piece| *piece == Piece::End).map(|pieces| Line(pieces.to_vec())).filter(|line| !line.is_empty())
     }
 
     /// The text with a step's files in their places.
@@ -205,6 +214,10 @@ impl Line {
             let files = match piece {
                 Piece::Text(text) => {
                     out.extend_from_slice(text);
+                    continue;
+                }
+                Piece::End => {
+                    out.extend_from_slice(b" || exit\n");
                     continue;
                 }
                 Piece::Inputs => &step.inputs[..],

@@ -56,7 +56,7 @@ pub use names::check_directory;
 pub use probe::{evaluate_early, probe_steps};
 pub use regeneration::CONFIGURE_MARK;
 pub use run::generate;
-pub use sources::{SOURCE_EXTENSIONS, known_extensions};
+pub use sources::{SOURCE_EXTENSIONS, known_extensions, outranks_output};
 pub use standard::{known_features, standard_for_feature};
 pub use write::backtraces::BacktraceGraph;
 pub use write::file_api;

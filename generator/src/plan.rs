@@ -5,6 +5,7 @@ use std::sync::Arc;
 use model::{BuildEvent, OrderedMap, OrderedSet, TargetId, TargetKind, Value, cat, list, path, text};
 use rustc_hash::FxHashMap;
 
+use crate::build_tool::BuildTool;
 use crate::custom::RuleId;
 use crate::dependencies::Order;
 use crate::graph::{Line, Recipe, Step};
@@ -56,6 +57,15 @@ impl Unit<'_> {
         ready.extend(ready.is_empty().then(|| ".".into()));
         steps.push(Step { outputs: vec![self.ready_name()], waits: ready, ..Step::default() });
         self.compile_steps(&self.ready_name(), Some(order), &mut steps);
+        let late_group = |name: &str| {
+            (generator.build_tool == BuildTool::Make && order.follows_commands(self.id))
+                .then(|| generator.short(&path::join(&self.private_dir(), name)))
+        };
+        if let Some(group) = late_group("compile") {
+            let ready = [self.ready_name()];
+            steps.iter_mut().filter(|step| step.waits == ready).for_each(|step| step.late_group = Some(group.clone()));
+        }
+        let compiling = steps.len();
         let own = self.own_objects().map(|object| generator.short(object));
         let mut objects = self.sources().objects.iter().map(|object| generator.short(object)).chain(own).collect();
         if self.kind == TargetKind::Object {
@@ -65,6 +75,8 @@ impl Unit<'_> {
             generator.add_directory(self.artifact().directory.clone());
             self.device_link_step(&mut objects, &waits, &mut steps);
             self.link_steps(objects, waits, &mut steps);
+            let group = late_group("link").filter(|_| self.kind.is_linked());
+            steps[compiling..].iter_mut().for_each(|step| step.late_group = group.clone());
         }
         steps.iter_mut().for_each(|step| generator.mend_depfile(step));
         steps

@@ -54,6 +54,8 @@ pub struct Generator<'a> {
     pub reply: OnceLock<crate::file_api::Reply>,
     pub patterns: Mutex<Patterns>,
     pub listings: Mutex<FxHashMap<Value, Arc<FxHashSet<Value>>>>,
+    /// The names of the shared libraries that are built, by directory.
+    pub built_libraries: OnceLock<FxHashMap<Value, Vec<Value>>>,
     pub sonames: Mutex<FxHashMap<Value, Option<Value>>>,
     pub real_paths: Mutex<FxHashMap<Value, Option<Value>>>,
     pub summaries: [crate::link::Summaries; 2],
@@ -121,6 +123,7 @@ impl<'a> Generator<'a> {
             reply: OnceLock::new(),
             patterns: Mutex::default(),
             listings: Mutex::default(),
+            built_libraries: OnceLock::new(),
             sonames: Mutex::default(),
             real_paths: Mutex::default(),
             summaries: Default::default(),

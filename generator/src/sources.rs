@@ -1,11 +1,13 @@
 //! A target's source files: where each is, and what becomes of it.
 
-use model::{OrderedSet, Properties, TargetId, TargetKind, Traced, Value, cat, path};
+use interpreter::host::Host;
+use model::{Model, OrderedSet, Properties, TargetId, TargetKind, Traced, Value, cat, path};
 
 use rustc_hash::FxHashSet;
 
 use crate::expression::{Effects, Purpose, Scope};
 use crate::link::Use;
+
 use crate::unit::Unit;
 use crate::usage::Requirement;
 
@@ -45,6 +47,13 @@ pub struct Compiled {
     pub object: Value,
     /// The compiler writes a precompiled header, which is not linked.
     pub is_header: bool,
+}
+
+/// Whether a relative name means this file of the source directory even when the build makes one of that name. So a rule
+/// can copy a data file with `OUTPUT name DEPENDS name`.
+pub fn outranks_output(model: &Model, host: &dyn Host, file: &Value) -> bool {
+    let is_code = known_extensions().any(|known| known.as_bytes() == path::extension(file));
+    !is_code && model.language_of(file).is_none() && host.is_file(file)
 }
 
 impl<'a> Unit<'a> {
@@ -159,7 +168,11 @@ impl<'a> Unit<'a> {
             home.generated.get_index_of(twin).is_some_and(|at| Some(at) < home.generated.get_index_of(&in_binary))
         };
         if let Some(file) = twins.filter(is_earlier).chain([in_binary.clone(), in_source.clone()]).find(is_generated) {
-            return Some(file);
+            return Some(if file != in_source && outranks_output(generator.model, generator.host, &in_source) {
+                in_source
+            } else {
+                file
+            });
         }
         // A file that some target lists by its full path goes before a guess, such as its template.
         let is_listed = |id: &TargetId| {

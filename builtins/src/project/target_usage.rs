@@ -139,7 +139,7 @@ usage_command!(
 usage_command!(
     /// Adds header search directories to a target, to the targets that link it, or to both.
     IncludeDirectories, "INCLUDE_DIRECTORIES", "include directories", ["SYSTEM", "BEFORE", "AFTER"],
-    |cx, usage| usage.map(|item| search_directory(cx, item)).apply(cx)
+    |cx, usage| usage.map(|item| include_directory(cx, item)).apply(cx)
 );
 usage_command!(
     /// Adds library search directories to a target, to the targets that link it, or to both.
@@ -154,6 +154,15 @@ usage_command!(
     /// Adds source files or file sets to a target, to the targets that link it, or to both.
     Sources, "SOURCES", "sources", [], add_sources
 );
+
+/// The first piece of an expression that a list has split counts as a relative path, unless it has a `>`.
+fn include_directory(cx: &Context, given: &Value) -> Value {
+    if given.starts_with(b"$<") && !given.contains(&b'>') {
+        path::join(&cx.directory().source_dir, given)
+    } else {
+        search_directory(cx, given)
+    }
+}
 
 /// A feature that is known now raises the target's standard now, where scripts can see it.
 fn require_features(cx: &mut Context, usage: Usage) -> Result {

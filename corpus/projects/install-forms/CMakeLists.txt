@@ -24,7 +24,11 @@ install_programs(/old/bin "^after")
 install_targets(/old/lib front)
 
 # What an empty variable or a repeated keyword leaves of a call.
-install(DIRECTORY ./ DESTINATION "" FILES_MATCHING PATTERN own.h)
+install(DIRECTORY ./ DESTINATION "" EXCLUDE_FROM_ALL)
 install(FILES part.c FILES main.c DESTINATION repeated RENAME "" TYPE "" FILES own.h)
 install(TARGETS base DESTINATION repeated TARGETS front)
 install(CODE "" COMPONENT Unspecified OPTIONAL)
+
+add_library(linked SHARED part.c)
+set_target_properties(linked PROPERTIES SOVERSION 1 PUBLIC_HEADER part.h)
+install(TARGETS linked LIBRARY DESTINATION link-only NAMELINK_ONLY PUBLIC_HEADER DESTINATION link-only)

@@ -155,6 +155,7 @@ impl<'a> Unit<'a> {
                 }
                 for command in commands.drain(..) {
                     let mut evaluated = generator.evaluate_command(self.directory, command);
+                    evaluated.files.append(&mut evaluated.twins);
                     evaluated.files.sort_unstable();
                     files.extend(evaluated.files);
                     for (position, id) in evaluated.targets.into_iter().enumerate() {

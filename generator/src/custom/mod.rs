@@ -19,6 +19,10 @@ struct Evaluated {
     lines: Vec<Vec<Value>>,
     /// Full paths.
     files: Vec<Value>,
+    /// What the relative names among those mean in the binary directory. The rules for these are built too.
+    twins: Vec<Value>,
+    /// Whether one of the files is in the build tree, and nothing says that it makes it.
+    reads_undeclared: bool,
     targets: Vec<TargetId>,
     /// How many of those its lines name. The rest are from `DEPENDS`.
     run_count: usize,
@@ -61,14 +65,11 @@ impl<'a> Generator<'a> {
     pub fn dependency_path(&self, directory: DirectoryId, name: &[u8], is_generated: &dyn Fn(&Value) -> bool) -> Value {
         let [in_source, in_binary] = [&self.model[directory].source_dir, &self.model[directory].binary_dir]
             .map(|base| path::absolute(name, base));
-        if in_source != in_binary
-            && !is_generated(&in_binary)
-            && (is_generated(&in_source) || self.host.exists(&in_source))
-        {
-            in_source
-        } else {
-            in_binary
-        }
+        let is_source = || match is_generated(&in_binary) {
+            true => crate::outranks_output(self.model, self.host, &in_source),
+            false => is_generated(&in_source) || self.host.exists(&in_source),
+        };
+        if in_source != in_binary && is_source() { in_source } else { in_binary }
     }
 
     /// The target that a `DEPENDS` entry means: its name, or the full path of its file.
@@ -109,7 +110,8 @@ impl<'a> Generator<'a> {
             }
             lines.extend(line.first().is_some_and(|program| !program.is_empty()).then_some(line));
         }
-        let (mut files, run_count) = (Vec::new(), effects.dependencies.borrow().len());
+        let (mut files, mut reads_undeclared, run_count) = (Vec::new(), false, effects.dependencies.borrow().len());
+        let mut twins = Vec::new();
         for name in command
             .main_dependency
             .iter()
@@ -124,12 +126,19 @@ impl<'a> Generator<'a> {
                             .then(|| unit.artifact().named_path()),
                     );
                 }
-                None => files.push(self.dependency_path(directory, &name, &|file| self.is_generated(file))),
+                None => {
+                    let file = self.dependency_path(directory, &name, &|file| self.is_generated(file));
+                    reads_undeclared |= path::within(&file, self.top()).is_some() && !self.is_generated(&file);
+                    twins.extend(
+                        (!path::is_absolute(&name)).then(|| path::absolute(&name, &self.model[directory].binary_dir)),
+                    );
+                    files.push(file);
+                }
             }
         }
         let needed = effects.tools.take().into_iter().filter(|&id| Some(id) != command.target).map(|id| tools.unit(id));
         let tools = needed.filter(Unit::is_in_build).map(|unit| unit.final_output()).collect();
-        Evaluated { lines, files, targets: effects.dependencies.take(), run_count, tools }
+        Evaluated { lines, files, twins, reads_undeclared, targets: effects.dependencies.take(), run_count, tools }
     }
 
     pub fn rule(&self, (directory, position): RuleId) -> &'a CustomCommand {

@@ -6,12 +6,40 @@ use model::{BuildEvent, ByteSlice, CustomCommand, DirectoryId, OrderedSet, Value
 
 use super::Evaluated;
 use crate::BuildTool;
-use crate::graph::{Line, Recipe, Step};
+use crate::graph::{Line, Piece, Recipe, Step};
 use crate::link::LONGEST_COMMAND;
 use crate::session::Generator;
 use crate::unit::Unit;
 
 const OPERATORS: [&str; 12] = ["<", ">", "<<", ">>", "|", "||", "&&", "&>", "1>", "2>", "2>&1", "1>&2"];
+
+fn add_words(line: &mut Line, words: &[Value], is_verbatim: bool) {
+    for (position, word) in words.iter().enumerate() {
+        match () {
+            () if OPERATORS.contains(&word.keyword()) => line.text(word),
+            () if is_verbatim || position == 0 => line.word(word),
+            // A dollar at the end escapes the space after it.
+            () => line.build_text(&cat!(word.replace(" ", "\\ "), if word.ends_with(b"$") { " " } else { "" })),
+        };
+    }
+}
+
+/// To make, `@` before a command hides it, `-` ignores its failure, and `${NAME}` is a variable.
+fn add_make_words(line: &mut Line, words: &[Value], is_verbatim: bool) {
+    let with_parentheses = |word: &Value| {
+        let mut pieces = word.split_str("${");
+        let start = Value::new(pieces.next().unwrap_or_default());
+        pieces.fold(start, |word, piece| match piece.split_once_str("}") {
+            Some((name, rest)) if !is_verbatim && !word.ends_with(b"$") => cat!(word, "$(", name, ")", rest),
+            _ => cat!(word, "${", piece),
+        })
+    };
+    let mut words: Vec<_> = words.iter().map(with_parentheses).collect();
+    let marks = Value::new(&words[0][..words[0].find_not_byteset("@-").unwrap_or(0)]);
+    words[0] = words[0][marks.len()..].into();
+    add_words(line, &words, is_verbatim);
+    line.text(if marks.contains(&b'-') { "|| true" } else { "" });
+}
 
 impl<'a> Generator<'a> {
     fn command_line(
@@ -22,13 +50,11 @@ impl<'a> Generator<'a> {
         outputs: &[Value],
     ) -> Line {
         let (mut all, home) = (Line::default(), &self.model[directory].binary_dir);
-        if !lines.is_empty() {
-            let place = command
-                .working_directory
-                .as_ref()
-                .map(|place| self.command_word(&self.command_scope(directory, command), place));
-            all.text("cd").word(path::absolute(&place.unwrap_or_default(), home));
-        }
+        let place = command
+            .working_directory
+            .as_ref()
+            .map(|place| self.command_word(&self.command_scope(directory, command), place));
+        let enter = Line::of("cd").word(path::absolute(&place.unwrap_or_default(), home)).clone();
         let own = command.target.and_then(|id| self.model[id].properties.get("RULE_LAUNCH_CUSTOM"));
         let launcher = own.or_else(|| self.inherited(directory, "RULE_LAUNCH_CUSTOM")).map(|launcher| {
             let word = |text: Option<&Value>| text.map(|text| model::shell::word(text)).unwrap_or_default();
@@ -48,16 +74,16 @@ impl<'a> Generator<'a> {
         for words in lines {
             let mut line = Line::default();
             line.text(launcher.as_deref().unwrap_or_default());
-            for (position, word) in words.iter().enumerate() {
-                match () {
-                    () if OPERATORS.contains(&word.keyword()) => line.text(word),
-                    () if command.verbatim || position == 0 => line.word(word),
-
-                    // A dollar at the end escapes the space after it.
-                    () => line.build_text(&cat!(word.replace(" ", "\\ "), if word.ends_with(b"$") { " " } else { "" })),
-                };
+            if self.build_tool == BuildTool::Make {
+                add_make_words(&mut line, words, command.verbatim);
+                all.then(&enter).then(&line).0.push(Piece::End);
+            } else {
+                add_words(&mut line, words, command.verbatim);
+                if all.is_empty() {
+                    all.line(&enter);
+                }
+                all.then(&line);
             }
-            all.then(&line);
         }
         all
     }
@@ -70,7 +96,7 @@ impl<'a> Generator<'a> {
         named_outputs: Vec<Value>,
         waits: Vec<Value>,
     ) -> Step {
-        let Evaluated { lines, files, tools, .. } = self.evaluate_command(directory, command);
+        let Evaluated { lines, files, tools, reads_undeclared, .. } = self.evaluate_command(directory, command);
         let waits = [waits, tools].concat();
         let (home, scope) = (&self.model[directory], self.command_scope(directory, command));
         let is_symbolic = |file: &Value| {
@@ -80,6 +106,8 @@ impl<'a> Generator<'a> {
             named_outputs.iter().cloned().chain(self.full_paths(directory, command, &command.byproducts)).collect();
         let mut step = Step { inputs: files.iter().map(|file| self.short(file)).collect(), waits, ..Step::default() };
         step.outputs = full.iter().map(|file| self.short(file)).collect();
+        step.late_group = (reads_undeclared && !step.waits.is_empty())
+            .then(|| self.local(cat!("CMakeFiles/late/", crate::digest(&step.outputs[0]))));
         // Compilers name headers by their full paths, and Ninja compares paths as text.
         step.side_outputs = full.into_iter().filter(|file| self.short(file) != file).collect();
         let mut recipe =

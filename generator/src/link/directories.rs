@@ -1,13 +1,16 @@
 //! Search paths, ordered so that each library is found where it was named and not in another directory.
 
+use std::cell::LazyCell;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use model::{OrderedMap, OrderedSet, Value, path};
-use rustc_hash::FxHashSet;
+use model::{Diagnostic, OrderedMap, OrderedSet, TargetKind, Value, cat, list, path, put};
+use rustc_hash::{FxHashMap, FxHashSet};
 use toolchain::elf::Elf;
 
 use crate::components::components;
 use crate::session::{Generator, locked};
+use crate::unit::Unit;
 
 /// The directories of one search path, in the order of their first mention.
 #[derive(Default)]
@@ -25,42 +28,96 @@ impl SearchPath {
         self.directories.is_empty()
     }
 
-    /// Without the directories that the tool searches anyway.
-    pub fn ordered(mut self, generator: &Generator, implicit: &FxHashSet<Value>) -> Vec<Value> {
+    /// Without the directories that the tool searches anyway. With `warns`, the user is told when no order is safe.
+    pub fn ordered(self, head: &Unit, implicit: &FxHashSet<Value>, warns: bool) -> Vec<Value> {
+        let generator = head.generator;
         let is_implicit =
             |directory: &Value| implicit.contains(directory) || implicit.contains(&generator.real_path(directory));
-        self.directories.retain(|directory, _| !is_implicit(directory));
-        let directories = &self.directories;
-        let hides = |directory: &Value, owner: &Value, name: &Value| {
-            let identity = |directory: &Value| {
+        let (unnamed, named): (Vec<_>, Vec<_>) =
+            self.directories.into_iter().partition(|(directory, _)| is_implicit(directory));
+        // A directory comes after the owners of the names that it would hide.
+        let hidden_by = |directory: &Value, owners: &'_ [(Value, OrderedSet<Value>)]| -> Vec<(usize, Value)> {
+            let listing = LazyCell::new(|| generator.listing(directory));
+            let identity = |directory: &Value, name: &Value| {
                 generator.host.metadata(&path::join(directory, name)).map(|file| file.identity).ok()
             };
-            generator.listing(directory).contains(name)
-                && (identity(directory).is_none() || identity(directory) != identity(owner))
-        };
-        // A directory comes after the owners of the names that it would hide.
-        let after = |directory: &Value| {
-            let owners = directories.iter().enumerate().filter(|(_, (owner, _))| *owner != directory);
-            owners
-                .filter(|(_, (owner, names))| names.iter().any(|name| hides(directory, owner, name)))
-                .map(|(position, _)| position)
+            let is_hidden = |owner: &Value, name: &Value| {
+                listing.contains(name) && identity(directory, name).is_none_or(|own| Some(own) != identity(owner, name))
+            };
+            let others = owners.iter().enumerate().filter(|(_, (owner, _))| owner != directory);
+            others
+                .flat_map(|(position, (owner, names))| {
+                    names.iter().filter(|name| is_hidden(owner, name)).map(move |name| (position, name.clone()))
+                })
                 .collect()
         };
-        let edges: Vec<Vec<usize>> = directories.keys().map(after).collect();
-        components(&edges)
+        let warn = |reason: &str, details: Vec<u8>| {
+            let text = cat!(
+                "Cannot generate a safe runtime search path for target ",
+                head.name,
+                " because ",
+                reason,
+                ":\n",
+                details,
+                "Some of these libraries may not be found correctly."
+            );
+            generator.report(Diagnostic::warning(&head.origin, text));
+        };
+        let mut hiders = BTreeMap::<_, Vec<u8>>::new();
+        for (directory, _) in named.iter().filter(|_| warns) {
+            hidden_by(directory, &unnamed)
+                .into_iter()
+                .for_each(|library| put!(*hiders.entry(library.clone()).or_default(), "    ", directory, "\n"));
+        }
+        if !hiders.is_empty() {
+            let lines = hiders.iter().map(|((owner, name), places)| {
+                cat!("  runtime library [", name, "] in ", unnamed[*owner].0, " may be hidden by files in:\n", places)
+            });
+            warn(
+                "files in some directories may conflict with libraries in implicit directories",
+                list::join_with(lines, "").to_vec(),
+            );
+        }
+        let hidden: Vec<_> = named.iter().map(|(directory, _)| hidden_by(directory, &named)).collect();
+        let edges: Vec<Vec<usize>> =
+            hidden.iter().map(|names| names.iter().map(|(owner, _)| *owner).collect()).collect();
+        let groups = components(&edges);
+        if warns && groups.len() < named.len() {
+            let mut details = Vec::new();
+            for (position, ((directory, _), names)) in named.iter().zip(&hidden).enumerate() {
+                put!(details, "  dir ", position, " is [", directory, "]\n");
+                for (owner, name) in names.chunk_by(|one, next| one.0 == next.0).map(|names| &names[0]) {
+                    put!(details, "    dir ", *owner, " must precede it due to runtime library [", name, "]\n");
+                }
+            }
+            warn("there is a cycle in the constraint graph", details);
+        }
+        groups
             .into_iter()
-            .flatten()
-            .filter_map(|position| Some(directories.get_index(position)?.0.clone()))
+            .flat_map(|members| members.into_iter().rev())
+            .map(|position| named[position].0.clone())
             .collect()
     }
 }
 
-impl Generator<'_> {
-    /// The libraries in a directory.
-    pub fn listing(&self, directory: &Value) -> Arc<FxHashSet<Value>> {
+impl<'a> Generator<'a> {
+    /// The files in a directory, and the shared libraries that the build will put there.
+    pub fn listing(&'a self, directory: &Value) -> Arc<FxHashSet<Value>> {
         let known = locked(&self.listings).get(directory).cloned();
         known.unwrap_or_else(|| {
             let names = self.host.list(directory).unwrap_or_default().into_iter().map(|entry| entry.name);
+            let built = self.built_libraries.get_or_init(|| {
+                let mut built = FxHashMap::<Value, Vec<Value>>::default();
+                for unit in self.units().filter(|unit| unit.kind == TargetKind::Shared && !unit.imported) {
+                    let artifact = unit.artifact();
+                    built
+                        .entry(artifact.directory.clone())
+                        .or_default()
+                        .extend([&artifact.name, &artifact.soname].map(Value::clone));
+                }
+                built
+            });
+            let names = names.chain(built.get(directory).into_iter().flatten().cloned());
             locked(&self.listings).entry(directory.clone()).or_insert(Arc::new(names.collect())).clone()
         })
     }

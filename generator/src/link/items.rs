@@ -131,6 +131,21 @@ impl<'a> Unit<'a> {
         self.resolve(names.map(|value| Traced { value, origin: self.origin.clone() }).collect())
     }
 
+    /// What a library that is no target needs, if a `<name>_LIB_DEPENDS` variable says so, as old packages do.
+    pub fn stated_needs(&self, library: &Item) -> Option<Vec<Item>> {
+        let mut words = self.find_variable(model::cat!(library.name, "_LIB_DEPENDS"))?.elements();
+        let (mut names, is_debug) = (Vec::new(), self.generator.config == "DEBUG");
+        while let Some(word) = words.next() {
+            let name = match word.keyword() {
+                "general" => words.next(),
+                "debug" | "optimized" => words.next().filter(|_| is_debug == (word == "debug")),
+                _ => Some(word),
+            };
+            names.extend(name.map(|value| Traced { value, origin: Backtrace::NONE }));
+        }
+        Some(self.resolve(names))
+    }
+
     /// Shared libraries that this shared library loads and that its users do not link.
     pub fn private_shared_items(&self, scope: Scope) -> Vec<Item> {
         if self.imported || self.kind != TargetKind::Shared {

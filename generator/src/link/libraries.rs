@@ -316,9 +316,13 @@ impl<'a> Builder<'a> {
         let is_needed = self.paths.iter().any(|search| !search.is_empty());
         let implicit = implicit.take_while(|_| is_needed);
         let implicit: FxHashSet<_> = implicit.map(|directory| head.generator.real_path(&directory)).collect();
-        let [link_directories, runtime_directories, indirect_directories] =
-            self.paths.map(|search| search.ordered(head.generator, &implicit));
-        Libraries { link_directories, runtime_directories, indirect_directories, ..self.result }
+        let [linked, loaded, indirect] = self.paths;
+        Libraries {
+            link_directories: linked.ordered(&head, &implicit, false),
+            runtime_directories: loaded.ordered(&head, &implicit, head.has_library_run_path()),
+            indirect_directories: indirect.ordered(&head, &implicit, false),
+            ..self.result
+        }
     }
 }
 

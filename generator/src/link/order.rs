@@ -207,15 +207,23 @@ impl Graph<'_> {
 
     /// Adds all that the entries need, breadth first: what is linked, and then what is only loaded.
     fn complete(&mut self) {
-        let (mut loaded, mut position) = (Vec::new(), 0);
+        let (mut loaded, mut stated, mut position) = (Vec::new(), Vec::new(), 0);
         while position < self.entries.len() {
             for unit in self.entries[position].targets().into_iter().map(|id| self.head.other(id)).collect::<Vec<_>>() {
                 let needed = self.add_list(&unit.interface_items(self.scope));
                 self.needs[position].extend(needed);
                 loaded.extend(unit.private_shared_items(self.scope).into_iter().map(|item| (position, item)));
             }
+            if let Entry::Library(item @ Item { target: None, .. }) = &self.entries[position]
+                && let Some(items) = self.head.stated_needs(item)
+            {
+                let needed = self.add_list(&items);
+                self.needs[position].extend(needed);
+                stated.push(position);
+            }
             position += 1;
         }
+        self.always_followed_by.retain(|position, _| !stated.contains(position));
         let mut next = 0;
         while let Some((loader, item)) = loaded.get(next).cloned() {
             let count = self.entries.len();

@@ -17,6 +17,12 @@ impl<'a> Unit<'a> {
         !text::is_on(self.variable("CMAKE_SKIP_RPATH")) && !self.loader_setting("RUNTIME_", "_FLAG").is_empty()
     }
 
+    /// Whether the directories of the target's libraries go into a run path.
+    pub(super) fn has_library_run_path(&self) -> bool {
+        let in_build = !self.is_on("SKIP_BUILD_RPATH") && !self.is_on("BUILD_WITH_INSTALL_RPATH");
+        self.kind.is_linked() && self.writes_run_paths() && (in_build || self.is_on("INSTALL_RPATH_USE_LINK_PATH"))
+    }
+
     fn with_required(&self, directories: impl Iterator<Item = Value>) -> Value {
         let required = self.variable("CMAKE_PLATFORM_REQUIRED_RUNTIME_PATH").elements();
         let all: OrderedSet<_> = directories.filter(|_| self.writes_run_paths()).chain(required).collect();

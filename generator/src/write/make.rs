@@ -1,4 +1,4 @@
-//! Writes steps as one Makefile for GNU make, with no recursion.
+//! Writes steps as one Makefile for GNU make, with recursion only for the steps that need it.
 
 use model::{ByteSlice, Value, cat, list, path, put, shell, text};
 
@@ -6,9 +6,23 @@ use crate::graph::{Recipe, Step};
 use crate::session::Generator;
 
 /// Where each step that succeeds notes its command, so that a changed command runs again.
-const LOG: &str = "CMakeFiles/commands.make";
+const LOGS: &str = "CMakeFiles/logs";
+
+/// The log is in parts, so that the make of a few steps reads little of it.
+fn log_of(variable: &[u8]) -> Value {
+    cat!(LOGS, "/", variable[1..3], "-commands.make")
+}
+
+fn variable_of(output: &Value) -> Value {
+    cat!("c", crate::digest(output)[..16])
+}
 
 pub fn header(generator: &Generator) -> Vec<u8> {
+    generator.add_directory(path::join(generator.top(), LOGS));
+    header_with(generator, &cat!("$(wildcard ", LOGS, "/*)"))
+}
+
+fn header_with(generator: &Generator, logs: &[u8]) -> Vec<u8> {
     let mut out = b"# Written by rmake, and replaced each time that the project is configured.\n".to_vec();
     if text::is_on(generator.top_variable("CMAKE_VERBOSE_MAKEFILE")) {
         put!(out, "VERBOSE = 1\n");
@@ -17,7 +31,11 @@ pub fn header(generator: &Generator) -> Vec<u8> {
         out,
         "quiet = $(if $(VERBOSE),,@)\nEQUALS = =\nMAKEFLAGS += --no-print-directory\n.SUFFIXES:\n.DELETE_ON_ERROR:\n"
     );
-    put!(out, ".PHONY: all clean help FORCE\nall:\nFORCE:\n-include ", LOG, "\n");
+    put!(out, ".PHONY: all clean help FORCE\nall:\nFORCE:\n-include ", logs, "\n");
+    // Projects use these in their commands.
+    for name in ["CMAKE_COMMAND", "CMAKE_SOURCE_DIR", "CMAKE_BINARY_DIR"] {
+        put!(out, name, " = ", escaped_command(&shell::word(generator.top_variable(name))).replace("#", "\\#"), "\n");
+    }
     put!(out, "%/fast: % ;\n");
     // A header that is gone, or a byproduct that nobody declared, is for the command that reads it to miss.
     put!(out, ".DEFAULT:\n\t$(if $(filter $@,$(MAKECMDGOALS)),$(error No rule to make target '$@'))\n\n");
@@ -35,36 +53,51 @@ pub fn forwarder<'a>(top: &[u8], directory: &[u8], own: impl Iterator<Item = &'a
     cat!("# Written by rmake.\n.SUFFIXES:\n", local, "FORCE:\nMakefile: ;\n.DEFAULT:\n", make, "$@\n").to_vec()
 }
 
-/// The name for all steps that share a `dyndep` file.
-pub fn group_name(dyndep: &[u8]) -> Value {
-    cat!(dyndep, ".objects")
+/// The name for all steps that share a `dyndep` file, or another group.
+pub fn group_name(group: &[u8]) -> Value {
+    cat!(group, ".objects")
 }
 
 pub fn section(generator: &Generator, steps: &[Step]) -> Vec<u8> {
-    let mut out = rules(generator, steps.iter().filter(|step| step.dyndep.is_none()));
+    let mut out = rules(generator, steps.iter().filter(|step| group_of(step).is_none()));
     let mut groups = model::OrderedMap::<&Value, Vec<&Step>>::default();
     for step in steps {
-        step.dyndep.iter().for_each(|dyndep| groups.entry(dyndep).or_default().push(step));
+        group_of(step).into_iter().for_each(|group| groups.entry(group).or_default().push(step));
     }
-    groups.into_iter().for_each(|(dyndep, members)| write_group(&mut out, generator, dyndep, &members));
+    groups.into_iter().for_each(|(group, members)| write_group(&mut out, generator, group, &members));
     out
 }
 
-/// Make reads all its rules before it runs any, so steps whose order is found during the build get a make of their own.
-fn write_group(out: &mut Vec<u8>, generator: &Generator, dyndep: &Value, members: &[&Step]) {
-    let (name, makefile) = (escaped_path(&group_name(dyndep)), cat!(dyndep, ".make"));
-    let read = members.iter().flat_map(|step| [&step.inputs, &step.triggers, &step.waits]).flatten();
+fn group_of(step: &Step) -> Option<&Value> {
+    step.dyndep.as_ref().or(step.late_group.as_ref())
+}
+
+/// Make reads all its rules before it runs any, and looks at a file only once. So steps get a make of their own if the
+/// build decides their order, or may change their files unannounced.
+fn write_group(out: &mut Vec<u8>, generator: &Generator, group: &Value, members: &[&Step]) {
+    let (name, makefile) = (escaped_path(&group_name(group)), cat!(group, ".make"));
+    let logs: model::OrderedSet<_> =
+        members.iter().flat_map(|step| &step.outputs).map(|file| log_of(&variable_of(file))).collect();
+    let logs = cat!("$(wildcard ", list::join_with(logs, " "), ")");
+    let made: model::OrderedSet<_> =
+        members.iter().flat_map(|step| step.outputs.iter().chain(&step.side_outputs)).collect();
+    let read = members
+        .iter()
+        .flat_map(|step| [&step.inputs, &step.triggers, &step.waits])
+        .flatten()
+        .filter(|file| !made.contains(file));
     let read = list::join_with(read.collect::<model::OrderedSet<_>>().iter().map(|file| escaped_path(file)), " ");
     put!(*out, name, ": FORCE | ", read, "\n\t@$(MAKE) -f ", escaped_command(&shell::word(&makefile)), "\n");
-    for file in members.iter().flat_map(|step| step.outputs.iter().chain(&step.side_outputs)) {
+    for file in made {
         put!(*out, escaped_target(file), ": ", name, " ;\n");
     }
     let inner: Vec<_> = members.iter().map(|&step| Step { waits: Vec::new(), ..step.clone() }).collect();
     let goals = list::join_with(members.iter().map(|step| escaped_path(&step.outputs[0])), " ");
-    let order = cat!("all: ", goals, "\n\t@:\ninclude ", escaped_path(dyndep), "\n");
+    let order = members[0].dyndep.as_ref().map(|dyndep| cat!("include ", escaped_path(dyndep), "\n"));
+    let end = cat!("all: ", goals, "\n\t@:\n", order.unwrap_or_default());
     generator.add_file(
         path::absolute(&makefile, generator.top()),
-        cat!(header(generator), rules(generator, inner.iter()), order).to_vec(),
+        cat!(header_with(generator, &logs), rules(generator, inner.iter()), end).to_vec(),
     );
 }
 
@@ -112,7 +145,6 @@ fn rules<'s>(generator: &Generator, steps: impl Iterator<Item = &'s Step>) -> Ve
 struct Run<'a> {
     step: &'a Step,
     recipe: &'a Recipe,
-    command: Value,
     /// The variable of the log for each output, since another step may have made one of them before.
     variables: Vec<Value>,
     /// What stands for this command in the log.
@@ -124,9 +156,9 @@ impl<'a> Run<'a> {
         let command = recipe.command.fill(step);
         let response = recipe.response.as_ref().map(|(_, content)| content.fill(step)).unwrap_or_default();
         let logged = step.outputs.iter().filter(|_| !recipe.regenerates);
-        let variables = logged.map(|file| cat!("c", crate::digest(file)[..16])).collect();
+        let variables = logged.map(variable_of).collect();
         let digest = Value::new(&crate::digest(&cat!(command, response))[..16]);
-        Run { step, recipe, command, variables, digest }
+        Run { step, recipe, variables, digest }
     }
 
     /// Prerequisites that force the step when its command has changed or a second output is missing.
@@ -162,10 +194,12 @@ impl<'a> Run<'a> {
         if !preparation.is_empty() {
             put!(*out, "\t@", list::join_with(preparation, " && ").replace("$", "$$").replace("\n", " "), "\n");
         }
-        put!(*out, "\t$(quiet)", escaped_command(&self.command), "\n");
+        for command in recipe.command.commands() {
+            put!(*out, "\t$(quiet)", escaped_command(&command.fill(step)), "\n");
+        }
         if !self.variables.is_empty() {
-            let names = list::join_with(&self.variables, " ");
-            put!(*out, "\t@printf '%s = ", self.digest, "\\n' ", names, " >> ", LOG, "\n");
+            let notes = self.variables.iter().map(|name| cat!("echo ", name, " = ", self.digest, " >> ", log_of(name)));
+            put!(*out, "\t@", list::join_with(notes, " && "), "\n");
         }
         if let Some((file, content)) = &recipe.response {
             generator.add_file(path::absolute(&file.file(step), generator.top()), content.fill(step).to_vec());

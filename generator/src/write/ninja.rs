@@ -96,6 +96,7 @@ fn write_rule(out: &mut Vec<u8>, name: &Value, recipe: &Recipe, step: &Step) {
                 Piece::Outputs => put!(*out, "${out}"),
                 Piece::OutputFolder => put!(*out, "${folder}"),
                 Piece::Related => put!(*out, "${related}"),
+                Piece::End => put!(*out, " || exit; "),
             }
         }
         out.push(b'\n');

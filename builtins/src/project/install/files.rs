@@ -81,7 +81,7 @@ pub fn install_directories(cx: &mut Context, words: &[Value]) -> Result {
     if words[first_match..].iter().any(|word| word == "MESSAGE_NEVER") {
         return Err(Error::usage("DIRECTORY does not allow \"MESSAGE_NEVER\" after PATTERN or REGEX."));
     }
-    // Only this form takes an empty destination, for the prefix itself.
+    // Only this form takes an empty destination, and fails with it when it is installed.
     let is_placed = parsed.common.iter().any(|(keyword, values)| *keyword == "DESTINATION" && !values.is_empty());
     let mut common = Common::read("DIRECTORY", &flatten(parsed.common))?;
     if is_placed && common.r#type.is_none() {

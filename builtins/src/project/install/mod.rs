@@ -178,7 +178,9 @@ impl Common {
 }
 
 fn normalized(destination: &Value) -> Value {
-    Some(path::normalize(destination)).filter(|normal| !normal.is_empty()).unwrap_or(".".into())
+    Some(path::normalize(destination))
+        .filter(|normal| !normal.is_empty() || destination.is_empty())
+        .unwrap_or(".".into())
 }
 
 fn check_permissions(mode: &str, permissions: &[Value]) -> Result {

@@ -149,11 +149,14 @@ pub fn install(cx: &mut Context, words: &[Value], imported: bool) -> Result {
         }
         cx.model[target].installed = true;
         let was_placed = main.as_ref().is_some_and(|(part, _)| part.destination.is_some());
-        install_listed_files(cx, &request, target, was_placed)?;
-        let file_sets = install_file_sets(cx, &request, target);
+        let namelink_only = main.as_ref().is_some_and(|(part, _)| part.namelink == Some("NAMELINK_ONLY"));
+        let mut file_sets = Vec::new();
+        if !namelink_only {
+            install_listed_files(cx, &request, target, was_placed)?;
+            file_sets = install_file_sets(cx, &request, target);
+        }
         let module_interface_destination = install_module_interfaces(cx, &request, target);
         if let Some(set) = request.general.export.clone().filter(|set| !set.is_empty()) {
-            let namelink_only = main.as_ref().is_some_and(|(part, _)| part.namelink == Some("NAMELINK_ONLY"));
             let is_left_out = |(name, set): (&Value, &model::FileSet)| {
                 set.visibility.for_users() && file_sets.iter().all(|(installed, _)| installed != name)
             };

@@ -34,7 +34,12 @@ pub fn set(cx: &mut Context, id: DirectoryId, name: &[u8], value: &Value) {
         Some(text) => _ = cx.policy_or_warn(118, text),
         None => {}
     }
-    let file = if is_on { cx.model[id].generated_path(name) } else { name.into() };
+    let in_source = path::absolute(name, &cx.model[id].source_dir);
+    let file = match is_on {
+        true if generator::outranks_output(&cx.model, &*cx.host, &in_source) => in_source,
+        true => cx.model[id].generated_path(name),
+        false => name.into(),
+    };
     let source = cx.model[id].source_mut(&file);
     if is_on || strict.is_none() {
         source.properties.set_traced("GENERATED", text::digit(is_on), &Backtrace::NONE);

@@ -36,8 +36,12 @@ impl<'a> Generator<'a> {
     ) {
         let scope = Scope { purpose: Purpose::Install, ..Scope::new(self, directory, &Backtrace::NONE) };
         let destination = scope.evaluate(&options.destination);
-        let destination =
-            if path::is_absolute(&destination) { destination } else { cat!("${CMAKE_INSTALL_PREFIX}/", destination) };
+        // An empty one is an error once the rule runs.
+        let destination = if destination.is_empty() || path::is_absolute(&destination) {
+            destination
+        } else {
+            cat!("${CMAKE_INSTALL_PREFIX}/", destination)
+        };
         let mut writer = Writer { out: Vec::new(), scope, options, destination };
         let mut conditions = Vec::new();
         match item {
