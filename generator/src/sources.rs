@@ -179,6 +179,7 @@ impl<'a> Unit<'a> {
             let listed = generator.model[*id].properties.value("SOURCES");
             listed.split(|byte| b";:>".contains(byte)).any(|piece| in_binary == piece)
         };
+        let has_name = |id: &TargetId| generator.model[*id].properties.value("SOURCES").has_element(name);
         for base in [in_source, in_binary.clone()] {
             let mut guesses = extensions.clone().map(|extension| cat!(base, extension));
             if generator.host.exists(&base) {
@@ -186,7 +187,9 @@ impl<'a> Unit<'a> {
             } else if let Some(file) = guesses.find(|file| is_generated(file) || generator.host.exists(file)) {
                 if generator.host.exists(&in_binary) && home.targets.iter().any(is_listed) {
                     return Some(in_binary.clone());
-                } else if home.policies.is_unset(115) {
+                } else if home.policies.is_unset(115)
+                    && !home.targets.iter().take_while(|&&id| id != self.id).any(has_name)
+                {
                     generator.policy_warning(origin, 115, cat!("File:\n  ", file));
                 }
                 return Some(file);

@@ -11,7 +11,8 @@ use super::targets::{add_target, check_name};
 pub struct AddCustomCommand {
     output: Vec<Value>,
     /// Left from a form that CMake has dropped, and without effect.
-    outputs: Option<Vec<Value>>,
+    #[keyword("OUTPUTS")]
+    _outputs: Vec<Value>,
     target: Vec<Value>,
     #[keyword("PRE_BUILD", "PRE_LINK", "POST_BUILD")]
     events: Vec<&'static str>,
@@ -57,34 +58,22 @@ const SWITCHES: [&str; 10] = [
 pub fn add_command(cx: &mut Context, arguments: &[Value]) -> Result {
     let mut words = arguments.to_vec();
     words.sort_by_cached_key(|word| SWITCHES.iter().any(|switch| word == switch));
-    AddCustomCommand::parse(&words)?.run(cx)
+    let command = AddCustomCommand::parse(&words)?;
+    let flaws = command.flaws(arguments);
+    command.add(cx, flaws)
 }
 
+/// Something that CMP0175 refuses, with the words that follow it in a warning.
+type Flaw = (String, &'static str);
+
 impl AddCustomCommand {
-    /// What CMP0175 refuses, each with the words that follow it in a warning.
-    fn flaws(&self) -> Vec<(String, &'static str)> {
-        let of_target = [
-            ("DEPENDS", !self.depends.is_empty()),
-            ("DEPENDS_EXPLICIT_ONLY", self.depends_explicit_only),
-            ("DEPFILE", !self.depfile.is_empty()),
-            ("IMPLICIT_DEPENDS", !self.implicit_depends.is_empty()),
-            ("JOB_POOL", !self.job_pool.is_empty()),
-            ("MAIN_DEPENDENCY", !self.main_dependency.is_empty()),
-            ("OUTPUTS", self.outputs.is_some()),
-        ];
-        let event = |name: &'static str| (name, self.events.contains(&name));
-        let of_output = [
-            ("OUTPUTS", self.outputs.is_some()),
-            event("POST_BUILD"),
-            event("PRE_BUILD"),
-            event("PRE_LINK"),
-            ("SOURCE", self.source.is_some()),
-            ("TARGET", !self.target.is_empty()),
-        ];
+    fn flaws(&self, words: &[Value]) -> Vec<Flaw> {
+        let of_target = "DEPENDS DEPENDS_EXPLICIT_ONLY DEPFILE IMPLICIT_DEPENDS JOB_POOL MAIN_DEPENDENCY OUTPUTS";
+        let of_output = "OUTPUTS POST_BUILD PRE_BUILD PRE_LINK SOURCE TARGET";
         let is_attached = self.target.last().is_some_and(|target| !target.is_empty());
-        let (form, keywords) = if is_attached { ("TARGET", &of_target[..]) } else { ("OUTPUT", &of_output[..]) };
+        let (form, keywords) = if is_attached { ("TARGET", of_target) } else { ("OUTPUT", of_output) };
         let unsupported =
-            list::join_with(keywords.iter().filter(|(_, is_given)| *is_given).map(|(keyword, _)| keyword), ", ");
+            list::join_with(keywords.split(' ').filter(|keyword| words.iter().any(|word| word == keyword)), ", ");
         let assumption = match self.events.last() {
             Some(&"PRE_BUILD") => "  Assuming PRE_BUILD to preserve backward compatibility.",
             Some(&"PRE_LINK") => "  Assuming PRE_LINK to preserve backward compatibility.",
@@ -105,11 +94,8 @@ impl AddCustomCommand {
         ];
         flaws.into_iter().flatten().collect()
     }
-}
 
-impl Command for AddCustomCommand {
-    fn run(mut self, cx: &mut Context) -> Result {
-        let flaws = self.flaws();
+    fn add(mut self, cx: &mut Context, flaws: Vec<Flaw>) -> Result {
         let target = self.target.pop().filter(|target| !target.is_empty());
         let problem = match () {
             () if self.source.as_ref().is_some_and(|source| !source.is_empty()) && self.source != target => {

@@ -32,7 +32,7 @@ pub fn full_files(cx: &Context, mode: &str, names: &[Value]) -> Result<Vec<Value
 
 pub fn install_files(cx: &mut Context, mode: &Value, words: &[Value]) -> Result {
     let mode = mode.keyword();
-    let common = Common::read(mode, words)?;
+    let common = Common::read(cx, mode, words)?;
     if common.subjects.is_empty() {
         return Ok(());
     }
@@ -83,7 +83,7 @@ pub fn install_directories(cx: &mut Context, words: &[Value]) -> Result {
     }
     // Only this form takes an empty destination, and fails with it when it is installed.
     let is_placed = parsed.common.iter().any(|(keyword, values)| *keyword == "DESTINATION" && !values.is_empty());
-    let mut common = Common::read("DIRECTORY", &flatten(parsed.common))?;
+    let mut common = Common::read(cx, "DIRECTORY", &flatten(parsed.common))?;
     if is_placed && common.r#type.is_none() {
         common.destination.get_or_insert_default();
     }

@@ -127,7 +127,7 @@ struct Common {
 }
 
 impl Common {
-    fn read(mode: &str, words: &[Value]) -> Result<Common> {
+    fn read(cx: &mut Context, mode: &str, words: &[Value]) -> Result<Common> {
         let mut common = Common::parse(words)?;
         for setting in [&mut common.destination, &mut common.rename, &mut common.r#type] {
             setting.take_if(|value| value.is_empty());
@@ -137,14 +137,17 @@ impl Common {
             return Err(Error::usage(format!("{mode} given unknown argument \"{word}\".")));
         }
         check_permissions(mode, &common.permissions)?;
+        if let Some(given) = common.destination.as_ref().filter(|given| !text::has_expression(given)) {
+            let normal = normalized(given);
+            if normal != given && (normal == "." || cat!(normal, "/") != given) {
+                cx.policy_or_warn(177, "");
+            }
+        }
         Ok(common)
     }
 
-    /// Like [`Common::quiet_options`], with the warnings that the destination calls for.
+    /// Like [`Common::quiet_options`], with the warning that an absolute destination calls for.
     fn options(&self, cx: &mut Context, destination: &Value) -> Options {
-        if !text::has_expression(destination) && normalized(destination) != path::tidy(destination) {
-            cx.policy_or_warn(177, "");
-        }
         let options = self.quiet_options(cx, destination);
         if path::is_absolute(&options.destination) {
             let text = cat!("INSTALL command given absolute DESTINATION path:\n  ", options.destination, "\n");
@@ -260,7 +263,7 @@ fn flatten(groups: impl IntoIterator<Item = (&'static str, Vec<Value>)>) -> Vec<
 }
 
 fn install_specification(cx: &mut Context, mut request: super::package_info::Request) -> Result {
-    let common = Common::read("PACKAGE_INFO", &flatten(std::mem::take(&mut request.for_install)))?;
+    let common = Common::read(cx, "PACKAGE_INFO", &flatten(std::mem::take(&mut request.for_install)))?;
     let (export, directory) = request.describe(cx)?;
     let usual = || cat!(directory_for(cx, "LIB").unwrap_or_default(), "/cps/", directory);
     let options = common.options(cx, &common.destination.clone().unwrap_or_else(usual));
@@ -270,7 +273,7 @@ fn install_specification(cx: &mut Context, mut request: super::package_info::Req
 }
 
 fn install_export(cx: &mut Context, mode: &str, words: &[Value]) -> Result {
-    let (common, is_script) = (Common::read(mode, words)?, mode == "EXPORT");
+    let (common, is_script) = (Common::read(cx, mode, words)?, mode == "EXPORT");
     if common.export_package_dependencies && !super::export::may_export_dependencies(cx, words) {
         return Err(Error::usage(format!("{mode} given unknown argument \"EXPORT_PACKAGE_DEPENDENCIES\".")));
     }

@@ -52,7 +52,7 @@ fn refuse_namelink(part: &Common) -> Result {
 }
 
 impl Request {
-    fn parse(mode: &str, words: &[Value]) -> Result<Request> {
+    fn parse(cx: &mut Context, mode: &str, words: &[Value]) -> Result<Request> {
         let mut sections = Sections::parse(words)?;
         // A keyword that comes twice continues its section.
         for position in (0..sections.parts.len()).rev() {
@@ -64,8 +64,9 @@ impl Request {
                 sections.parts[first].1.extend(more);
             }
         }
+        let general = Common::read(cx, mode, &sections.general)?;
         let parts = sections.parts.iter().map(|(keyword, words)| {
-            let part = Common::read(mode, words)?;
+            let part = Common::read(cx, mode, words)?;
             let stray = part
                 .subjects
                 .get(usize::from(*keyword == "FILE_SET"))
@@ -80,7 +81,6 @@ impl Request {
             Ok((*keyword, part))
         });
         let include_destinations = sections.includes.iter().flat_map(|words| words.iter().skip(1)).cloned().collect();
-        let general = Common::read(mode, &sections.general)?;
         refuse_namelink(&general)?;
         Ok(Request { general, parts: parts.collect::<Result<_>>()?, include_destinations })
     }
@@ -130,7 +130,7 @@ impl Request {
 
 pub fn install(cx: &mut Context, words: &[Value], imported: bool) -> Result {
     let mode = if imported { "IMPORTED_RUNTIME_ARTIFACTS" } else { "TARGETS" };
-    let request = Request::parse(mode, words)?;
+    let request = Request::parse(cx, mode, words)?;
     let targets = request
         .general
         .subjects
@@ -186,7 +186,7 @@ pub fn install(cx: &mut Context, words: &[Value], imported: bool) -> Result {
 }
 
 pub fn install_runtime_set(cx: &mut Context, words: &[Value]) -> Result {
-    let request = Request::parse("RUNTIME_DEPENDENCY_SET", words)?;
+    let request = Request::parse(cx, "RUNTIME_DEPENDENCY_SET", words)?;
     match &request.general.subjects[..] {
         [set] => request.install_dependencies(cx, set.clone()),
         [] => return Err(Error::usage("RUNTIME_DEPENDENCY_SET not given a runtime dependency set.")),

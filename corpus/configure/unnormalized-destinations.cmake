@@ -1,0 +1,12 @@
+cmake_minimum_required(VERSION 3.19)
+# Each of these policies warns once for what is written once.
+project(Destinations NONE)
+add_library(one INTERFACE)
+add_library(two INTERFACE)
+foreach(destination a/ a//b ./a ./ . ../a)
+  message("${destination}")
+  install(TARGETS one two DESTINATION ${destination})
+endforeach()
+file(WRITE ${PROJECT_BINARY_DIR}/notes.h "")
+add_custom_target(first SOURCES notes)
+add_custom_target(second SOURCES notes)
