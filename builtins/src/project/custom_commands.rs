@@ -71,7 +71,13 @@ impl AddCustomCommand {
         let of_target = "DEPENDS DEPENDS_EXPLICIT_ONLY DEPFILE IMPLICIT_DEPENDS JOB_POOL MAIN_DEPENDENCY OUTPUTS";
         let of_output = "OUTPUTS POST_BUILD PRE_BUILD PRE_LINK SOURCE TARGET";
         let is_attached = self.target.last().is_some_and(|target| !target.is_empty());
-        let (form, keywords) = if is_attached { ("TARGET", of_target) } else { ("OUTPUT", of_output) };
+        let of_addition = "BYPRODUCTS COMMAND_EXPAND_LISTS DEPENDS_EXPLICIT_ONLY DEPFILE JOB_POOL JOB_SERVER_AWARE OUTPUTS \
+    POST_BUILD PRE_BUILD PRE_LINK SOURCE TARGET USES_TERMINAL VERBATIM";
+        let (form, keywords) = match () {
+            () if is_attached => ("add_custom_command(TARGET)", of_target),
+            () if self.append => ("APPEND with add_custom_command(OUTPUT)", of_addition),
+            () => ("add_custom_command(OUTPUT)", of_output),
+        };
         let unsupported =
             list::join_with(keywords.split(' ').filter(|keyword| words.iter().any(|word| word == keyword)), ", ");
         let assumption = match self.events.last() {
@@ -80,19 +86,15 @@ impl AddCustomCommand {
             _ => "  Assuming POST_BUILD to preserve backward compatibility.",
         };
         let flaws = [
-            (!unsupported.is_empty()).then(|| {
-                (
-                    format!(
-                        "The following keywords are not supported when using add_custom_command({form}): {unsupported}"
-                    ),
-                    ".",
-                )
-            }),
+            (!unsupported.is_empty())
+                .then(|| (format!("The following keywords are not supported when using {form}: {unsupported}"), ".")),
             (is_attached && self.events.len() != 1)
                 .then(|| ("Exactly one of PRE_BUILD, PRE_LINK, or POST_BUILD must be given.".into(), assumption)),
             (is_attached && self.lines.is_empty()).then(|| ("At least one COMMAND must be given.".into(), "")),
         ];
-        flaws.into_iter().flatten().collect()
+        let repeated =
+            "COMMENT requires exactly one argument, but multiple values or COMMENT keywords have been given.";
+        self.comment.iter().skip(1).map(|_| (repeated.into(), "")).chain(flaws.into_iter().flatten()).collect()
     }
 
     fn add(mut self, cx: &mut Context, flaws: Vec<Flaw>) -> Result {

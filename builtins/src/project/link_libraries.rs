@@ -148,6 +148,9 @@ fn link(cx: &mut Context, id: TargetId, visibility: Visibility, item @ (specifie
             cx.model[id].name
         )));
     }
+    if is_remote && !visibility.for_self() {
+        cx.policy_or_warn(79, format!("Target\n  {}\nis not created in this directory.  For compatibility with older versions of CMake, link library\n  {library}\nwill be looked up in the directory in which the target was created rather than in this calling directory.", cx.model[id].name));
+    }
     let entry_for = |cx: &Context, name: &Value| match for_configurations(cx, specifier, name) {
         entry if is_remote && cx.policies().is_new(79) => {
             cat!(generator::LOOKUP_MARK, "(", cx.directory_id.index(), ");", entry, ";", generator::LOOKUP_MARK)

@@ -53,14 +53,17 @@ impl Command for SourceGroup {
         };
         let mut groups = model::OrderedMap::<Value, model::SourceGroup>::default();
         if let Some(root) = self.tree.map(|root| cx.source_path(&root)) {
-            for file in files {
+            for file in files.into_iter().filter(|file| !cx.host.is_directory(file)) {
                 let outside = || Error::usage(format!("ROOT: {root} is not a prefix of file: {file}"));
                 let folder =
                     nested(&cat!(self.prefix, "/", path::parent(file.strip_prefix(root.bytes()).ok_or_else(outside)?)));
                 groups.entry(folder).or_default().files.insert(file);
             }
         } else {
-            let (name, rest) = self.name.split_first().ok_or_else(Error::wrong_count)?;
+            let Some((name, rest)) = self.name.split_first() else {
+                // Two words are a name and a pattern whatever they say.
+                return if self.files.len() == 1 { Ok(()) } else { Err(Error::usage("Missing source group name.")) };
+            };
             let pattern = self.regular_expression.or(rest.first().cloned());
             groups.insert(
                 nested(name),

@@ -250,7 +250,7 @@ impl<'a> Unit<'a> {
                     && !name.contains(&b'/')
                     && !name.starts_with(b"LINKER:");
                 let lead = match (is_interface, is_namespaced) {
-                    _ if name.trim_ascii() != name.bytes() => {
+                    _ if name.trim_ascii() != name.bytes() && !name.trim_ascii().is_empty() => {
                         let text = format!(
                             "Target \"{}\" links to item \"{name}\" which has leading or trailing whitespace.  This is now an error according to policy CMP0004.",
                             owner.name

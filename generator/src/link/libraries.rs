@@ -163,6 +163,9 @@ impl<'a> Builder<'a> {
         let before = pattern.as_ref().map(|_| std::mem::take(&mut self.result.line));
         match unit {
             Some(unit) => self.add_target(&unit),
+            None if path::is_absolute(&item.name) && self.head.generator.host.is_directory(&item.name) => {
+                self.drop_directory(item)
+            }
             None => self.add_name(&item.name),
         }
         if let Some((pattern, before)) = pattern.zip(before) {
@@ -247,15 +250,16 @@ impl<'a> Builder<'a> {
         self.result.line.build_text(&cat!(setting("LINK_LIBRARY_FLAG"), bare, setting("LINK_LIBRARY_SUFFIX")));
     }
 
+    fn drop_directory(&self, Item { name, origin, .. }: &Item) {
+        let text = format!(
+            "Target \"{}\" requests linking to directory \"{name}\".  Targets may link only to libraries.  CMake is dropping the item.",
+            self.head.name
+        );
+        self.head.generator.report(model::Diagnostic::warning(origin, text));
+    }
+
     fn add_file(&mut self, file: &Value) {
         let generator = self.head.generator;
-        if generator.host.is_directory(file) {
-            let text = format!(
-                "Target \"{}\" requests linking to directory \"{file}\".  Targets may link only to libraries.  CMake is dropping the item.",
-                self.head.name
-            );
-            return generator.report(model::Diagnostic::warning(&self.head.origin, text));
-        }
         self.result.files.push(file.clone());
         let loaded = self.loaded_file(file);
         if loaded.is_some()

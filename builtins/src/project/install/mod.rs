@@ -237,12 +237,13 @@ fn install_code(cx: &mut Context, code: Code) -> Result {
             model::Policy(87).warning(),
         ));
     }
-    for (keyword, values) in code.pieces {
-        let item = match (keyword, values.into_iter().next()) {
-            ("CODE", Some(text)) => Item::Code { text, evaluated },
-            ("CODE", None) => return Err(Error::usage("given no value for CODE argument.")),
-            (_, None) => return Err(Error::usage("given no value for SCRIPT argument.")),
-            (_, Some(file)) => match super::directory_usage::search_directory(cx, &file) {
+    if let Some((keyword, _)) = code.pieces.last().filter(|(_, values)| values.is_empty()) {
+        return Err(Error::usage(format!("given no value for {keyword} argument.")));
+    }
+    for piece in code.pieces.into_iter().filter_map(|(keyword, values)| Some((keyword, values.into_iter().next()?))) {
+        let item = match piece {
+            ("CODE", text) => Item::Code { text, evaluated },
+            (_, file) => match super::directory_usage::search_directory(cx, &file) {
                 file if cx.host.is_directory(&file) => {
                     return Err(Error::usage("given a directory as value of SCRIPT argument."));
                 }

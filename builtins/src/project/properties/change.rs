@@ -34,6 +34,18 @@ pub enum Change {
     AppendText,
 }
 
+/// Whether the property is a list of entries, which `APPEND_STRING` cannot continue.
+fn is_kept_in_entries(owner: &Owner, name: &Value) -> bool {
+    match name.keyword() {
+        "COMPILE_DEFINITIONS" | "COMPILE_OPTIONS" | "INCLUDE_DIRECTORIES" => {
+            matches!(owner, Owner::Target(_) | Owner::Directory(_) | Owner::Source(..))
+        }
+        "LINK_DIRECTORIES" | "LINK_OPTIONS" => matches!(owner, Owner::Target(_) | Owner::Directory(_)),
+        "COMPILE_FEATURES" | "LINK_LIBRARIES" | "PRECOMPILE_HEADERS" | "SOURCES" => matches!(owner, Owner::Target(_)),
+        other => other.starts_with("INTERFACE_LINK_LIBRARIES") && matches!(owner, Owner::Target(_)),
+    }
+}
+
 /// `None` removes the property.
 pub fn change(cx: &mut Context, owner: &Owner, name: &Value, value: Option<&Value>, how: Change) -> Result {
     let completed = owner.with_extension(cx, name);
@@ -52,6 +64,7 @@ pub fn change(cx: &mut Context, owner: &Owner, name: &Value, value: Option<&Valu
     } else {
         model::Backtrace::NONE
     };
+    let how = if how == Change::AppendText && is_kept_in_entries(owner, name) { Change::Append } else { how };
     match (owner.properties_mut(cx), value, how) {
         (Some(properties), Some(value), Change::Set) => properties.set_traced(name, value.clone(), &origin),
         (Some(properties), Some(value), Change::Append) => properties.append(name, value, &origin),

@@ -71,7 +71,9 @@ fn owners(cx: &Context, scope: PropertyScope, names: &[Value]) -> Result<Vec<Own
         (PropertyScope::Global, []) => Ok(vec![Owner::Global]),
         (PropertyScope::Global, _) => Err(Error::usage("given names for GLOBAL scope.")),
         (PropertyScope::Directory, []) => Ok(vec![Owner::Directory(cx.directory_id)]),
-        (PropertyScope::Directory, [name]) => Ok(vec![Owner::Directory(owner::directory_or_error(cx, name)?)]),
+        (PropertyScope::Directory, [name, others @ ..]) if others.iter().all(|other| other == name) => {
+            Ok(vec![Owner::Directory(owner::directory_or_error(cx, name)?)])
+        }
         (PropertyScope::Directory, _) => Err(Error::usage("allows at most one name for DIRECTORY scope.")),
         (PropertyScope::Target, _) => each(&|name| settable_target(cx, owner::target_or_error(cx, name)?, name)),
         (PropertyScope::FileSet, [sets @ .., keyword, target]) if keyword == "TARGET" => {
@@ -185,7 +187,7 @@ struct BareSourceProperties {
 
 impl Command for SetSourceFilesProperties {
     fn run(self, cx: &mut Context) -> Result {
-        let mut pairs = pairs_of(self.properties).unwrap_or_default();
+        let mut pairs = Vec::new();
         let bare = BareSourceProperties::parse(&self.files)?;
         let values = [bare.generated.then(|| "1".into()), bare.compile_flags, bare.object_depends];
         for (name, value) in ["GENERATED", "COMPILE_FLAGS", "OBJECT_DEPENDS"].into_iter().zip(values) {
@@ -193,6 +195,7 @@ impl Command for SetSourceFilesProperties {
                 pairs.extend([name.into(), value]);
             }
         }
+        pairs.extend(pairs_of(self.properties).into_iter().flatten());
         let owners = owners(cx, PropertyScope::Source, &bare.files)?;
         set_pairs(cx, &owners, Some(pairs))
     }

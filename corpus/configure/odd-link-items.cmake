@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.10)
+# The answer depends on the machine.
+project(Odd C)
+file(WRITE ${PROJECT_BINARY_DIR}/main.c "")
+add_library(blank STATIC main.c)
+target_link_libraries(blank " ")
+add_executable(program main.c)
+target_link_libraries(program ${PROJECT_BINARY_DIR})
+file(WRITE ${PROJECT_BINARY_DIR}/below/CMakeLists.txt "target_link_libraries(program LINK_INTERFACE_LIBRARIES m)")
+add_subdirectory(${PROJECT_BINARY_DIR}/below below)
