@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use model::{ByteSlice, Category, Location, Policies, Policy, Symbol, Value, cat, list, text};
+use model::{ByteSlice, Category, DirectoryId, Location, Policies, Policy, Symbol, Value, cat, list, text};
 use rustc_hash::FxHashSet;
 
 use crate::command::Callable;
@@ -10,9 +10,9 @@ use crate::macros::MacroFrame;
 use crate::program::{Program, is_flow_control};
 use crate::{Actions, Code, Context, Error, Flow, Invocation, Mode, Result, names};
 
-/// The commands that CMP0219 has been reported for; once each is enough.
+/// The commands that CMP0219 has been reported for; once in each directory is enough.
 #[derive(Default)]
-struct WarnedCommands(FxHashSet<Value>);
+struct WarnedCommands(FxHashSet<(DirectoryId, Value)>);
 
 /// A function or a macro.
 pub(crate) struct Definition {
@@ -108,7 +108,8 @@ impl Context {
         let affected = || arguments.iter().filter(|argument| argument.contains(&b'\\'));
         affected().next()?;
         let doubled = |argument: &Value| Value::from(argument.replace("\\", "\\\\"));
-        if self.policies().is_unset(219) && self.state::<WarnedCommands>().0.insert(Value::new(command).lower()) {
+        let occasion = (self.directory_id, Value::new(command).lower());
+        if self.policies().is_unset(219) && self.state::<WarnedCommands>().0.insert(occasion) {
             let shown = |values: Vec<Value>| list::join_with(values.iter().map(|value| cat!(" \"", value, "\"\n")), "");
             let text = cat!(
                 Policy(219).warning(),

@@ -11,6 +11,8 @@ use crate::policy_stack::PolicyMark;
 use crate::program::{Block, Op, Program};
 use crate::{Access, Arguments, Context, Error, Invocation, Isolation, Result};
 
+const EMPTY_CLAUSE: &str = "ELSEIF called with no arguments, it will be skipped.";
+
 /// Where evaluation goes after a command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flow {
@@ -172,6 +174,11 @@ impl Context {
                 )
             }
             Op::If { .. } => self.choose_branch(program, index, within, active).map_err(|error| (error.fatal(), index)),
+            Op::ElseIf { next } if program.arguments(index).is_empty() => {
+                self.at(program, index, within);
+                self.warn_about(Category::Author, EMPTY_CLAUSE);
+                Ok(next)
+            }
             Op::ElseIf { next } | Op::Else { next } => Ok(next),
             Op::Close { block: Block::While | Block::Foreach, .. } if self.stop_if_cancelled() => Ok(index),
             Op::Close { block: Block::While, start } => {
@@ -241,7 +248,7 @@ impl Context {
                 Op::If { next } | Op::ElseIf { next } => {
                     let call = self.begin(program, clause, within);
                     if call.arguments.is_empty() && clause != start {
-                        self.warn_about(Category::Author, "ELSEIF called with no arguments, it will be skipped.");
+                        self.warn_about(Category::Author, EMPTY_CLAUSE);
                     }
                     if self.condition(call)? {
                         return Ok(clause + 1);
