@@ -89,7 +89,7 @@ impl Host for RealHost {
     }
 
     fn replace(&self, path: &[u8], content: &[u8], mode: Option<u32>) -> io::Result<()> {
-        writing::replace(to_native(path), mode, |draft| draft.write_all(content))
+        writing::replace(to_native(path), mode, writing::Handover::Rename, |draft| draft.write_all(content))
     }
 
     fn copy(&self, from: &[u8], to: &[u8]) -> io::Result<()> {

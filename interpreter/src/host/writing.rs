@@ -6,7 +6,7 @@ use std::os::fd::AsRawFd;
 use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::path::Path;
 
-use rustix::fs::{AtFlags, CWD, Mode, OFlags};
+use rustix::fs::{AtFlags, CWD, Mode, OFlags, RenameFlags};
 
 /// Keeps the file itself, with its links and permissions. If there is no room, it also keeps its content.
 // Emptying a file first would make ext4 flush the new content at once.
@@ -31,8 +31,22 @@ fn shorten(file: &File, path: &Path, length: u64) {
     }
 }
 
+/// How a new file takes the place of an old one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Handover {
+    /// ext4 and btrfs then write the content out first, so that a power cut leaves one of the two.
+    Rename,
+    /// Several times quicker, for a regular file whose content exists elsewhere too.
+    Swap,
+}
+
 /// Puts a whole new file at the path, or leaves the old one. `fill` may be called twice.
-pub fn replace(path: &Path, mode: Option<u32>, fill: impl Fn(&mut File) -> io::Result<()>) -> io::Result<()> {
+pub fn replace(
+    path: &Path,
+    mode: Option<u32>,
+    handover: Handover,
+    fill: impl Fn(&mut File) -> io::Result<()>,
+) -> io::Result<()> {
     if is_open_stream(path) {
         return fill(&mut OpenOptions::new().append(true).open(path)?);
     }
@@ -44,7 +58,7 @@ pub fn replace(path: &Path, mode: Option<u32>, fill: impl Fn(&mut File) -> io::R
     let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
     if let Ok(mut draft) = rustix::fs::open(folder, flags, Mode::from_raw_mode(0o666)).map(File::from) {
         complete(&mut draft)?;
-        if give_name(&draft, folder, path).is_ok() {
+        if give_name(&draft, folder, path, handover).is_ok() {
             return Ok(());
         }
     }
@@ -53,25 +67,31 @@ pub fn replace(path: &Path, mode: Option<u32>, fill: impl Fn(&mut File) -> io::R
     Ok(draft.persist(path).map(drop)?)
 }
 
-fn give_name(draft: &File, folder: &Path, path: &Path) -> io::Result<()> {
+fn give_name(draft: &File, folder: &Path, path: &Path, handover: Handover) -> io::Result<()> {
     let own = format!("/proc/self/fd/{}", draft.as_raw_fd());
     let link = |name: &Path| io::Result::Ok(rustix::fs::linkat(CWD, &own, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
-    match link(path) {
-        Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-            Ok(tempfile::Builder::new().make_in(folder, link)?.persist(path)?)
-        }
-        linked => linked,
+    match (handover == Handover::Rename).then(|| link(path)) {
+        Some(Err(error)) if error.kind() == ErrorKind::AlreadyExists => {}
+        Some(linked) => return linked,
+        None => {}
     }
+    let named = tempfile::Builder::new().make_in(folder, link)?;
+    let swap = || rustix::fs::renameat_with(CWD, named.path(), CWD, path, RenameFlags::EXCHANGE);
+    // After a swap, the temporary name takes the old file with it.
+    if handover == Handover::Swap && swap().is_ok() { Ok(()) } else { Ok(named.persist(path)?) }
 }
 
 /// Copies to a new file, so that a running program or a linked file is not changed.
 pub fn copy(from: &Path, to: &Path) -> io::Result<()> {
     let in_place = || fs::copy(from, to).map(drop);
     let source = fs::metadata(from)?;
-    if !source.is_file() || is_device(to) {
+    let is_regular = fs::symlink_metadata(to).map(|old| old.is_file());
+    if !source.is_file() || matches!(is_regular, Ok(false)) && is_device(to) {
         return in_place();
     }
-    match replace(to, Some(source.permissions().mode()), |draft| io::copy(&mut File::open(from)?, draft).map(drop)) {
+    let handover = if matches!(is_regular, Ok(true)) { Handover::Swap } else { Handover::Rename };
+    let fill = |draft: &mut File| io::copy(&mut File::open(from)?, draft).map(drop);
+    match replace(to, Some(source.permissions().mode()), handover, fill) {
         // A file may be writable in a folder that is not, or be a mount point.
         Err(error) if matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::ResourceBusy) => in_place(),
         copied => copied,
