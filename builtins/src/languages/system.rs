@@ -46,7 +46,8 @@ pub(super) fn determine(cx: &mut Context) -> Result {
         }
     }
     let record = path::join(&records, "CMakeSystem.cmake");
-    if !cx.host.exists(&record) {
+    // A power cut can leave a new file empty.
+    if !cx.host.read(&record).is_ok_and(|script| script.contains_str("CMAKE_SYSTEM_LOADED")) {
         let script = detect(cx)?;
         write_file(cx, &record, &script)?;
         let own = cx.host.system();

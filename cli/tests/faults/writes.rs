@@ -179,3 +179,25 @@ fn a_disk_may_fill_at_any_point_of_a_configure() {
         assert!(status == 0 && is_honest && !output.contains("answer=\n"), "{size}: {output}");
     }
 }
+
+#[test]
+fn records_that_a_power_cut_has_emptied_are_made_again() {
+    let folder = Folder::with_project("C", "message(\"<${CMAKE_SYSTEM_NAME} ${CMAKE_C_COMPILER_ID}>\")");
+    let first = folder.succeed(RMAKE, "-B build");
+    for record in ["System", "CCompiler"] {
+        folder.write(&format!("build/CMakeFiles/4.4.2/CMake{record}.cmake"), "\0\0\0\0");
+    }
+    let identity = |output: &str| output.lines().find(|line| line.starts_with("<Linux ")).unwrap().to_owned();
+    assert_eq!(identity(&folder.succeed(RMAKE, "-B build")), identity(&first));
+}
+
+#[test]
+fn a_copy_takes_the_place_of_a_file_and_leaves_nothing_else() {
+    let folder = Folder::new();
+    folder.write("new", "new");
+    folder.write("to/file", "old");
+    std::fs::hard_link(folder.path("to/file"), folder.path("linked")).unwrap();
+    folder.succeed(RMAKE, "-E copy new to/file");
+    assert_eq!([folder.read("to/file"), folder.read("linked")], ["new", "old"]);
+    assert_eq!(entries(&folder.path("to")), [folder.path("to/file")]);
+}
