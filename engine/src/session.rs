@@ -76,11 +76,21 @@ pub fn apply(cx: &mut Context, settings: &Settings) -> Result {
     settings.reporting.apply(cx)
 }
 
+/// Superbuilds pass on the entries that have the second text, which CMake does not give to its own settings.
+fn help_of_definition(name: &Value) -> &'static str {
+    let is_module_setting =
+        name.starts_with(b"CMAKE_INSTALL_") && name.ends_with(b"DIR") && name != "CMAKE_INSTALL_NAME_DIR";
+    let is_own = name.starts_with(b"CMAKE_") && !is_module_setting
+        || name.ends_with(b"_ROOT")
+        || matches!(name.keyword(), "BUILD_SHARED_LIBS" | "BUILD_TESTING");
+    if is_own { "One of CMake's own settings." } else { "No help, variable specified on the command line." }
+}
+
 fn apply_edit(cx: &mut Context, edit: &CacheEdit) -> Result {
     match edit {
         CacheEdit::Define { name, kind, value } => {
             let before = cx.model.cache_entry(name).map(|entry| entry.value.clone());
-            cx.force_cache(name, value, *kind, "No help, variable specified on the command line.");
+            cx.force_cache(name, value, *kind, help_of_definition(name));
             if before.as_ref() != Some(value) {
                 let symbol = cx.symbol(name);
                 cx.model.command_line_names.insert(symbol, Arc::default());
