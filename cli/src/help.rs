@@ -1,6 +1,6 @@
 //! The pages that `--help`, `--help-*` and `--version` print.
 
-use engine::manual::Subject;
+use engine::manual::{Subject, names};
 use engine::{BuildTool, CMAKE_VERSION, RealHost};
 use model::{ByteSlice, Value, cat, list};
 
@@ -33,12 +33,15 @@ pub const PAGES: &[Description] = &[
     page("--help-policy --help-diagnostic", "<name> [<file>]", "Print one page."),
     page("--help-command-list --help-module-list", "[<file>]", "List the names."),
     page("--help-policy-list --help-diagnostic-list", "[<file>]", "List the names."),
+    page("--help-property-list --help-variable-list", "[<file>]", "List the names."),
     page("--help-commands --help-modules", "[<file>]", "Print every page of a kind."),
     page("--help-policies --help-diagnostics", "[<file>]", "Print every page of a kind."),
     page("--help-full", "[<file>]", "Print every page."),
     page("--version", "[=json-v1] [<file>]", "Print the version."),
 ];
 
+const NAME_LISTS: [(&str, &str); 2] =
+    [("--help-property-list", names::PROPERTIES), ("--help-variable-list", names::VARIABLES)];
 const USAGE: [&str; 6] = ["--help", "-help", "-h", "-H", "-usage", "/?"];
 const VERSION: [&str; 4] = ["--version", "-version", "/V", "/version"];
 
@@ -72,6 +75,8 @@ impl Page {
             operands.next().map_or_else(|| Ok(usage()), |name| find(&Subject::ALL, &name))?
         } else if !option.starts_with("--help-") {
             version(program, self.0.split_once_str("=").map(|(_, format)| format))?
+        } else if let Some((_, names)) = NAME_LISTS.iter().find(|(own, _)| *own == option) {
+            Value::constant(names)
         } else if option == "--help-full" {
             cat!(usage(), "\n", list::join_with(Subject::ALL.map(whole), "\n"))
         } else if let Some(subject) = named(|subject| subject.nouns().0.into()) {

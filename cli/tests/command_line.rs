@@ -195,7 +195,9 @@ fn help_and_completions_come_from_the_declarations() {
     let folder = Folder::new();
     assert!(folder.succeed(RMAKE, "--help-command discover_tests").contains("\n  DISCOVERY_MATCH\n"));
     assert!(folder.succeed(RPACK, "--help").contains("TZST"));
-    folder.fail(RMAKE, "--help-variable-list", "does not implement the option --help-variable-list");
+    assert!(folder.succeed(RMAKE, "--help-variable-list").contains("\nCMAKE_<LANG>_FLAGS\n"));
+    assert!(folder.succeed(RMAKE, "--help-property-list").contains("\nCUDA_ARCHITECTURES\n"));
+    folder.fail(RMAKE, "--help-variable UNIX", "does not implement the option --help-variable");
     for shell in ["bash", "zsh", "fish"].into_iter().filter(|shell| is_installed(shell)) {
         folder.write(shell, &folder.succeed(RMAKE, &format!("--completions {shell}")));
         folder.succeed(shell, &format!("-n {shell}"));
@@ -262,4 +264,15 @@ fn colors_can_be_forced_and_forbidden() {
 #[test]
 fn editors_are_told_that_there_is_a_debugger() {
     assert!(Folder::new().succeed(RMAKE, "-E capabilities").contains(r#""debugger":true"#));
+}
+
+#[test]
+fn a_superbuild_can_tell_the_projects_definitions_by_their_help() {
+    let body = "foreach(name MINE CMAKE_PREFIX_PATH CMAKE_INSTALL_LIBDIR ZLIB_ROOT BUILD_TESTING)\n\
+                get_property(help CACHE ${name} PROPERTY HELPSTRING)\n\
+                if(help STREQUAL \"No help, variable specified on the command line.\")\n\
+                list(APPEND passed ${name}=${${name}})\nendif()\nendforeach()\nmessage(\"<${passed}>\")";
+    let arguments = "-B build -DMINE=1 -DCMAKE_PREFIX_PATH=2 -DCMAKE_INSTALL_LIBDIR=3 -DZLIB_ROOT=4 -DBUILD_TESTING=5";
+    let output = Folder::with_project("NONE", body).succeed(RMAKE, arguments);
+    assert!(output.contains("<MINE=1;CMAKE_INSTALL_LIBDIR=3>"), "{output}");
 }

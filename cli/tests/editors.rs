@@ -217,7 +217,9 @@ fn unfinished_code_is_completed_and_keeps_its_values() {
         ("ATE warn", "warnings"),
         ("ings)\nset_target_properties(app PROPERTIES OUTPUT_N", "OUTPUT_NAME"),
         ("AME a)\ninclude(GNUI", "GNUInstallDirs"),
-        ("nstallDirs)\nlist(REMOVE_D", "REMOVE_DUPLICATES"),
+        ("nstallDirs)\nset(CMAKE_C_CLANG_T", "CMAKE_C_CLANG_TIDY"),
+        ("IDY \"\")\nset_target_properties(app PROPERTIES LINK_FLAGS_D", "LINK_FLAGS_DEBUG"),
+        ("EBUG -s)\nlist(REMOVE_D", "REMOVE_DUPLICATES"),
     ] {
         let diagnostics = editor.append(typed);
         assert!(

@@ -10,6 +10,7 @@ use model::{Backtrace, DirectoryId, Location, Model, TargetId, TargetKind, Value
 
 use super::recorder::{Assignment, Facts, Finding, Sample};
 use super::subjects::substituted;
+use crate::manual::names;
 
 pub struct Evaluation {
     /// All that configuring gave.
@@ -92,6 +93,14 @@ impl Evaluation {
         all.map(|name| self.model.symbols.name(name)).collect()
     }
 
+    /// The names in a list of [`names`], for this project's languages.
+    pub fn documented(&self, list: &'static str) -> Vec<Value> {
+        names::spelled_out(
+            list,
+            &self.model.languages.iter().filter(|name| *name != "NONE").cloned().collect::<Vec<_>>(),
+        )
+    }
+
     /// The values that the command which starts on a line of a sampled file read from a variable or gave to it.
     pub fn samples(&self, file: &[u8], line: u32, name: &[u8]) -> &[Sample] {
         let key = || Some(((self.facts.files.get_index_of(file)?, line), self.model.symbols.find(name)?));
@@ -164,7 +173,7 @@ impl Evaluation {
         self.inspector().evaluate(self.directory_of(file), target.map(|target| target.id), text)
     }
 
-    /// The names of the properties that anything has or may start with.
+    /// The names of the properties that anything has, and those that CMake documents.
     pub fn property_names(&self) -> Vec<Value> {
         let Model { targets, directories, properties, .. } = &self.model;
         let tests =
@@ -182,7 +191,7 @@ impl Evaluation {
             .chain(sources);
         let used: model::OrderedSet<&Value> =
             all.flat_map(|properties| properties.iter().map(|(name, _)| name)).collect();
-        used.into_iter().cloned().chain(builtins::project::initial_property_names()).collect()
+        used.into_iter().cloned().chain(self.documented(names::PROPERTIES)).collect()
     }
 
     /// The names that `include()` takes in the directory of a file.

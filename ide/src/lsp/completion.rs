@@ -36,13 +36,6 @@ const KEYWORDS: [(&str, &str); 7] = [
     ("target_link_libraries", "PRIVATE PUBLIC INTERFACE"),
 ];
 
-/// Properties that no variable starts, and so may be on nothing yet.
-const PROPERTIES: &str = "OUTPUT_NAME VERSION SOVERSION PREFIX SUFFIX EXPORT_NAME LINKER_LANGUAGE DEFINE_SYMBOL \
-                          PUBLIC_HEADER EXCLUDE_FROM_ALL IMPORTED_LOCATION COMPILE_DEFINITIONS COMPILE_OPTIONS \
-                          INCLUDE_DIRECTORIES LINK_LIBRARIES LINK_OPTIONS INTERFACE_COMPILE_DEFINITIONS \
-                          INTERFACE_COMPILE_OPTIONS INTERFACE_INCLUDE_DIRECTORIES INTERFACE_LINK_LIBRARIES LANGUAGE \
-                          GENERATED HEADER_FILE_ONLY TIMEOUT LABELS ENVIRONMENT WILL_FAIL WORKING_DIRECTORY";
-
 /// The open command before the cursor, with its finished arguments.
 struct Call {
     name: Value,
@@ -104,9 +97,11 @@ impl View<'_> {
                 vec![(Item::Module, modules.chain(evaluation.model.found_packages.keys().cloned()).collect())]
             }
             _ if paired || is_asked || before.last().is_some_and(|word| word == "PROPERTY") => {
-                vec![(Item::Property, evaluation.property_names().into_iter().chain(words(PROPERTIES)).collect())]
+                vec![(Item::Property, evaluation.property_names())]
             }
-            ("set" | "unset", 0) | ("list", 1) => vec![variables()],
+            ("set" | "unset", 0) | ("list", 1) => {
+                vec![variables(), (Item::Variable, evaluation.documented(engine::manual::names::VARIABLES))]
+            }
             ("if" | "elseif" | "while" | "foreach", _) => {
                 vec![(Item::Keyword, self.keywords(&name)), variables(), targets()]
             }

@@ -1,5 +1,7 @@
 //! The pages of help, from the declarations of commands, modules, policies and diagnostics.
 
+pub mod names;
+
 use std::sync::Arc;
 
 use interpreter::prelude::*;
