@@ -13,9 +13,11 @@ ExternalProject_Add(copied URL "${inner}" PREFIX copied DEPENDS plain plain-buil
   TEST_COMMAND ${say} tested TEST_EXCLUDE_FROM_MAIN ON)
 ExternalProject_Add(custom DOWNLOAD_COMMAND ${say} get UPDATE_COMMAND ${say} update UPDATE_DISCONNECTED ON
   CONFIGURE_COMMAND "" BUILD_COMMAND ${say} a|b LIST_SEPARATOR | BUILD_IN_SOURCE ON LOG_BUILD ON INSTALL_COMMAND "")
+ExternalProject_Add_Step(custom count COMMAND sh -c "exit $#" sh $<0:unwanted> LOG ON DEPENDEES build)
 ExternalProject_Add_StepDependencies(custom build plain)
 
 cmake_policy(SET CMP0114 OLD)
-ExternalProject_Add(always SOURCE_DIR "${inner}" BUILD_ALWAYS ON STEP_TARGETS configure EXCLUDE_FROM_ALL ON)
+ExternalProject_Add(always SOURCE_DIR "${inner}" BUILD_ALWAYS ON STEP_TARGETS configure CMAKE_GENERATOR Ninja CMAKE_GENERATOR_TOOLSET own
+  EXCLUDE_FROM_ALL ON)
 ExternalProject_Add(remote GIT_REPOSITORY https://example.org/a.git GIT_TAG v1 EXCLUDE_FROM_ALL ON)
 ExternalProject_Add(packed URL https://example.org/a.tar.gz SOURCE_SUBDIR cmake EXCLUDE_FROM_ALL ON)

@@ -19,8 +19,7 @@ const COMMANDS: &[Builtin] = &[
     Builtin::of::<GetProperties>("fetchcontent_getproperties"),
     Builtin::declared::<GetProperties>("fetchcontent_setpopulated", |cx, arguments| {
         let call = GetProperties::parse(arguments)?;
-        set_populated(cx, &call.name, call.source_dir.unwrap_or_default(), call.binary_dir.unwrap_or_default());
-        Ok(())
+        set_populated(cx, &call.name, call.source_dir.unwrap_or_default(), call.binary_dir.unwrap_or_default())
     }),
 ];
 
@@ -61,10 +60,15 @@ fn is_populated(cx: &Context, name: &Value) -> bool {
     cx.model.properties.is_on(property(name, "populated"))
 }
 
-fn set_populated(cx: &mut Context, name: &Value, source: Value, binary: Value) {
-    for (fact, value) in [("sourceDir", source), ("binaryDir", binary), ("populated", "TRUE".into())] {
-        cx.model.properties.set(property(name, fact), value);
-    }
+/// They also ask whether such a property is defined.
+fn publish(cx: &mut Context, name: &Value, fact: &str, value: Value) -> Result {
+    cx.model.properties.set(property(name, fact), value);
+    call!(cx, "define_property", "GLOBAL", "PROPERTY", property(name, fact))
+}
+
+fn set_populated(cx: &mut Context, name: &Value, source: Value, binary: Value) -> Result {
+    let facts = [("sourceDir", source), ("binaryDir", binary), ("populated", "TRUE".into())];
+    facts.into_iter().try_for_each(|(fact, value)| publish(cx, name, fact, value))
 }
 
 fn declare(cx: &mut Context, arguments: &[Value]) -> Result {
@@ -107,6 +111,7 @@ fn declare(cx: &mut Context, arguments: &[Value]) -> Result {
     if overrides {
         cx.model.properties.set(override_property(name), "TRUE");
     }
+    publish(cx, name, "savedDetails", list::join(&arguments))?;
     let declaration = Declaration { arguments, options, find_arguments, directory_flags, policies: *cx.policies() };
     cx.state::<Dependencies>().declared.insert(name.lower(), declaration);
     Ok(())
@@ -132,8 +137,9 @@ fn make_available(cx: &mut Context, names: &[Value]) -> Result {
             let provided = !is_overridden && find_elsewhere(cx, &name)?;
             if !provided && !is_populated(cx, &name) {
                 add_to_build(cx, &name)?;
+            } else {
+                GetProperties { name, ..GetProperties::blank() }.run(cx)?;
             }
-            GetProperties { name, ..GetProperties::blank() }.run(cx)?;
         }
         Ok(())
     })
@@ -160,7 +166,7 @@ fn find_elsewhere(cx: &mut Context, name: &Value) -> Result<bool> {
     call!(cx, "find_package", name, arguments)?;
     let found = cx.is_true(cat!(name, "_FOUND"));
     if found && !is_populated(cx, name) {
-        set_populated(cx, name, Value::EMPTY, Value::EMPTY);
+        set_populated(cx, name, Value::EMPTY, Value::EMPTY)?;
     }
     Ok(found)
 }
@@ -242,7 +248,10 @@ fn populate_declared(cx: &mut Context, name: &Value, declared: &Declaration) -> 
         let outcome = fetch(cx, name, options, work, cx.is_true("FETCHCONTENT_QUIET"));
         cx.pop_policies().and(outcome)?;
     }
-    set_populated(cx, name, source.clone(), binary.clone());
+    set_populated(cx, name, source.clone(), binary.clone())?;
+    for (ending, value) in [("_SOURCE_DIR", &source), ("_BINARY_DIR", &binary), ("_POPULATED", &"True".into())] {
+        cx.set(cat!(name.lower(), ending), value);
+    }
     Ok((source, binary))
 }
 
@@ -324,8 +333,7 @@ fn populate_by_name(cx: &mut Context, name: &Value) -> Result {
         return Err(fatal(cat!("Content ", name, " already populated ", place)));
     }
     let declared = declaration(cx, name)?;
-    populate_declared(cx, name, &declared)?;
-    GetProperties { name: name.clone(), ..GetProperties::blank() }.run(cx)
+    populate_declared(cx, name, &declared).map(drop)
 }
 
 /// Tells whether a dependency has been fetched, and where to.

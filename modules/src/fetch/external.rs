@@ -269,6 +269,9 @@ impl Project {
         let cmake = options.get("CMAKE_COMMAND").unwrap_or_else(|| cx.value("CMAKE_COMMAND"));
         let generator = options.get("CMAKE_GENERATOR").unwrap_or_else(|| cx.value("CMAKE_GENERATOR"));
         let mut command = words![cmake, options.list("CMAKE_ARGS"), cat!("-G", generator)];
+        for (keyword, flag) in [("CMAKE_GENERATOR_PLATFORM", "-A"), ("CMAKE_GENERATOR_TOOLSET", "-T")] {
+            command.extend(options.get(keyword).map(|value| cat!(flag, value)));
+        }
         let entries = [("CMAKE_CACHE_ARGS", " FORCE"), ("CMAKE_CACHE_DEFAULT_ARGS", "")];
         let script = list::join_with(entries.map(|(keyword, force)| self.initial_cache(cx, keyword, force)), "");
         if !script.is_empty() {

@@ -2,9 +2,11 @@
 
 use interpreter::host::Stream;
 use interpreter::prelude::*;
+use model::shell;
 
 use super::options::{Method, Options};
 use super::{archive, at, copy_tree, fingerprint, git, replace_with, run};
+use crate::support::words;
 
 /// A file that records with which options a step last succeeded.
 struct Stamp {
@@ -30,9 +32,21 @@ impl Stamp {
     }
 }
 
+/// Before CMP0168 the commands were those of a build step, in which the shell's operators work.
+fn through_shell(lines: &[Vec<Value>]) -> Vec<Value> {
+    const OPERATORS: [&str; 12] = ["<", ">", "<<", ">>", "|", "||", "&&", "&>", "1>", "2>", "2>&1", "1>&2"];
+    let spelled = |word: &Value| if OPERATORS.contains(&word.keyword()) { word.clone() } else { shell::word(word) };
+    let lines = lines.iter().map(|line| list::join_with(line.iter().map(spelled), " "));
+    words!["/bin/sh", "-c", list::join_with(lines, " && ")]
+}
+
 fn run_option(cx: &mut Context, options: &Options, keyword: &str, place: &str) -> Result {
     let directory = options.value(place);
-    for line in options.command_lines(&options.words(keyword)) {
+    let mut lines = options.command_lines(&options.words(keyword));
+    if !lines.is_empty() && !cx.policies().is_new(168) {
+        lines = vec![through_shell(&lines)];
+    }
+    for line in lines {
         at(&directory, cx.host.create_directories(&directory))?;
         let output = model::secrets::without_passwords(&run(cx, line, &directory)?);
         if !output.is_empty() && options.is_on("USES_TERMINAL_DOWNLOAD") {

@@ -50,7 +50,10 @@ impl Command for Logged {
         };
         files.iter().try_for_each(|file| at(file, cx.host.write(file, b"")))?;
         let see = cat!(self.stem, if merged { ".log" } else { "-*.log" });
-        for line in self.command.iter().filter(|line| !line.is_empty()) {
+        // A generator expression that does not apply leaves an empty word.
+        let lines =
+            self.command.into_iter().map(|line| Vec::from_iter(line.into_iter().filter(|word| !word.is_empty())));
+        for line in lines.filter(|line| !line.is_empty()) {
             let error = if merged { Redirect::WithOutput } else { Redirect::Capture };
             let finished =
                 at(&line[0], cx.host.run(&Process { error, ..Process::new(line.clone(), &cx.environment) }))?;
