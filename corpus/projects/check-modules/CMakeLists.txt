@@ -60,6 +60,19 @@ block()
   check_function_exists(getuid HAVE_GETUID_BESIDE_A_LOST_LIBRARY)
 endblock()
 
+block()
+  set(CMAKE_CXX_FLAGS "-Werror -Wold-style-cast")
+  check_type_size(int INT_WITHOUT_CAST LANGUAGE CXX)
+  check_cxx_symbol_exists(puts stdio.h HAVE_PUTS_WITHOUT_CAST)
+endblock()
+
+block()
+  set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+  check_linker_flag(C -Wl,-O1 HAS_OPTION_WITHOUT_LINKER)
+endblock()
+
+check_include_file("stdio.h;stdlib.h" HAVE_TWO_AS_ONE)
+
 set(HAVE_PUTS_AGAIN HAVE_PUTS_AGAIN)
 check_symbol_exists(puts stdio.h HAVE_PUTS_AGAIN)
 

@@ -13,8 +13,8 @@ const EMPTY_PROGRAM: &str = "int main(void) { return 0; }\n";
 #[derive(Default)]
 struct Warned(bool);
 
-fn including(cx: &mut Context, extension: &str, headers: &Value) -> Probe {
-    let mut probe = required(cx, extension, cat!(includes(headers.elements()), EMPTY_PROGRAM));
+fn including(cx: &mut Context, extension: &str, headers: impl IntoIterator<Item = Value>) -> Probe {
+    let mut probe = required(cx, extension, cat!(includes(headers), EMPTY_PROGRAM));
     if let Some(libraries) = crate::support::found(cx, "CMAKE_REQUIRED_LIBRARIES").filter(|_| !cx.policies().is_new(75))
     {
         if cx.policies().is_unset(75) && !std::mem::replace(&mut cx.state::<Warned>().0, true) {
@@ -37,7 +37,7 @@ pub fn include_file(cx: &mut Context, extension: &str, arguments: &[Value]) -> R
                 let flags = if is_c { "CMAKE_C_FLAGS" } else { "CMAKE_CXX_FLAGS" };
                 cx.set(flags, cat!(cx.value(flags), " ", more));
             }
-            Ok(including(cx, extension, header).build(cx, variable)?.succeeded)
+            Ok(including(cx, extension, [header.clone()]).build(cx, variable)?.succeeded)
         })
     })
 }
@@ -81,7 +81,7 @@ impl Command for IncludeFiles {
         };
         Check::looking_for(&self.variable, what, cat!("Have includes ", self.headers)).build(cx, |cx| {
             let extension = self.language.as_ref().map_or_else(|| c_or_cxx(cx, "CHECK_INCLUDE_FILES"), extension_of)?;
-            Ok(including(cx, extension, &self.headers))
+            Ok(including(cx, extension, self.headers.elements()))
         })
     }
 }
@@ -156,10 +156,9 @@ fn symbol_exists(cx: &mut Context, extension: &str, [symbol, headers, variable]:
         };
         let code =
             cat!(includes(headers.elements()), "int main(int count, char **words)\n{\n  (void)words;\n", body, "}\n");
-        // Reading a function as data draws a pedantic warning.
+        // Reading a function as data draws a pedantic warning in C.
         cx.scoped(|cx| {
-            let flags = if extension == "c" { "CMAKE_C_FLAGS" } else { "CMAKE_CXX_FLAGS" };
-            cx.set(flags, without_errors(&cx.value(flags)));
+            cx.set("CMAKE_C_FLAGS", without_errors(&cx.value("CMAKE_C_FLAGS")));
             Ok(required(cx, extension, code).build(cx, variable)?.succeeded)
         })
     })

@@ -5,7 +5,8 @@ use interpreter::prelude::*;
 use model::{CacheType, Policy, PolicyStatus};
 
 use super::check::{announced, c_or_cxx};
-use super::flags::{check_quietly_builds, with_linker};
+use super::flags::check_quietly_builds;
+use super::sources::extension;
 
 fn require_policy(cx: &Context, number: u16, prefix: &str) -> Result {
     let problem = match cx.policies().status(Policy(number)) {
@@ -81,16 +82,7 @@ impl IpoSupported {
             conditions.push((memory, condition));
             let (extension, code) = match language.keyword() {
                 "Fortran" => ("f", "      program test\n      end\n"),
-                other => (
-                    if other == "C" {
-                        "c"
-                    } else if other == "CXX" {
-                        "cxx"
-                    } else {
-                        "cu"
-                    },
-                    "int main(void) { return 0; }\n",
-                ),
+                _ => (extension(cx, "check_ipo_supported", language)?, "int main(void) { return 0; }\n"),
             };
             let mut probe = Probe::of_text(cat!("src.", extension), code);
             probe.properties.push(("INTERPROCEDURAL_OPTIMIZATION".into(), "ON".into()));
@@ -140,7 +132,8 @@ impl Command for PieSupported {
                     problems.push(cat!(kind, " is not supported by linker for ", language, "\n"));
                     continue;
                 }
-                let problem = with_linker(cx, |cx| {
+                let problem = cx.scoped(|cx| {
+                    cx.set("CMAKE_TRY_COMPILE_TARGET_TYPE", "EXECUTABLE");
                     cx.set("CMAKE_REQUIRED_QUIET", "TRUE");
                     cx.set(
                         "CMAKE_REQUIRED_FLAGS",

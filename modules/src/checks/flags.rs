@@ -100,22 +100,12 @@ pub struct LinkerFlag {
 
 impl Command for LinkerFlag {
     fn run(self, cx: &mut Context) -> Result {
-        let problem = with_linker(cx, |cx| {
-            check_quietly_builds(cx, "check_linker_flag", &self.language, &self.variable, |probe| {
-                probe.link_options = self.flags.elements().collect();
-            })
+        let problem = check_quietly_builds(cx, "check_linker_flag", &self.language, &self.variable, |probe| {
+            probe.link_options = self.flags.elements().collect();
         })?;
         self.output_variable.iter().for_each(|name| cx.set(name, &problem));
         Ok(())
     }
-}
-
-/// Makes the probes of `check` link, whatever `CMAKE_TRY_COMPILE_TARGET_TYPE` says.
-pub fn with_linker<T>(cx: &mut Context, check: impl FnOnce(&mut Context) -> T) -> T {
-    cx.scoped(|cx| {
-        cx.set("CMAKE_TRY_COMPILE_TARGET_TYPE", "EXECUTABLE");
-        check(cx)
-    })
 }
 
 /// Sets a variable to the `FAIL_REGEX` arguments that recognise an ignored option.

@@ -57,16 +57,23 @@ macro_rules! shorthand {
     };
 }
 
-/// These are macros, because projects escape their code for the second evaluation that a macro gives it.
-fn define_shorthand(cx: &mut Context, module: &str, language: &str, kind: &str) -> Result {
+/// The checks for any language, under the names by which projects' copies of CMake's modules call them.
+fn define_general(cx: &mut Context) -> Result {
     const GENERAL: &[Builtin] = &[
         Builtin::of::<sources::SourceCompiles>("cmake_check_source_compiles"),
         Builtin::of::<sources::SourceRuns>("cmake_check_source_runs"),
         Builtin::of::<flags::CompilerFlag>("cmake_check_compiler_flag"),
+        Builtin::of::<flags::LinkerFlag>("cmake_check_linker_flag"),
     ];
     if is_first(cx, "the general checks") {
         cx.define(GENERAL);
     }
+    Ok(())
+}
+
+/// These are macros, because projects escape their code for the second evaluation that a macro gives it.
+fn define_shorthand(cx: &mut Context, module: &str, language: &str, kind: &str) -> Result {
+    define_general(cx)?;
     let name = format!("check_{language}_{kind}").to_uppercase();
     let extension = if (language, kind) == ("Fortran", "source_compiles") { "SRC_EXT F" } else { "" };
     let call =
@@ -114,7 +121,7 @@ pub const MODULES: &[(&str, Module)] = &[
     defines!("CheckSymbolExists", [declarations::SYMBOL_EXISTS]),
     defines!("CheckCXXSymbolExists", [declarations::CXX_SYMBOL_EXISTS], includes["CheckSymbolExists"]),
     defines!("CheckPrototypeDefinition", [declarations::PROTOTYPE_DEFINITION]),
-    defines!("CheckStructHasMember", [sources::STRUCT_HAS_MEMBER], includes["CheckSourceCompiles"]),
+    defines!("CheckStructHasMember", [sources::STRUCT_HAS_MEMBER], includes ["CheckSourceCompiles", "CheckCSourceCompiles", "CheckCXXSourceCompiles"]),
     defines!("CheckTypeSize", [Builtin::of::<type_size::TypeSize>("check_type_size")], includes ["CheckIncludeFile", "CheckIncludeFileCXX"]),
     defines!("CheckIPOSupported", [Builtin::of::<features::IpoSupported>("check_ipo_supported")]),
     defines!("CheckPIESupported", [Builtin::of::<features::PieSupported>("check_pie_supported")]),
@@ -127,6 +134,10 @@ pub const MODULES: &[(&str, Module)] = &[
     ("TestForSTDNamespace", Module::Native(|cx| legacy::NAMESPACE.run(cx))),
     ("TestForANSIStreamHeaders", Module::Native(legacy::stream_headers)),
     ("FindThreads", Module::Native(threads::find)),
+    ("Internal/CheckCompilerFlag", Module::Native(define_general)),
+    ("Internal/CheckLinkerFlag", Module::Native(define_general)),
+    ("Internal/CheckSourceCompiles", Module::Native(define_general)),
+    ("Internal/CheckSourceRuns", Module::Native(define_general)),
     ("Platform/Generic", Module::Native(|cx| platform(cx, "Generic"))),
     ("Platform/Linux", Module::Native(|cx| platform(cx, "Linux"))),
     (

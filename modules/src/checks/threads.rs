@@ -7,6 +7,7 @@ use interpreter::prelude::*;
 use super::check::{Check, announced, c_or_cxx};
 use super::declarations::library_exists;
 use super::sources::named_probe;
+use crate::support::import;
 
 /// Some C libraries have a few of these functions and leave the rest to a library of their own.
 const PROGRAM: &str = "#include <pthread.h>
@@ -14,9 +15,9 @@ static void *work(void *nothing) { return nothing; }
 int main(void)
 {
   pthread_t other;
-  if (pthread_atfork(0, 0, 0) || pthread_create(&other, 0, work, 0))
-    pthread_exit(0);
-  return pthread_cancel(other) ? pthread_detach(other) : pthread_join(other, 0);
+  if (pthread_atfork(NULL, NULL, NULL) || pthread_create(&other, NULL, work, NULL))
+    pthread_exit(NULL);
+  return pthread_cancel(other) ? pthread_detach(other) : pthread_join(other, NULL);
 }";
 
 const HAVE_FLAG: &str = "THREADS_HAVE_PTHREAD_ARG";
@@ -24,7 +25,7 @@ const HAVE_FLAG: &str = "THREADS_HAVE_PTHREAD_ARG";
 /// nvcc passes the flag on only when told to.
 const COMPILE_OPTIONS: [&str; 2] = [
     "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:SHELL:-Xcompiler -pthread>",
-    "$<$<NOT:$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>>:-pthread>",
+    "$<$<AND:$<NOT:$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>>,$<NOT:$<COMPILE_LANGUAGE:Swift>>>:-pthread>",
 ];
 
 pub fn find(cx: &mut Context) -> Result {
@@ -47,22 +48,10 @@ pub fn find(cx: &mut Context) -> Result {
     }
     invoke!(cx, "include", "FindPackageHandleStandardArgs")?;
     invoke!(cx, "find_package_handle_standard_args", "Threads", "DEFAULT_MSG", "Threads_FOUND")?;
-    if let Some(library) = library.filter(|_| cx.model.find_target(cx.directory_id, b"Threads::Threads").is_none()) {
-        invoke!(cx, "add_library", "Threads::Threads", "INTERFACE", "IMPORTED")?;
-        if cx.is_true(HAVE_FLAG) {
-            invoke!(
-                cx,
-                "set_property",
-                "TARGET",
-                "Threads::Threads",
-                "PROPERTY",
-                "INTERFACE_COMPILE_OPTIONS",
-                COMPILE_OPTIONS
-            )?;
-        }
-        if !library.is_empty() {
-            invoke!(cx, "set_property", "TARGET", "Threads::Threads", "PROPERTY", "INTERFACE_LINK_LIBRARIES", library)?;
-        }
+    if let Some(library) = library {
+        let options = if cx.is_true(HAVE_FLAG) { list::join(COMPILE_OPTIONS) } else { Value::EMPTY };
+        let properties = [("INTERFACE_COMPILE_OPTIONS", options), ("INTERFACE_LINK_LIBRARIES", library.into())];
+        import(cx, "Threads::Threads", "INTERFACE", &properties)?;
     }
     Ok(())
 }

@@ -75,10 +75,10 @@ impl TypeSize {
     }
 
     /// The compiler spells the size out in an array, which the program uses so that no linker drops it.
+    /// It has no cast, which a project's `-Werror` could refuse.
     fn program(&self, headers: Vec<Value>) -> Value {
-        let digits = (0..9)
-            .rev()
-            .map(|place| cat!("  (char)('0' + sizeof(", self.kind, ") / ", 10u32.pow(place), "UL % 10),\n"));
+        let digits =
+            (0..9).rev().map(|place| cat!("  '0' + sizeof(", self.kind, ") / ", 10u32.pow(place), "UL % 10,\n"));
         cat!(
             includes(headers),
             "static char spelled[] = { 's', 'i', 'z', 'e', '_', 'o', 'f', '[',\n",
