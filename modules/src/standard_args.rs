@@ -26,7 +26,6 @@ pub fn conclude(cx: &mut Context, arguments: Vec<Value>) -> Result<bool> {
 
 /// Sets `<name>_FOUND` from the required variables, the version and the components, and reports the outcome.
 #[derive(Arguments)]
-#[arguments(unknown = "given unknown keyword \"{}\"")]
 struct StandardArgs {
     #[positional]
     name: Value,
@@ -39,18 +38,22 @@ struct StandardArgs {
     handle_version_range: bool,
     config_mode: bool,
     name_mismatched: bool,
+    #[unparsed]
+    unknown: Vec<Value>,
 }
 
 fn run(cx: &mut Context, arguments: &[Value]) -> Result {
     let [name, second, rest @ ..] = arguments else { return Err(Error::wrong_count()) };
     let rest = rest.iter().flat_map(Value::elements);
     let is_keyword = |slot: &Slot| matches!(slot, Slot::Keywords(words) if words.contains(&second.keyword()));
-    let call = if StandardArgs::SLOTS.iter().any(is_keyword) {
+    let has_keywords = StandardArgs::SLOTS.iter().any(is_keyword);
+    let call = if has_keywords {
         StandardArgs::parse(&[name.clone(), second.clone()].into_iter().chain(rest).collect::<Vec<_>>())?
     } else {
         let (name, fail_message) = (name.clone(), Some(second.clone()));
         StandardArgs { name, fail_message, required_vars: rest.collect(), ..StandardArgs::blank() }
     };
+    call.check(cx, has_keywords)?;
     call.conclude(cx)
 }
 
@@ -59,7 +62,7 @@ impl StandardArgs {
         cat!(self.name, "_", suffix)
     }
 
-    fn check(&self, cx: &mut Context) -> Result {
+    fn check(&self, cx: &mut Context, has_keywords: bool) -> Result {
         let (name, upper) = (&self.name, self.name.upper());
         let caller = cx.get("CMAKE_FIND_PACKAGE_NAME").filter(|caller| *caller != name);
         if let Some(caller) = caller.filter(|_| !self.name_mismatched && !cx.is_true("FPHSA_NAME_MISMATCHED")) {
@@ -71,8 +74,14 @@ impl StandardArgs {
             cx.warn_about(Category::Author, text);
         }
         let problem = match &self.found_var {
-            _ if self.required_vars.is_empty() && !self.config_mode && !self.handle_components => {
-                "No REQUIRED_VARS specified for FIND_PACKAGE_HANDLE_STANDARD_ARGS()".into()
+            _ if !self.unknown.is_empty() => {
+                format!(
+                    "Unknown keywords given to find_package_handle_standard_args(): \"{}\"",
+                    list::join(&self.unknown)
+                )
+            }
+            _ if has_keywords && self.required_vars.is_empty() && !self.config_mode && !self.handle_components => {
+                "No REQUIRED_VARS specified for find_package_handle_standard_args()".into()
             }
             Some(given) if *given != self.variable("FOUND") && *given != cat!(upper, "_FOUND") => format!(
                 "The argument for FOUND_VAR is \"{given}\", but only \"{name}_FOUND\" and \"{upper}_FOUND\" are valid \
@@ -84,12 +93,14 @@ impl StandardArgs {
     }
 
     fn conclude(mut self, cx: &mut Context) -> Result {
-        self.check(cx)?;
         if self.config_mode {
             self.required_vars.insert(0, self.variable("CONFIG"));
             self.version_var = Some(self.variable("VERSION"));
         }
-        let mut missing: Vec<Value> = self.required_vars.iter().filter(|name| !cx.is_true(name)).cloned().collect();
+        // Each is a condition, so a constant such as `TRUE` may stand for a variable.
+        let holds =
+            |name: &&Value| text::is_on(name) || text::integer(name).map_or_else(|| cx.is_true(name), |n| n != 0);
+        let mut missing: Vec<Value> = self.required_vars.iter().filter(|name| !holds(name)).cloned().collect();
         let components =
             if self.handle_components { cx.elements(self.variable("FIND_COMPONENTS")) } else { Vec::new() };
         let (present, absent): (Vec<_>, Vec<_>) =
@@ -97,7 +108,7 @@ impl StandardArgs {
         missing.extend(absent.iter().filter(|name| cx.is_true(cat!(self.name, "_FIND_REQUIRED_", name))).cloned());
 
         let version = self.version_var.as_ref().and_then(|name| cx.get(name)).cloned();
-        if self.version_var.is_some() && !self.handle_version_range && !self.config_mode {
+        if !self.handle_version_range && !self.config_mode {
             warn_of_ignored_range(cx, &self.name);
         }
         let (version_suits, version_text) =
@@ -106,11 +117,12 @@ impl StandardArgs {
         cx.set(self.variable("FOUND"), text::boolean(succeeded));
         cx.set(cat!(self.name.upper(), "_FOUND"), text::boolean(succeeded));
 
-        if !succeeded {
-            return self.report_failure(cx, &missing, version_suits, &version_text);
-        }
         let listed =
             |label: &str, names: &[Value]| (!names.is_empty()).then(|| cat!(label, list::join_with(names, " ")));
+        if !succeeded {
+            let present = self.handle_components.then(|| listed("found components: ", &present).unwrap_or_default());
+            return self.report_failure(cx, &missing, present, version_suits, &version_text);
+        }
         let components = [listed("found components: ", &present), listed("missing components: ", &absent)];
         let components = list::join_with(components.into_iter().flatten(), " ");
         let values: Vec<Value> = self.required_vars.iter().map(|name| cx.value(name)).collect();
@@ -121,7 +133,14 @@ impl StandardArgs {
             .run(cx)
     }
 
-    fn report_failure(&self, cx: &mut Context, missing: &[Value], version_suits: bool, version: &Value) -> Result {
+    fn report_failure(
+        &self,
+        cx: &mut Context,
+        missing: &[Value],
+        components: Option<Value>,
+        version_suits: bool,
+        version: &Value,
+    ) -> Result {
         let custom = self.fail_message.clone().filter(|message| message != "DEFAULT_MSG" && !message.is_empty());
         let opening = custom.unwrap_or_else(|| cat!("Could NOT find ", self.name));
         let (missing, config) = (list::join_with(missing, " "), found(cx, self.variable("CONFIG")));
@@ -143,8 +162,8 @@ impl StandardArgs {
             }
             _ if version_suits => cat!(opening, " (missing: ", missing, ") ", version),
             _ => {
-                let first = self.required_vars.first().map(|name| cx.value(name)).unwrap_or_default();
-                cat!(opening, ": ", version, " (found ", first, ")")
+                let first = self.required_vars.first().map(|name| cat!("found ", cx.value(name)));
+                cat!(opening, ": ", version, " (", list::join_with(first.into_iter().chain(components), ", "), ")")
             }
         };
         if !reasons.is_empty() {
