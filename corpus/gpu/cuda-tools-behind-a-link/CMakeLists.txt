@@ -21,3 +21,15 @@ foreach(name sanitizer cupti)
   file(GENERATE OUTPUT ${name}.txt CONTENT
     "$<TARGET_FILE:CUDA::${name}>\n$<TARGET_PROPERTY:CUDA::${name},INTERFACE_INCLUDE_DIRECTORIES>\n")
 endforeach()
+
+# With no root named, the link is resolved.
+unset(CUDAToolkit_ROOT)
+unset(CUDA_cupti_LIBRARY CACHE)
+find_package(CUDAToolkit REQUIRED)
+
+# FindCUDA asks an nvcc that lies elsewhere where its toolkit is.
+file(WRITE "${PROJECT_BINARY_DIR}/wrapper/bin/nvcc" "#!/bin/sh\necho '#$ TOP=${top}/bin/..' >&2\n")
+file(CHMOD "${PROJECT_BINARY_DIR}/wrapper/bin/nvcc" PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+set(ENV{CUDA_PATH} "${PROJECT_BINARY_DIR}/wrapper")
+cmake_policy(SET CMP0146 OLD)
+find_package(CUDA QUIET)

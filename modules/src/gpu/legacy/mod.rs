@@ -6,11 +6,11 @@ mod helpers;
 mod wrap;
 
 use builtins::invoke;
-use builtins::languages::{environment_value, true_value};
+use builtins::languages::{describe_nvcc, environment_value, true_value};
 use interpreter::prelude::*;
 use model::CacheType;
 use toolchain::at_least;
-use toolchain::cuda::banner_version;
+use toolchain::cuda::{NvccLog, banner_version};
 
 const ROOT: &str = "CUDA_TOOLKIT_ROOT_DIR";
 const TARGET_DIR: &str = "CUDA_TOOLKIT_TARGET_DIR";
@@ -139,7 +139,10 @@ fn find_compiler(cx: &mut Context) -> Result {
         invoke!(cx, "find_program", FOUND, search, stated, "PATH_SUFFIXES", "bin", "NO_DEFAULT_PATH")?;
         invoke!(cx, "find_program", FOUND, search, "/opt/cuda/bin", "/usr/local/cuda/bin")?;
         if let Some(nvcc) = true_value(cx, FOUND) {
-            cx.force_cache(ROOT, path::parent(path::parent(&nvcc)), CacheType::Path, "Toolkit location.");
+            // The program may be a wrapper, or lie outside the toolkit as conda's does.
+            let root = NvccLog(&describe_nvcc(cx, &nvcc)).toolkit_root();
+            let root = root.unwrap_or_else(|| path::parent(path::parent(&nvcc)).into());
+            cx.force_cache(ROOT, root, CacheType::Path, "Toolkit location.");
         } else if cx.is_true("CUDA_FIND_REQUIRED") {
             return Err(Error::message("Specify CUDA_TOOLKIT_ROOT_DIR").fatal());
         } else if !cx.is_true("CUDA_FIND_QUIETLY") {

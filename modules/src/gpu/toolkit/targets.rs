@@ -1,7 +1,7 @@
 //! The `CUDA::` targets of a toolkit that has been found.
 
 use builtins::invoke;
-use builtins::languages::true_value;
+use builtins::languages::{environment_value, true_value};
 use interpreter::prelude::*;
 use toolchain::at_least;
 
@@ -171,7 +171,7 @@ impl ImportLibrary {
 
 fn import_library(cx: &mut Context, library: &Library) -> Result {
     let usual = cx.elements("CUDAToolkit_LIBRARY_SEARCH_DIRS");
-    let named = [cx.value("CUDAToolkit_ROOT"), Value::new(path::parent(&cx.value(super::BIN_DIR)))];
+    let named = [cx.value("CUDAToolkit_ROOT"), environment_value(cx, "CUDAToolkit_ROOT").unwrap_or_default()];
     // Libraries lie in `lib64` or in `targets/<system>/lib`, and the tools' folders at the top.
     let tops = usual.iter().flat_map(|folder| ["..", "../../.."].map(|up| path::absolute(up.as_bytes(), folder)));
     let own: Vec<Value> = match library.home {
