@@ -31,7 +31,9 @@ struct DependentOption {
 impl Command for DependentOption {
     fn run(self, cx: &mut Context) -> Result {
         let name = &self.name;
-        if all_hold(cx, &self.conditions, 127)? {
+        let is_available = all_hold(cx, &self.conditions, 127)?;
+        cx.set(cat!(name, "_AVAILABLE"), text::digit(is_available));
+        if is_available {
             call!(cx, "option", name, self.help, self.default)?;
             if cx.mode == interpreter::Mode::Project {
                 cx.force_cache(name, cx.value(name), CacheType::Bool, self.help);

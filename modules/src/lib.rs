@@ -12,8 +12,10 @@ mod feature_summary;
 mod fetch;
 mod google_test;
 mod gpu;
+mod link_line;
 mod packages;
 mod pkg_config;
+mod private_commands;
 mod python;
 mod root;
 mod standard_args;
@@ -31,6 +33,7 @@ const UTILITIES: &[(&str, Module)] = &[
     ("CMakeDetermineCXXCompiler", Module::Native(|cx| enable(cx, "CXX"))),
     ("CMakeDetermineFortranCompiler", Module::Native(|cx| enable(cx, "Fortran"))),
     ("CMakeFindBinUtils", Module::Native(builtins::languages::find_missing_binutils)),
+    ("CMakeParseImplicitLinkInfo", Module::Native(link_line::load)),
     ("CMakeTestCCompiler", Module::Native(|cx| enable(cx, "C"))),
     ("CMakeTestCXXCompiler", Module::Native(|cx| enable(cx, "CXX"))),
     ("CMakeTestFortranCompiler", Module::Native(|cx| enable(cx, "Fortran"))),
@@ -47,10 +50,27 @@ const FAMILIES: &[&[(&str, Module)]] = &[UTILITIES, fetch::MODULES, python::MODU
 /// The modules that CMake documents, one on each line.
 const DOCUMENTED: &str = include_str!("documented.txt");
 
+/// Private helpers of CMake's own modules, which copies of those in projects include.
+const PRIVATE: [&str; 9] = [
+    "CMakeCompilerIdDetection",
+    "CMakeDetermineCompiler",
+    "CMakeDetermineCompilerABI",
+    "CMakeDetermineCompilerId",
+    "CMakeFindJavaCommon",
+    "CMakeLanguageInformation",
+    "CMakeParseImplicitIncludeInfo",
+    "CMakeParseLibraryArchitecture",
+    "CMakeTestCompilerCommon",
+];
+
+fn known_names() -> impl Iterator<Item = &'static str> {
+    DOCUMENTED.lines().chain(PRIVATE)
+}
+
 /// The bundled module with this name, such as `FindThreads`. One that only CMake has fails when it is run.
 pub fn find(name: &[u8]) -> Option<Module> {
     let lacking = Module::Named(|_, name| Err(Error::unimplemented(cat!("the module ", name))));
-    implemented(name).or_else(|| DOCUMENTED.lines().any(|known| known.as_bytes() == name).then_some(lacking))
+    implemented(name).or_else(|| known_names().any(|known| known.as_bytes() == name).then_some(lacking))
 }
 
 /// The documented modules that rmake has.
@@ -69,6 +89,10 @@ fn implemented(name: &[u8]) -> Option<Module> {
 /// The names of the modules that are not scripts.
 fn native_names() -> impl Iterator<Item = Value> {
     FAMILIES.iter().copied().flatten().map(|(name, _)| Value::constant(name)).chain(packages::module_names())
+}
+
+fn lacking_names() -> impl Iterator<Item = Value> {
+    known_names().filter(|name| implemented(name.as_bytes()).is_none()).map(Value::constant)
 }
 
 /// For the steps of enabling a language that projects include by name. rmake takes them all at once.

@@ -13,36 +13,6 @@ const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
 /// The content of the file of every module that is not a script.
 const STAND_IN: &str = "# This module is built into rmake.\n_rmake_load_module()\n";
 
-const COMMANDS: &[Builtin] = &[
-    Builtin::function("_rmake_load_module", "Runs the bundled module that the current file stands for.", |cx, _| {
-        let file = cx.value("CMAKE_CURRENT_LIST_FILE");
-        let name = file.rsplit_once_str("/Modules/").and_then(|(_, name)| name.strip_suffix(b".cmake"));
-        crate::include(cx, Value::new(name.unwrap_or(&file)).keyword())
-    }),
-    Builtin::of::<VariablesWithPrefix>("_rmake_variables_with_prefix"),
-];
-
-/// Lists the variables and cache entries whose names start in this way, sorted.
-#[derive(Arguments)]
-struct VariablesWithPrefix {
-    #[positional]
-    out: Value,
-    #[positional]
-    prefix: Value,
-}
-
-impl Command for VariablesWithPrefix {
-    fn run(self, cx: &mut Context) -> Result {
-        let is_wanted =
-            |&(symbol, name): &(_, &Value)| name.starts_with(&self.prefix) && cx.get_symbol(symbol).is_some();
-        let mut names: Vec<&Value> = cx.model.symbols.iter().filter(is_wanted).map(|(_, name)| name).collect();
-        names.sort_unstable();
-        let names = list::join(names);
-        cx.set(self.out, names);
-        Ok(())
-    }
-}
-
 /// Each compatibility of a package version file, with the components that must be equal and whether a newer
 /// version or a range may do.
 const COMPATIBILITIES: [(&str, &str, &str); 7] = [
@@ -65,8 +35,9 @@ pub fn script(name: &[u8]) -> Option<&'static str> {
 
 /// The value of `CMAKE_ROOT`. The folder lies in the user's cache, or in the build folder where that is read-only.
 pub fn root(cx: &mut Context) -> Value {
-    cx.define(COMMANDS);
-    let fingerprint = FxBuildHasher.hash_one((env!("ROOT_DIGEST"), crate::native_names().collect::<Vec<_>>()));
+    cx.define(crate::private_commands::COMMANDS);
+    let fingerprint =
+        FxBuildHasher.hash_one((env!("ROOT_DIGEST"), crate::PRIVATE, crate::native_names().collect::<Vec<_>>()));
     let name = format!("root-{fingerprint:016x}");
     let in_build = (cx.mode == Mode::Project).then(|| cat!(cx.model.root().binary_dir, "/CMakeFiles"));
     let homes = user_cache::home(&cx.environment).filter(|home| user_cache::make_private(&*cx.host, home));
@@ -103,7 +74,7 @@ fn write_files(host: &dyn Host, root: &[u8]) -> io::Result<()> {
     }
     let stand_in = b"Templates/NativeModule.cmake";
     write(stand_in, STAND_IN)?;
-    for name in crate::native_names().map(|name| cat!("Modules/", name, ".cmake")) {
+    for name in crate::native_names().chain(crate::lacking_names()).map(|name| cat!("Modules/", name, ".cmake")) {
         host.hard_link(&path::join(root, stand_in), &path::join(root, &name)).or_else(|_| write(&name, STAND_IN))?;
     }
     Ok(())

@@ -2,8 +2,8 @@
 
 macro(find_dependency _dependency)
   # Diamonds in a graph of packages would otherwise cost an exponential number of searches.
-  string(SHA256 _dependency_request "${_dependency};${ARGN}")
-  if(NOT _dependency_request IN_LIST _dependency_requests_met OR NOT ${_dependency}_FOUND)
+  string(SHA256 _dependency_request "${_dependency};${ARGN};${${CMAKE_FIND_PACKAGE_NAME}_FIND_REQUIRED}")
+  if(NOT _dependency_request IN_LIST _dependency_requests_met)
     set(_dependency_options "")
     if(${CMAKE_FIND_PACKAGE_NAME}_FIND_QUIETLY)
       list(APPEND _dependency_options QUIET)

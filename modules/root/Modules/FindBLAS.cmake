@@ -3,29 +3,26 @@
 include(FindPackageHandleStandardArgs)
 include(Internal/LinearAlgebra)
 
+# Only a cache entry presets the result, so that a second search can ask for another vendor.
+unset(BLAS_LIBRARIES)
 if(NOT BLAS_LIBRARIES AND BLA_PREFER_PKGCONFIG)
   _linear_algebra_from_pkg_config(BLAS blas)
 endif()
-if(NOT BLAS_LIBRARIES AND BLA_VENDOR STREQUAL "All")
-  _linear_algebra_check(BLAS sgemm "" "")
+if(NOT BLAS_LIBRARIES AND _linear_algebra_can_link AND BLA_VENDOR STREQUAL "All")
+  _linear_algebra_check(BLAS sgemm "" "" "")
 endif()
-if(NOT BLAS_LIBRARIES AND NOT BLAS_WORKS)
-  if(BLA_VENDOR MATCHES "^(All|Intel)" AND (CMAKE_C_COMPILER_LOADED OR CMAKE_CXX_COMPILER_LOADED))
+if(NOT BLAS_LIBRARIES AND _linear_algebra_can_link AND NOT BLAS_WORKS)
+  set(_blas_has_threads FALSE)
+  if(CMAKE_C_COMPILER_LOADED OR CMAKE_CXX_COMPILER_LOADED)
+    set(_blas_has_threads TRUE)
+  endif()
+  if(BLA_VENDOR MATCHES "^(All|Intel)" AND _blas_has_threads)
     _linear_algebra_threads()
   endif()
-  set(_blas_suffix "")
-  set(_blas_interface lp64)
-  if(BLA_SIZEOF_INTEGER EQUAL 8)
-    set(_blas_suffix 64)
-    set(_blas_interface ilp64)
-  endif()
-  if(BLA_VENDOR MATCHES "ilp")
-    set(_blas_interface ilp64)
-  endif()
-  set(_blas_mkl mkl_intel_${_blas_interface})
+  set(_blas_mkl mkl_intel_${_linear_algebra_interface})
   set(_blas_mkl_threads mkl_intel_thread,mkl_core,iomp5)
   if(CMAKE_Fortran_COMPILER_LOADED AND CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
-    set(_blas_mkl mkl_gf_${_blas_interface})
+    set(_blas_mkl mkl_gf_${_linear_algebra_interface})
     set(_blas_mkl_threads mkl_gnu_thread,mkl_core,gomp)
   endif()
 
@@ -38,13 +35,13 @@ if(NOT BLAS_LIBRARIES AND NOT BLAS_WORKS)
     Intel mkl_ia32,guide
     Intel mkl_em64t,guide
     Intel10_64_dyn mkl_rt
-    NVPL -
     Goto goto2
-    FlexiBLAS flexiblas${_blas_suffix}
-    OpenBLAS openblas${_blas_suffix}
-    "Arm(_ilp64)?" armpl_${_blas_interface}
-    "Arm(_ilp64)?_mp" armpl_${_blas_interface}_mp
-    "FLAME|AOCL" blis
+    FlexiBLAS flexiblas${_linear_algebra_suffix}
+    OpenBLAS openblas${_linear_algebra_suffix}
+    "Arm(_ilp64)?" armpl_${_linear_algebra_interface}
+    "Arm(_ilp64)?_mp" armpl_${_linear_algebra_interface}_mp
+    FLAME blis${_linear_algebra_suffix}
+    AOCL blis
     AOCL_mt blis-mt
     ATLAS blas,f77blas,atlas
     PhiPACK sgemm,dgemm,blas
@@ -67,27 +64,29 @@ if(NOT BLAS_LIBRARIES AND NOT BLAS_WORKS)
     Fujitsu_SSL2BLAMP fjlapackex
     Fujitsu_SSL2SVE fjlapacksve
     Fujitsu_SSL2BLAMPSVE fjlapackexsve
+    NVPL -
     NVHPC blas
     libblastrampoline blastrampoline
-    Generic blas${_blas_suffix})
+    Generic blas${_linear_algebra_suffix})
   while(_blas_vendors AND NOT BLAS_LIBRARIES)
     list(POP_FRONT _blas_vendors _blas_vendor _blas_names)
     if(_blas_vendor STREQUAL "NVPL")
       _linear_algebra_from_nvpl(BLAS blas)
-    elseif(BLA_VENDOR MATCHES "^(All|${_blas_vendor})$")
+    elseif(BLA_VENDOR MATCHES "^(All|${_blas_vendor})$" AND (_blas_has_threads OR NOT _blas_vendor MATCHES "^Intel"))
       set(_blas_extras "")
       if(_blas_vendor MATCHES "^Intel")
         set(_blas_extras ${CMAKE_THREAD_LIBS_INIT} -lm -ldl)
-      elseif(BLA_STATIC AND _blas_vendor STREQUAL "OpenBLAS")
-        _linear_algebra_threads()
-        set(_blas_extras ${CMAKE_THREAD_LIBS_INIT} -lm)
       endif()
       string(REPLACE "," ";" _blas_names "${_blas_names}")
       set(_blas_routine sgemm)
       if(_blas_vendor STREQUAL "ATLAS")
         set(_blas_routine dgemm)
       endif()
-      _linear_algebra_check(BLAS ${_blas_routine} "${_blas_names}" "${_blas_extras}")
+      _linear_algebra_check(BLAS ${_blas_routine} "${_blas_names}" "" "${_blas_extras}")
+      if(NOT BLAS_LIBRARIES AND BLA_STATIC AND _blas_vendor STREQUAL "OpenBLAS" AND _blas_has_threads)
+        _linear_algebra_threads()
+        _linear_algebra_check(BLAS sgemm ${_blas_names} "" "${CMAKE_THREAD_LIBS_INIT};-lm")
+      endif()
     endif()
   endwhile()
 endif()

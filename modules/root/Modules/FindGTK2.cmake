@@ -56,6 +56,7 @@ if(NOT GTK2_FIND_COMPONENTS)
   set(GTK2_FIND_COMPONENTS gtk)
 endif()
 
+find_package(PkgConfig QUIET)
 find_package(Freetype QUIET)
 find_path(GTK2_FONTCONFIG_INCLUDE_DIR fontconfig/fontconfig.h)
 find_path(GTK2_X11_INCLUDE_DIR X11/Xlib.h)

@@ -73,7 +73,7 @@ endif()
 
 set(_magick_banner "")
 if(ImageMagick_mogrify_EXECUTABLE)
-  execute_process(COMMAND "${ImageMagick_mogrify_EXECUTABLE}" -version OUTPUT_VARIABLE _magick_banner ERROR_QUIET)
+  _rmake_ask_program(_magick_banner "${ImageMagick_mogrify_EXECUTABLE}" -version)
   string(REGEX REPLACE "^Version: ImageMagick ([-0-9.]+).*" "\\1" ImageMagick_VERSION "${_magick_banner}")
 elseif(ImageMagick_INCLUDE_DIRS)
   find_file(_magick_version_file NAMES magick/version.h MagickCore/version.h ${_magick_settings}

@@ -1,5 +1,7 @@
 # Finds the headers and libraries of the Java Native Interface.
 
+include(CMakePushCheckState)
+include(CheckSourceCompiles)
 include(FindPackageHandleStandardArgs)
 include(Internal/Import)
 

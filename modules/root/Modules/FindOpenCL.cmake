@@ -1,5 +1,6 @@
 # Finds the headers and the loader of OpenCL.
 
+include(CMakePushCheckState)
 include(CheckIncludeFiles)
 include(CheckSymbolExists)
 include(FindPackageHandleStandardArgs)

@@ -17,7 +17,7 @@ foreach(_ruby_name EXECUTABLE LIBRARY INCLUDE_DIR CONFIG_INCLUDE_DIR)
 endforeach()
 
 function(_ruby_has_wanted_version verdict program)
-  execute_process(COMMAND "${program}" -e "print RUBY_VERSION" OUTPUT_VARIABLE version ERROR_QUIET)
+  _rmake_ask_program(version "${program}" -e "print RUBY_VERSION")
   find_package_check_version("${version}" suits HANDLE_VERSION_RANGE)
   set(${verdict} ${suits} PARENT_SCOPE)
 endfunction()

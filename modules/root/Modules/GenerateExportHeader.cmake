@@ -1,5 +1,7 @@
 # generate_export_header() writes the macros that mark a library's symbols as exported, hidden or deprecated.
 
+include(CheckCCompilerFlag)
+include(CheckCXXCompilerFlag)
 include(CheckCompilerFlag)
 include(CheckSourceCompiles)
 

@@ -14,7 +14,7 @@ pub const ROWS: &[Row] = &[
     ("DevIL", |p| p.not_advanced().header_as("IL_INCLUDE_DIR", "il.h").under("IL").library_as("IL_LIBRARIES", "IL DEVIL")
         .library_as("ILU_LIBRARIES", "ILU").library_as("ILUT_LIBRARIES", "ILUT")
         .requires("IL_LIBRARIES ILU_LIBRARIES IL_INCLUDE_DIR").result("IL_FOUND", "TRUE").finally(devil_toolkit)
-        .version(Variable("_devil_version")).run(devil_version)
+        .version(Variable("_devil_version")).run(devil_version).with_ranges()
         .target_for("DevIL::IL", "IL_LIBRARIES", "${IL_INCLUDE_DIR}").target_for("DevIL::ILU", "ILU_LIBRARIES", "")
         .links("DevIL::IL").target_for("DevIL::ILUT", "ILUT_LIBRARIES", "").links("DevIL::ILU")),
     ("Fontconfig", |p| p.spelled_as_named().pkg_config("fontconfig").header("fontconfig/fontconfig.h").library("fontconfig")
@@ -31,7 +31,7 @@ pub const ROWS: &[Row] = &[
         .version(Macros("${@INCLUDE_DIR}/gdal_version.h", "GDAL_VERSION_MAJOR GDAL_VERSION_MINOR GDAL_VERSION_REV"))),
     ("GIF", |p| p.roots("GIF_DIR").header("gif_lib.h").library("gif libgif ungif libungif giflib giflib4")
         .version(Macros("${@INCLUDE_DIR}/gif_lib.h", "GIFLIB_MAJOR GIFLIB_MINOR GIFLIB_RELEASE"))
-        .target("GIF::GIF").in_language("C")),
+        .target("GIF::GIF").in_language("C").includes("CMakePushCheckState CheckStructHasMember")),
     ("GLEW", |p| p.prefers_config(glew_from_config).header("GL/glew.h")
         .builds_as("@SHARED_LIBRARY", "libGLEW.so libglew.so", "libGLEWd.so libglewd.so")
         .builds_as("@STATIC_LIBRARY", "libGLEW.a libglew.a", "libGLEWd.a libglewd.a").run(glew_choice)
@@ -43,7 +43,8 @@ pub const ROWS: &[Row] = &[
         .library_as("@Xi_LIBRARY", "Xi").library_as("@Xmu_LIBRARY", "Xmu").requires("@glut_LIBRARY @INCLUDE_DIR")
         .result("@INCLUDE_DIRS", "${@INCLUDE_DIR}").result("@LIBRARIES", "${@glut_LIBRARY};${@Xmu_LIBRARY};${@Xi_LIBRARY}")
         .target_for("GLUT::Xmu", "@Xmu_LIBRARY", "").target_for("GLUT::Xi", "@Xi_LIBRARY", "").finally(glut_links)
-        .target_for("GLUT::GLUT", "@glut_LIBRARY", "${@INCLUDE_DIRS}").links("${_glut_links}")),
+        .target_for("GLUT::GLUT", "@glut_LIBRARY", "${@INCLUDE_DIRS}").links("${_glut_links}")
+        .includes("SelectLibraryConfigurations")),
     ("Jasper", |p| p.header("jasper/jasper.h").after("JPEG").builds("jasper libjasper", "jasperd")
         .requires("@LIBRARY @INCLUDE_DIR JPEG_LIBRARIES").version(Macros("${@INCLUDE_DIR}/jasper/jas_config.h", "JAS_VERSION"))
         .version_also("@VERSION_STRING").target("Jasper::Jasper").result("@LIBRARIES", "${@LIBRARY};${JPEG_LIBRARIES}")),

@@ -12,7 +12,7 @@ pub const ROWS: &[Row] = &[
         .version(Macros("${@INCLUDE_DIR}/alsa/version.h", "SND_LIB_VERSION_STR")).version_also("@VERSION_STRING")
         .target("ALSA::ALSA")),
     ("Backtrace", |p| p.spelled_as_named().header("execinfo.h").run(backtrace_library).requires("${_backtrace_needs}")
-        .usual_results().interface("Backtrace::Backtrace", "${@INCLUDE_DIRS}", "${@LIBRARY}")),
+        .includes("CMakePushCheckState").usual_results().interface("Backtrace::Backtrace", "${@INCLUDE_DIRS}", "${@LIBRARY}")),
     ("ASPELL", |p| p.header("aspell.h").library("aspell aspell-15 libaspell").program_as("@EXECUTABLE", "aspell")
         .header_as("@PSPELL_INCLUDE_DIR", "pspell/pspell.h").run(aspell_components).with_components()
         .requires("${_aspell_needs}").version(Output("@EXECUTABLE", "--version", "Aspell ([0-9.]+)"))
@@ -20,16 +20,16 @@ pub const ROWS: &[Row] = &[
     ("BZip2", |p| p.header("bzlib.h").builds("bz2 bzip2 libbz2 libbzip2", "bz2d bzip2d libbz2d libbzip2d")
         .set("@LIBRARIES", "${@LIBRARY}").requires("@LIBRARIES @INCLUDE_DIR")
         .version(Pattern("${@INCLUDE_DIR}/bzlib.h", "bzip2/libbzip2 version ([0-9]+\\.[^ ]+) of"))
-        .version_also("@VERSION @VERSION_STRING").target("BZip2::BZip2").finally(bzip2_prefix)),
+        .version_also("@VERSION @VERSION_STRING").includes("CMakePushCheckState").target("BZip2::BZip2").finally(bzip2_prefix)),
     ("Cups", |p| p.header("cups/cups.h").library_as("@LIBRARIES", "cups").requires("@LIBRARIES @INCLUDE_DIR")
         .version(Macros("${@INCLUDE_DIR}/cups/cups.h", "CUPS_VERSION_MAJOR CUPS_VERSION_MINOR CUPS_VERSION_PATCH"))
         .version_also("@VERSION_STRING").result("@INCLUDE_DIRS", "${@INCLUDE_DIR}")
         .interface("Cups::Cups", "${@INCLUDE_DIR}", "${@LIBRARIES}")),
-    ("CURL", |p| p.prefers_config(curl_from_config).static_if("CURL_USE_STATIC_LIBS").pkg_config("libcurl")
+    ("CURL", |p| p.prefers_config(curl_from_config).pkg_config("libcurl")
         .header("curl/curl.h").builds("curl curllib libcurl_imp curllib_static libcurl", "libcurl-d_imp libcurl-d")
         .version(Macros("${@INCLUDE_DIR}/curl/curlver.h", "LIBCURL_VERSION")).version_also("@VERSION_STRING")
         .check(curl_components).with_components()
-        .target("CURL::libcurl").in_language("C").always_located().links("${_curl_links}")
+        .target("CURL::libcurl").in_language("C").always_located().links("${PC_CURL_LINK_LIBRARIES}")
         .property("INTERFACE_COMPILE_DEFINITIONS", "${_curl_definitions}")),
     ("EXPAT", |p| p.static_if("EXPAT_USE_STATIC_LIBS").pkg_config("expat").header("expat.h")
         .builds("expat expatw", "expatd expatwd")
@@ -39,7 +39,7 @@ pub const ROWS: &[Row] = &[
         .library("gnutls libgnutls").version(Macros("${@INCLUDE_DIR}/gnutls/gnutls.h", "GNUTLS_VERSION"))
         .version_also("@VERSION @VERSION_STRING").target("GnuTLS::GnuTLS").in_language("C")
         .property("INTERFACE_COMPILE_OPTIONS", "${@DEFINITIONS}")),
-    ("GSL", |p| p.roots("GSL_ROOT_DIR").pkg_config("gsl").header("gsl/gsl_sf.h").library("gsl")
+    ("GSL", |p| p.roots("GSL_ROOT_DIR").pkg_config_as("GSL").pkg_config("gsl").header("gsl/gsl_sf.h").library("gsl")
         .library_as("@CBLAS_LIBRARY", "gslcblas cblas").library_as("@LIBRARY_DEBUG", "gsld gsl")
         .library_as("@CBLAS_LIBRARY_DEBUG", "gslcblasd cblasd gslcblas cblas").run(gsl_root)
         .version(Macros("${@INCLUDE_DIR}/gsl/gsl_version.h", "GSL_VERSION"))
@@ -62,7 +62,7 @@ pub const ROWS: &[Row] = &[
         .version_also("@VERSION @VERSION_STRING").version_parts("@VERSION_MAJOR @VERSION_MINOR @VERSION_PATCH")
         .check(lzma_functions).requires("@LIBRARY @INCLUDE_DIR @HAS_AUTO_DECODER @HAS_EASY_ENCODER @HAS_LZMA_PRESET")
         .target("LibLZMA::LibLZMA").in_language("C")),
-    ("LibXml2", |p| p.pkg_config_as("LIBXML").pkg_config("libxml-2.0").header("libxml/xpath.h").under("libxml2").library("xml2 libxml2 libxml2_a")
+    ("LibXml2", |p| p.pkg_config_as("PC_LIBXML").pkg_config("libxml-2.0").header("libxml/xpath.h").under("libxml2").library("xml2 libxml2 libxml2_a")
         .program_as("@XMLLINT_EXECUTABLE", "xmllint").set("XMLLINT_EXECUTABLE", "${@XMLLINT_EXECUTABLE}")
         .version(Macros("${@INCLUDE_DIR}/libxml/xmlversion.h", "LIBXML_DOTTED_VERSION")).version_also("@VERSION_STRING")
         .target("LibXml2::LibXml2").property("INTERFACE_COMPILE_OPTIONS", "${@DEFINITIONS}").finally(libxml2_flags)
@@ -82,14 +82,15 @@ pub const ROWS: &[Row] = &[
         .target_for("LTTng::UST", "_lttng_library", "${@INCLUDE_DIRS}").in_language("C").links("${CMAKE_DL_LIBS}")),
     ("ODBC", |p| p.program_as("@CONFIG", "odbc_config iodbc-config").header("sql.h").under("odbc iodbc")
         .library("odbc iodbc unixodbc").under("odbc").target("ODBC::ODBC").in_language("C")),
-    ("OpenSSL", |p| p.roots("OPENSSL_ROOT_DIR").static_if("OPENSSL_USE_STATIC_LIBS").pkg_config("openssl")
+    ("OpenSSL", |p| p.leading_roots("OPENSSL_ROOT_DIR").static_if("OPENSSL_USE_STATIC_LIBS").pkg_config("openssl")
         .header("openssl/ssl.h").library_as("@SSL_LIBRARY", "ssl").under("lib64").library_as("@CRYPTO_LIBRARY", "crypto")
         .under("lib64").run(openssl_libraries).requires("@CRYPTO_LIBRARY @INCLUDE_DIR").with_components()
         .version(Pattern("${@INCLUDE_DIR}/openssl/opensslv.h", "OPENSSL_VERSION_TEXT[ \t]+\"OpenSSL ([0-9.]+[a-z]*)"))
         .version_also("@VERSION").version_parts("@VERSION_MAJOR @VERSION_MINOR @VERSION_FIX")
         .target_for("OpenSSL::Crypto", "@CRYPTO_LIBRARY", "${@INCLUDE_DIR}").in_language("C").links("${_openssl_links}")
         .target_for("OpenSSL::SSL", "@SSL_LIBRARY", "${@INCLUDE_DIR}").in_language("C").links("OpenSSL::Crypto;${_openssl_links}")
-        .interface("OpenSSL::applink", "", "")),
+        .interface("OpenSSL::applink", "", "").with_ranges()
+        .fails_with("Could NOT find OpenSSL, try to set the path to OpenSSL root folder in the system variable OPENSSL_ROOT_DIR")),
     ("PhysFS", |p| p.not_advanced().roots("PHYSFSDIR").header("physfs.h").under("physfs").library("physfs")),
     ("PostgreSQL", |p| p.spelled_as_named().roots("PostgreSQL_ROOT").header("libpq-fe.h").under("pgsql postgresql")
         .run(postgresql_server).builds("pq", "pqd").version(Macros("${@INCLUDE_DIR}/pg_config.h", "PG_VERSION"))
@@ -105,7 +106,7 @@ pub const ROWS: &[Row] = &[
         .target("XalanC::XalanC").in_language("CXX").always_located().links("XercesC::XercesC")
         .result("@INCLUDE_DIRS", "${@INCLUDE_DIR};${XercesC_INCLUDE_DIRS}").result("@LIBRARIES", "${@LIBRARY};${XercesC_LIBRARIES}")),
     ("XercesC", |p| p.spelled_as_named().header("xercesc/util/PlatformUtils.hpp")
-        .builds("xerces-c xerces-c_3 xerces-c-3.2", "xerces-cd xerces-c_3D")
+        .builds("xerces-c xerces-c_3", "xerces-cd xerces-c_3D")
         .version(Macros("${@INCLUDE_DIR}/xercesc/util/XercesVersion.hpp", "XERCES_VERSION_MAJOR XERCES_VERSION_MINOR XERCES_VERSION_REVISION"))
         .target("XercesC::XercesC").in_language("CXX").always_located()),
     ("ZLIB", |p| p.roots("ZLIB_ROOT").static_if("ZLIB_USE_STATIC_LIBS").header("zlib.h")

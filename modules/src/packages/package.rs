@@ -13,6 +13,8 @@ pub type Hook = fn(&mut Context) -> Result;
 pub enum Step {
     /// Another package, found with these options.
     Dependency(Text),
+    /// Modules whose commands projects count on having afterwards.
+    Include(Text),
     /// Takes hints from a pkg-config module.
     PkgConfig(Text),
     /// Lets the configuration file of a package answer if there is one, and then runs the hook.
@@ -44,17 +46,22 @@ pub struct Target {
 pub struct Package {
     pub name: Text,
     pub prefix: Value,
-    /// What follows `PC_` in the names of pkg-config's results, where that is not the prefix.
+    /// What the names of pkg-config's results start with, where that is not `PC_<prefix>`.
     pub pkg_config_name: Option<Text>,
     pub steps: Vec<Step>,
     /// Where the user may say that the package is installed.
     pub roots: Text,
+    /// Whether those places come before `CMAKE_PREFIX_PATH`.
+    pub roots_lead: bool,
     /// The variable that asks for static libraries.
     pub static_switch: Option<Text>,
     pub version: Option<Version>,
     /// Further variables that hold the version, and those for its components.
     pub version_names: Text,
     pub version_parts: Text,
+    /// Otherwise only the lower end of a requested range counts.
+    pub knows_ranges: bool,
+    pub fail_message: Option<Text>,
     /// Steps that need the version, before the verdict.
     pub checks: Vec<Hook>,
     pub required: Text,
@@ -78,6 +85,22 @@ impl Package {
 
     pub fn roots(self, roots: Text) -> Package {
         Package { roots, ..self }
+    }
+
+    pub fn leading_roots(self, roots: Text) -> Package {
+        Package { roots, roots_lead: true, ..self }
+    }
+
+    pub fn with_ranges(self) -> Package {
+        Package { knows_ranges: true, ..self }
+    }
+
+    pub fn fails_with(self, message: Text) -> Package {
+        Package { fail_message: Some(message), ..self }
+    }
+
+    pub fn includes(self, modules: Text) -> Package {
+        self.step(Step::Include(modules))
     }
 
     pub fn static_if(self, variable: Text) -> Package {

@@ -12,7 +12,7 @@ pub const ROWS: &[Row] = &[
     ("Git", |p| p.program("git").version(Output("@EXECUTABLE", "--version", "^git version ([^\n]+)"))
         .version_also("@VERSION_STRING").executable("Git::Git", "@EXECUTABLE")),
     ("Gnuplot", |p| p.program("gnuplot pgnuplot").set("GNUPLOT", "${@EXECUTABLE}")
-        .version(Output("@EXECUTABLE", "--version", "^gnuplot ([0-9.]+)")).version_also("@VERSION_STRING")),
+        .version(Output("@EXECUTABLE", "--version", "^gnuplot ([0-9.]+( patchlevel [0-9]+)?)")).check(gnuplot_version)),
     ("Icotool", |p| p.program("icotool").version(Output("@EXECUTABLE", "--version", "^icotool \\([^)]*\\) ([0-9.]+)"))
         .version_also("@VERSION_STRING")),
     ("Java", |p| p.spelled_as_named().roots("JAVA_HOME").program_as("@JAVA_EXECUTABLE", "java")
@@ -30,6 +30,14 @@ pub const ROWS: &[Row] = &[
         .program_as("MV", "mv").program_as("RM", "rm").program_as("TAR", "tar gtar").requires("BASH CP GZIP MV RM TAR")),
     ("Wget", |p| p.program("wget").set("WGET", "${@EXECUTABLE}")),
 ];
+
+fn gnuplot_version(cx: &mut Context) -> Result {
+    if let Some(stated) = cx.non_empty("Gnuplot_VERSION") {
+        let version = Value::from(stated.replace(" patchlevel ", "."));
+        ["Gnuplot_VERSION", "GNUPLOT_VERSION_STRING"].iter().for_each(|name| cx.set(name, &version));
+    }
+    Ok(())
+}
 
 /// Only an update after an underscore, as in `1.8.0_292`, counts as a fourth component.
 fn java_version(cx: &mut Context) -> Result {

@@ -85,9 +85,7 @@ pub fn curl_components(cx: &mut Context) -> Result {
             .any(|kind| cx.value(cat!("CURL_SUPPORTED_", kind)).has_element(&component));
         cx.set(cat!("CURL_", component, "_FOUND"), text::boolean(supported));
     }
-    let is_static = cx.is_true("CURL_USE_STATIC_LIBS");
-    cx.set("_curl_definitions", if is_static { "CURL_STATICLIB" } else { "" });
-    cx.set("_curl_links", cx.value(if is_static { "PC_CURL_STATIC_LDFLAGS" } else { "PC_CURL_LINK_LIBRARIES" }));
+    cx.set("_curl_definitions", if cx.is_true("CURL_USE_STATIC_LIBS") { "CURL_STATICLIB" } else { "" });
     Ok(())
 }
 

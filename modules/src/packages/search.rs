@@ -32,7 +32,7 @@ impl Package {
     }
 
     fn pkg_config_prefix(&self) -> Value {
-        cat!("PC_", self.pkg_config_name.map_or(self.prefix.clone(), Value::from))
+        self.pkg_config_name.map_or_else(|| cat!("PC_", self.prefix), Value::from)
     }
 
     pub fn find(self, cx: &mut Context) -> Result {
@@ -60,10 +60,14 @@ impl Package {
         self.checks.iter().try_for_each(|check| check(cx))?;
         let required: Vec<Value> =
             self.words(cx, self.required).iter().map(|name| self.variable(name.keyword())).collect();
-        let version = self.version.as_ref().map(|_| words!["VERSION_VAR", version_variable, "HANDLE_VERSION_RANGE"]);
-        let components = self.has_components.then_some("HANDLE_COMPONENTS");
+        let version = self.version.as_ref().map(|_| words!["VERSION_VAR", version_variable]);
+        let options = words![
+            self.has_components.then_some("HANDLE_COMPONENTS"),
+            self.knows_ranges.then_some("HANDLE_VERSION_RANGE"),
+            self.fail_message.map(|message| ["FAIL_MESSAGE", message])
+        ];
         // Other modules include this one by its file name.
-        if conclude(cx, words![self.name, "REQUIRED_VARS", required, version, components, "NAME_MISMATCHED"])? {
+        if conclude(cx, words![self.name, "REQUIRED_VARS", required, version, options, "NAME_MISMATCHED"])? {
             self.results.iter().try_for_each(|step| self.perform(cx, step))?;
             self.targets.iter().try_for_each(|target| self.define(cx, target))?;
         }
@@ -89,6 +93,7 @@ impl Package {
                 let quiet = cx.is_true(cat!(self.name, "_FIND_QUIETLY")).then_some("QUIET");
                 call!(cx, "find_package", self.words(cx, arguments), quiet)?;
             }
+            Step::Include(modules) => modules.split(' ').try_for_each(|module| crate::include(cx, module))?,
             Step::PkgConfig(module) => {
                 call!(cx, "find_package", "PkgConfig", "QUIET", "OPTIONAL")?;
                 if cx.is_true("PKG_CONFIG_FOUND") {
@@ -128,8 +133,11 @@ impl Package {
             names.iter_mut().for_each(|name| *name = cat!("lib", *name, ".a"));
         }
         let order = (item.command == "find_library").then_some("NAMES_PER_DIR");
-        let places = words!["HINTS", roots, from_pkg_config, "PATH_SUFFIXES", self.words(cx, item.suffixes)];
-        search(cx, item.command, &variable, words!["NAMES", names, order, places])?;
+        let options = words!["NAMES", names, order, "PATH_SUFFIXES", self.words(cx, item.suffixes), "HINTS", roots];
+        if self.roots_lead && !roots.is_empty() {
+            search(cx, item.command, &variable, words![options, "NO_DEFAULT_PATH"])?;
+        }
+        search(cx, item.command, &variable, words![options, from_pkg_config])?;
         if let Some(entry) = cx.model.cache_entry_mut(variable).filter(|_| !self.advanced) {
             entry.properties.remove("ADVANCED");
         }

@@ -21,8 +21,8 @@ facts = {
     "prefix": getattr(sys, "base_prefix", sys.prefix),
     "libdir": config("LIBDIR"),
     "libpl": config("LIBPL"),
-    "libs": "%s %s" % (config("LIBS") or "", config("SYSLIBS") or ""),
-    "linkforshared": config("LINKFORSHARED"),
+    "libs": config("LIBS"),
+    "syslibs": config("SYSLIBS"),
 }
 for name in facts:
     print("%s=%s" % (name, facts[name] or ""))

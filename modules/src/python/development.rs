@@ -4,8 +4,8 @@ use interpreter::prelude::*;
 use model::shell;
 
 use super::interpreter::Interpreter;
-use super::{DEVELOPMENT, Request, series};
-use crate::support::{call, capture, import, look_up, words};
+use super::{DEVELOPMENT, Request, has_free_threaded_stable_abi, series};
+use crate::support::{call, capture, import, look_up, output_of, words};
 
 pub fn find(cx: &mut Context, request: &Request, python: Option<&Interpreter>) -> Result {
     let releases = match python {
@@ -27,10 +27,10 @@ pub fn find(cx: &mut Context, request: &Request, python: Option<&Interpreter>) -
     };
     cx.set(request.variable("INCLUDE_DIRS"), &headers);
     if !request.wants("Interpreter") {
+        describe_abi(cx, request, python, &headers)?;
         request.set_version(cx, &version);
-        for (python, fact) in python.iter().flat_map(|python| [(python, "SOABI"), (python, "FREE_THREADED")]) {
-            cx.set(request.variable(fact), python.fact(fact));
-        }
+    } else if python.is_some_and(|python| series(&python.fact("VERSION")) != series(&version)) {
+        return Ok(());
     }
     let include = ("INTERFACE_INCLUDE_DIRECTORIES", headers);
     for component in DEVELOPMENT[..2].iter().filter(|component| request.wants(component)) {
@@ -49,6 +49,26 @@ pub fn find(cx: &mut Context, request: &Request, python: Option<&Interpreter>) -
         }
     }
     define_add_library(cx, request)
+}
+
+/// Where no interpreter can be asked, as in a cross build, the `-config` script beside the headers tells.
+fn describe_abi(cx: &mut Context, request: &Request, python: Option<&Interpreter>, headers: &Value) -> Result {
+    let (abi, free_threaded) = match python {
+        Some(python) => (python.fact("SOABI"), python.fact("FREE_THREADED")),
+        None => {
+            let (script, system) = (cat!(path::name(headers), "-config"), cx.value("CMAKE_LIBRARY_ARCHITECTURE"));
+            let place = words!["PATHS", cat!(headers, "/../../bin"), "NO_DEFAULT_PATH", "NO_CMAKE_FIND_ROOT_PATH"];
+            let script = look_up(cx, "find_program", words!["NAMES", cat!(system, "-", script), script, place])?;
+            let suffix = script.and_then(|script| output_of(cx, words![script, "--extension-suffix"]));
+            // The script of the building machine would name the wrong system.
+            let suffix = suffix.filter(|suffix| suffix.contains_str(&system)).unwrap_or_default();
+            let abi = Value::new(suffix.split_str(".").nth(1).unwrap_or_default());
+            (abi, if headers.ends_with(b"t") { "ON" } else { "OFF" }.into())
+        }
+    };
+    cx.set(request.variable("SOABI"), abi);
+    cx.set(request.variable("FREE_THREADED"), free_threaded);
+    Ok(())
 }
 
 /// The version that `patchlevel.h` states.
@@ -89,26 +109,22 @@ fn announce_library(
     include: (&str, Value),
 ) -> Result {
     let is_static = library.ends_with(b".a");
-    let flags = |fact: &str| {
-        list::join(python.filter(|_| is_static).into_iter().flat_map(|python| shell::split(&python.fact(fact))))
-    };
+    let facts = if request.wants("Interpreter") { &["libs"][..] } else { &["libs", "syslibs"] };
+    let flags = python.filter(|_| is_static).into_iter().flat_map(|python| facts.iter().map(|fact| python.fact(fact)));
+    let needs = list::join(flags.flat_map(|flags| shell::split(&flags)).filter(|flag| flag.starts_with(b"-l")));
     for (name, value) in
         [("LIBRARIES", &library[..]), ("LIBRARY_RELEASE", &library), ("LIBRARY_DIRS", path::parent(&library))]
     {
         cx.set(request.variable(name), value);
     }
     cx.set(request.variable("RUNTIME_LIBRARY_DIRS"), if is_static { &[][..] } else { path::parent(&library) });
-    if is_static {
-        cx.set(request.variable("LINK_OPTIONS"), flags("linkforshared"));
-    }
     request.set_found(cx, "Development.Embed", true);
     request.set_found(cx, "Development", request.wants("Development"));
     let properties = [
         include,
         ("IMPORTED_LOCATION", library.clone()),
         ("IMPORTED_LINK_INTERFACE_LANGUAGES", "C".into()),
-        ("INTERFACE_LINK_LIBRARIES", flags("libs")),
-        ("INTERFACE_LINK_OPTIONS", flags("linkforshared")),
+        ("INTERFACE_LINK_LIBRARIES", needs),
     ];
     import(cx, cat!(request.prefix, "::Python"), if is_static { "STATIC" } else { "SHARED" }, &properties).map(drop)
 }
@@ -165,21 +181,12 @@ impl Command for AddLibrary {
         }
         call!(cx, "set_property", "TARGET", self.name, "PROPERTY", "PREFIX", "")?;
         if let Some(version) = &self.use_sabi {
-            let minor = match version.strip_prefix(b"3") {
-                Some([]) => Some(2),
-                Some([b'.', minor @ ..]) => text::integer(minor).filter(|minor| *minor >= 2),
-                _ => None,
-            };
-            let minor = minor.ok_or_else(|| {
-                Error::message(cat!(prefix, "_ADD_LIBRARY: ", version, ": invalid version for 'USE_SABI'."))
-            })?;
-            call!(
-                cx,
-                "target_compile_definitions",
-                self.name,
-                "PRIVATE",
-                format!("Py_LIMITED_API=0x03{minor:02x}0000")
-            )?;
+            let invalid =
+                || Error::message(cat!(prefix, "_ADD_LIBRARY: ", version, ": invalid version for 'USE_SABI'."));
+            let minor = version.strip_prefix(b"3.").and_then(text::integer).filter(|minor| *minor >= 2);
+            let level = minor.map(|minor| format!("0x03{minor:02x}0000")).or((version == "3").then(|| "3".into()));
+            let name = if has_free_threaded_stable_abi(cx, prefix) { "Py_TARGET_ABI3T" } else { "Py_LIMITED_API" };
+            call!(cx, "target_compile_definitions", self.name, "PRIVATE", cat!(name, "=", level.ok_or_else(invalid)?))?;
         }
         match cx.non_empty(cat!(prefix, if self.use_sabi.is_some() { "_SOSABI" } else { "_SOABI" })) {
             Some(abi) if self.with_soabi => {

@@ -40,15 +40,18 @@ impl Interpreter {
 /// The interpreter that suits the request, or else why the last candidate does not.
 pub fn choose(cx: &mut Context, request: &Request) -> Result<std::result::Result<Interpreter, Value>> {
     if let Some(given) = request.artifact(cx, "EXECUTABLE") {
-        return Ok(examine(cx, request, &given));
+        // Its version is judged with the verdict, so that the user reads which one it has.
+        return Ok(examine(cx, request, &given, Request::accepts_major));
     }
     let entry = cat!("_", request.prefix, "_EXECUTABLE");
-    if let Some(Ok(earlier)) = cx.cached(&entry).cloned().map(|program| examine(cx, request, &program)) {
+    if let Some(Ok(earlier)) =
+        cx.cached(&entry).cloned().map(|program| examine(cx, request, &program, Request::accepts))
+    {
         return Ok(Ok(earlier));
     }
     let mut outcome = Err(Value::EMPTY);
     for program in candidates(cx, request)? {
-        outcome = examine(cx, request, &program);
+        outcome = examine(cx, request, &program, Request::accepts);
         if outcome.is_ok() {
             cx.force_cache(entry, program, CacheType::Internal, "The Python interpreter");
             break;
@@ -57,14 +60,19 @@ pub fn choose(cx: &mut Context, request: &Request) -> Result<std::result::Result
     Ok(outcome)
 }
 
-fn examine(cx: &mut Context, request: &Request, program: &Value) -> std::result::Result<Interpreter, Value> {
+fn examine(
+    cx: &mut Context,
+    request: &Request,
+    program: &Value,
+    accepts: fn(&Request, &Context, &Value) -> bool,
+) -> std::result::Result<Interpreter, Value> {
     let objection = |problem: &str| cat!("Interpreter: ", problem, " the interpreter \"", program, "\"");
     let interpreter = Interpreter::describe_through(cx, request.launch(cx, program), program)
         .ok_or_else(|| objection("Cannot run"))?;
     let pointer = cx
         .non_empty("CMAKE_SIZEOF_VOID_P")
         .filter(|_| request.wants_development() && !cx.is_on("CMAKE_CROSSCOMPILING"));
-    if !request.accepts(cx, &interpreter.fact("VERSION")) {
+    if !accepts(request, cx, &interpreter.fact("VERSION")) {
         Err(objection("Wrong version for"))
     } else if !request.accepts_abi(cx, &interpreter.fact("abi")) {
         Err(objection("Wrong ABI for"))

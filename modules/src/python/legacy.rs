@@ -53,7 +53,7 @@ pub fn find_interpreter(cx: &mut Context) -> Result {
 }
 
 pub fn find_libraries(cx: &mut Context) -> Result {
-    crate::include(cx, "Internal/PythonModules")?;
+    ["Internal/PythonModules", "SelectLibraryConfigurations"].iter().try_for_each(|name| crate::include(cx, name))?;
     let beside_interpreter =
         found(cx, "PYTHON_EXECUTABLE").map(|program| Value::new(path::parent(path::parent(&program))));
     if let Some(given) = found(cx, "PYTHON_INCLUDE_PATH").filter(|_| cx.get("PYTHON_INCLUDE_DIR").is_none()) {
@@ -94,6 +94,8 @@ pub fn find_libraries(cx: &mut Context) -> Result {
         ("LIBRARY_RELEASE", &library),
     ];
     results.into_iter().for_each(|(name, value)| cx.set(cat!("PYTHON_", name), value));
+    let debug = found(cx, "PYTHON_LIBRARY_DEBUG").unwrap_or_default();
+    cx.set("PYTHON_LIBRARY_DEBUG", debug);
     cx.set("PYTHON_DEBUG_LIBRARIES", "");
     let required = ["PYTHON_LIBRARIES", "PYTHON_INCLUDE_DIRS"];
     conclude(cx, words!["PythonLibs", "REQUIRED_VARS", required, "VERSION_VAR", "PYTHONLIBS_VERSION_STRING"]).map(drop)

@@ -37,6 +37,10 @@ fn series(version: &[u8]) -> Value {
     list::join_with(numbers.take(2), ".")
 }
 
+fn has_free_threaded_stable_abi(cx: &Context, prefix: &Value) -> bool {
+    cx.is_true(cat!(prefix, "_FREE_THREADED")) && toolchain::at_least(&cx.value(cat!(prefix, "_VERSION")), "3.15")
+}
+
 impl Request {
     fn new(cx: &mut Context, package: &'static str, majors: &'static [u32]) -> Request {
         let mut components = cx.elements(cat!(package, "_FIND_COMPONENTS"));
@@ -104,11 +108,14 @@ impl Request {
     }
 
     fn accepts(&self, cx: &Context, version: &Value) -> bool {
+        self.accepts_major(cx, version) && judge_version(cx, self.package.as_bytes(), Some(version), true).0
+    }
+
+    fn accepts_major(&self, cx: &Context, version: &Value) -> bool {
         let wanted = cx.value(cat!(self.package, "_FIND_VERSION_MAJOR"));
         let is_range = cx.is_true(cat!(self.package, "_FIND_VERSION_RANGE"));
         let mut majors = self.majors.iter().filter(|&&major| is_range || wanted.is_empty() || wanted == cat!(major));
         majors.any(|major| version.starts_with(&cat!(major, ".")))
-            && judge_version(cx, self.package.as_bytes(), Some(version), true).0
     }
 
     /// The releases, such as `3.11`, that may hold a suitable version, newest first.
@@ -146,7 +153,8 @@ impl Request {
         for (part, number) in ["MAJOR", "MINOR", "PATCH"].iter().zip(version.split_str(".")) {
             cx.set(cat!(self.prefix, "_VERSION_", part), number);
         }
-        cx.set(self.variable("SOSABI"), cat!("abi", &version[..version.len().min(1)]));
+        let threading = if has_free_threaded_stable_abi(cx, &self.prefix) { "t" } else { "" };
+        cx.set(self.variable("SOSABI"), cat!("abi", &version[..version.len().min(1)], threading));
     }
 
     fn set_found(&self, cx: &mut Context, component: &str, found: bool) {
@@ -205,17 +213,17 @@ fn find(cx: &mut Context, package: &'static str, majors: &'static [u32]) -> Resu
 }
 
 fn announce_interpreter(cx: &mut Context, request: &Request, python: Option<&Interpreter>) -> Result {
-    let program =
-        python.map_or_else(|| cat!("_", request.prefix, "_EXECUTABLE-NOTFOUND"), |python| python.program.clone());
+    let program = python.map(|python| python.program.clone()).or_else(|| request.artifact(cx, "EXECUTABLE"));
+    let program = program.unwrap_or_else(|| cat!("_", request.prefix, "_EXECUTABLE-NOTFOUND"));
     cx.set(request.variable("EXECUTABLE"), &program);
     cx.set(request.variable("EXECUTABLE_DEBUG"), "");
     cx.set(request.variable("INTERPRETER"), &program);
     let Some(python) = python else { return Ok(()) };
     request.set_found(cx, "Interpreter", true);
-    request.set_version(cx, &python.fact("VERSION"));
     for fact in ["INTERPRETER_ID", "STDLIB", "STDARCH", "SITELIB", "SITEARCH", "SOABI", "FREE_THREADED"] {
         cx.set(request.variable(fact), python.fact(fact));
     }
+    request.set_version(cx, &python.fact("VERSION"));
     for name in ["::Interpreter", "::InterpreterMultiConfig"] {
         import(cx, cat!(request.prefix, name), "EXECUTABLE", &[("IMPORTED_LOCATION", program.clone())])?;
     }

@@ -221,8 +221,13 @@ impl FindItem {
         if !is_usable(cx, kind, &candidate) {
             return Ok(None);
         }
-        // A directory loses its trailing slash only in the cache.
-        let result = if kind == Kind::Path { path::join(directory, "") } else { path::normalize(&candidate) };
+        let result = match kind {
+            // A directory loses its trailing slash only in the cache.
+            Kind::Path => path::join(directory, ""),
+            // Behind a link, `..` does not undo the name before it.
+            Kind::File => path::tidy(&candidate),
+            Kind::Library | Kind::Program => path::normalize(&candidate),
+        };
         Ok(self.validates(cx, result.clone())?.then_some(result))
     }
 

@@ -5,7 +5,7 @@ include(FindPackageHandleStandardArgs)
 # Reports on the program in <package>_EXECUTABLE, with the version that it prints.
 macro(_grammar_report package)
   if(${package}_EXECUTABLE)
-    execute_process(COMMAND "${${package}_EXECUTABLE}" --version OUTPUT_VARIABLE _grammar_banner)
+    _rmake_ask_program(_grammar_banner "${${package}_EXECUTABLE}" --version)
     string(REGEX MATCH "[0-9]+\\.[0-9.]*[0-9]" ${package}_VERSION "${_grammar_banner}")
   endif()
   find_package_handle_standard_args(${package} REQUIRED_VARS ${package}_EXECUTABLE VERSION_VAR ${package}_VERSION)

@@ -1,5 +1,7 @@
 # Finds a facility that the C library may hold itself, for FindIconv and FindIntl.
 
+include(CMakePushCheckState)
+include(CheckCSourceCompiles)
 include(CheckSourceCompiles)
 include(FindPackageHandleStandardArgs)
 include(Internal/Import)
