@@ -154,7 +154,7 @@ impl<'a> Unit<'a> {
         let mut seen: FxHashSet<_> = self.interface_items(scope).iter().filter_map(|item| item.target).collect();
         let is_private =
             |item: &&Item| item.target.is_some_and(|id| self.other(id).kind == TargetKind::Shared && seen.insert(id));
-        self.own_items(Use::Link).iter().filter(is_private).cloned().collect()
+        self.own_items_in(self.link_scope()).iter().filter(is_private).cloned().collect()
     }
 
     /// Applies the `INTERFACE_LINK_LIBRARIES_DIRECT` properties of everything that `items` lead to.

@@ -2,7 +2,6 @@
 
 use model::{OrderedSet, TargetKind, Value, cat, list, path, text};
 
-use super::Use;
 use crate::graph::Line;
 use crate::unit::Unit;
 
@@ -76,7 +75,8 @@ impl<'a> Unit<'a> {
             return self.install_rpath();
         }
         let own = self.evaluated("BUILD_RPATH");
-        let has_reason = self.properties.get("BUILD_RPATH").is_some() || !self.own_items(Use::Link).is_empty();
+        let has_reason =
+            self.properties.get("BUILD_RPATH").is_some() || !self.own_items_in(self.link_scope()).is_empty();
         let is_wanted = has_reason && !self.is_on("SKIP_BUILD_RPATH");
         let (token, here) = (self.variable("CMAKE_SHARED_LIBRARY_RPATH_ORIGIN_TOKEN"), &self.artifact().directory);
         let place = |directory: &Value| match path::within(directory, self.generator.top()) {

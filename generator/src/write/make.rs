@@ -36,6 +36,8 @@ fn header_with(generator: &Generator, logs: &[u8]) -> Vec<u8> {
     for name in ["CMAKE_COMMAND", "CMAKE_SOURCE_DIR", "CMAKE_BINARY_DIR"] {
         put!(out, name, " = ", escaped_command(&shell::word(generator.top_variable(name))).replace("#", "\\#"), "\n");
     }
+    // Without these, make would look for each file in the archives of RCS and SCCS.
+    put!(out, "%:: %,v\n%:: RCS/%\n%:: RCS/%,v\n%:: s.%\n%:: SCCS/s.%\n");
     put!(out, "%/fast: % ;\n");
     // A header that is gone, or a byproduct that nobody declared, is for the command that reads it to miss.
     put!(out, ".DEFAULT:\n\t$(if $(filter $@,$(MAKECMDGOALS)),$(error No rule to make target '$@'))\n\n");
