@@ -140,7 +140,7 @@ impl Unit<'_> {
 
     /// The agreed value of a property, if it is one to agree on.
     pub fn compatible_property(&self, name: &Value) -> Option<Value> {
-        if name == POSITION_INDEPENDENT && self.kind.compiles() && !self.imported {
+        if name == POSITION_INDEPENDENT && self.kind.has_artifact() && !self.imported {
             return self
                 .properties
                 .get(name)

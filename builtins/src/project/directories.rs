@@ -150,13 +150,14 @@ pub fn complete_targets(cx: &mut Context) {
     let model = &mut cx.model;
     for id in model.target_ids() {
         let directory = model[id].directory;
-        if model[id].imported || model[id].kind == TargetKind::Utility {
+        if model[id].imported {
             continue;
         }
         let exports_own_directories =
             model.variable(directory, "CMAKE_INCLUDE_CURRENT_DIR_IN_INTERFACE").is_some_and(|value| text::is_on(value));
         let (target, directory) = (&mut model.targets[id.index()], &model.directories[directory.index()]);
         if exports_own_directories
+            && target.kind != TargetKind::Utility
             && (target.kind != TargetKind::Executable || target.properties.is_on("ENABLE_EXPORTS"))
         {
             let entry = cat!("$<BUILD_INTERFACE:", directory.binary_dir, ";", directory.source_dir, ">");

@@ -112,7 +112,7 @@ fn versions(given: &[Value], holds: fn(Ordering) -> bool) -> Outcome {
 
 /// An integer as C writes it, or in binary after `0b`.
 fn integer(text: &Value) -> Outcome<i64> {
-    let lower = text.keyword().to_ascii_lowercase();
+    let lower = text.keyword().trim_start().to_ascii_lowercase();
     let digits = lower.strip_prefix(['+', '-']).unwrap_or(&lower);
     let prefixed = [("0x", 16), ("0b", 2), ("0", 8)]
         .into_iter()
