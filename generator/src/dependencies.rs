@@ -35,7 +35,7 @@ impl<'a> Unit<'a> {
     }
 
     /// The targets whose objects are among the libraries of this one, or of those that it links.
-    fn owners_of_linked_objects(&self) -> Vec<TargetId> {
+    pub fn owners_of_linked_objects(&self) -> Vec<TargetId> {
         if !self.generator.has_linked_objects {
             return Vec::new();
         }

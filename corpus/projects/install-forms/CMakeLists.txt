@@ -33,3 +33,7 @@ source_group(FILES part.c)
 add_library(linked SHARED part.c)
 set_target_properties(linked PROPERTIES SOVERSION 1 PUBLIC_HEADER part.h)
 install(TARGETS linked LIBRARY DESTINATION link-only NAMELINK_ONLY PUBLIC_HEADER DESTINATION link-only)
+
+add_library(nested MODULE part.c)
+set_target_properties(nested PROPERTIES PREFIX "" OUTPUT_NAME package/nested)
+file(GENERATE OUTPUT nested.txt CONTENT "$<TARGET_FILE_DIR:nested> $<TARGET_FILE_NAME:nested>")

@@ -124,7 +124,7 @@ impl Unit<'_> {
         };
         let words = shell::split(&libraries.line.fill(&Step::default()));
         line.words(words.into_iter().filter(holds_device_code).collect::<OrderedSet<_>>());
-        line.build_text(self.variable("CMAKE_CUDA_STANDARD_LIBRARIES"));
+        line.build_text(self.setting("CMAKE_{}_STANDARD_LIBRARIES", self.link_language()));
         line
     }
 

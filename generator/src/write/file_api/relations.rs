@@ -7,11 +7,22 @@ use super::codemodel::id;
 use super::target::Describer;
 use super::{some, string};
 use crate::dependencies::Order;
+use crate::expression::Scope;
 use crate::link::{Item, Use};
 
 type References = OrderedMap<TargetId, Backtrace>;
 
-impl Describer<'_> {
+impl<'a> Describer<'a> {
+    /// The link language has a say only in what is linked.
+    pub fn scope_of_links(&self, purpose: Use) -> Scope<'a> {
+        let unit = self.unit;
+        if purpose == Use::Link && unit.kind.compiles() && !unit.imported {
+            unit.link_scope()
+        } else {
+            unit.library_scope(purpose)
+        }
+    }
+
     fn references(&mut self, targets: &References) -> Json {
         let unit = self.unit;
         some(
@@ -48,20 +59,24 @@ impl Describer<'_> {
             (Use::Link, "linkLibraries", "interfaceLinkLibraries"),
             (Use::Compile, "compileDependencies", "interfaceCompileDependencies"),
         ] {
-            target[own] = self.items(&unit.own_items(purpose), purpose);
+            target[own] = self.items(&unit.own_items_in(self.scope_of_links(purpose)), purpose);
             if is_linkable {
                 target[offered] = self.items(&unit.interface_items(unit.library_scope(purpose)), purpose);
             }
         }
         let mut ordered: References = self.named_by(unit.id).collect();
         if let Some(order) = order.filter(|_| unit.is_in_build()) {
-            let linked: OrderedSet<_> = unit.own_items(Use::Compile).iter().filter_map(|item| item.target).collect();
+            let linked: OrderedSet<_> = unit.own_items(Use::Link).iter().filter_map(|item| item.target).collect();
             let objects = unit.sources().object_libraries.iter().copied().filter(|id| !linked.contains(id));
             target["objectDependencies"] =
                 self.references(&objects.clone().map(|id| (id, unit.origin.clone())).collect());
             let owner = Some(unit.header_owner().id).filter(|&owner| owner != unit.id);
             let reached: OrderedSet<_> = unit.closure(Use::Compile).iter().collect();
-            let implied = objects.filter(|id| !reached.contains(id)).chain(owner).map(|id| (id, Backtrace::NONE));
+            let implied = objects
+                .chain(unit.owners_of_linked_objects())
+                .filter(|id| !reached.contains(id))
+                .chain(owner)
+                .map(|id| (id, Backtrace::NONE));
             for (id, origin) in unit.tracing().targets.clone().into_iter().chain(implied) {
                 ordered.entry(id).or_insert(origin);
             }

@@ -73,7 +73,7 @@ impl Describer<'_> {
                     .map(|base| (path::absolute(&entry.value, base), entry.origin.clone()))
             })
             .collect();
-        for item in unit.own_items(Use::Compile).iter().rev() {
+        for item in unit.own_items(Use::Link).iter().rev() {
             let library = item.target.map(|id| unit.other(id)).filter(|other| other.kind == TargetKind::Object);
             for object in library.iter().flat_map(|library| library.offered_objects()) {
                 origins.entry(object).or_insert(item.origin.clone());

@@ -130,8 +130,8 @@ impl<'a> Describer<'a> {
 
     /// Each target that this one reaches, with the first of its own links that leads there.
     pub fn linked_through(&self, purpose: Use) -> OrderedMap<TargetId, Backtrace> {
-        let (unit, scope, mut reached) = (self.unit, self.unit.library_scope(purpose), OrderedMap::default());
-        for item in unit.own_items(purpose).iter() {
+        let (unit, scope, mut reached) = (self.unit, self.scope_of_links(purpose), OrderedMap::default());
+        for item in unit.own_items_in(scope).iter() {
             let mut waiting: Vec<_> = item.target.into_iter().collect();
             while let Some(id) = waiting.pop() {
                 if !reached.contains_key(&id) {
