@@ -19,7 +19,7 @@ impl<'a> Unit<'a> {
     fn named_dependencies(&self) -> impl Iterator<Item = TargetId> {
         let find = |Traced { value, origin }: &Traced| {
             let found = self.generator.model.find_target(self.directory, value);
-            if found.is_none() && !value.is_empty() {
+            if found.is_none() && !value.is_empty() && self.standing_step(value).is_none() {
                 self.generator.error(
                     origin,
                     format!("The dependency target \"{value}\" of target \"{}\" does not exist.", self.name),

@@ -35,11 +35,16 @@ impl Unit<'_> {
         self.generator.qualified(self.generator.local(cat!("cmake_object_order_depends_target_", self.name)), "_")
     }
 
+    fn standing_waits(&self) -> impl Iterator<Item = Value> {
+        self.target.dependencies.iter().filter_map(|name| self.standing_step(&name.value))
+    }
+
     pub fn steps(&self, order: &Order) -> Vec<Step> {
         let (generator, mut steps) = (self.generator, Vec::new());
         let nearest = order.nearest(self);
         let needed = || nearest.iter();
         let mut waits: Vec<_> = needed().map(|unit| unit.final_output()).collect();
+        waits.extend(self.standing_waits());
         let made = |&rule: &RuleId| [generator.rule_outputs(rule), generator.rule_byproducts(rule)].concat();
         let generated = self.tracing().rules.iter().flat_map(made).map(|file| generator.short(&file));
         if !self.kind.compiles() {
@@ -52,6 +57,7 @@ impl Unit<'_> {
         let mut ready: Vec<_> = needed()
             .map(|unit| if unit.is_library() { unit.ready_name() } else { unit.final_output() })
             .chain(generated)
+            .chain(self.standing_waits())
             .collect();
         // With nothing to wait for, Ninja would take the name for a missing file.
         ready.extend(ready.is_empty().then(|| ".".into()));
@@ -90,7 +96,7 @@ impl Unit<'_> {
         if let Some(tools) = command.and_then(|command| generator.stand_in(self.directory, command)) {
             inputs.push(generator.short(&tools.qualified(base, "-")));
         } else if let Some(command) = command {
-            let waits = order.frontier(self).iter().map(Unit::final_output).collect();
+            let waits = order.frontier(self).iter().map(Unit::final_output).chain(self.standing_waits()).collect();
             let step = generator.command_step(self.directory, command, vec![private.clone()], waits);
             inputs.splice(..0, step.outputs.clone());
             steps.extend(generator.stand_in_steps(&step));

@@ -24,6 +24,19 @@ fn always(name: Value, description: &str, command: Line) -> Step {
     Step { outputs: vec![name], recipe: Some(Arc::new(recipe)), ..Step::default() }
 }
 
+impl Unit<'_> {
+    /// The step such as `install` that a name given to `add_dependencies()` means, if there is one.
+    pub fn standing_step(&self, name: &Value) -> Option<Value> {
+        let generator = self.generator;
+        generator.model.find_target(self.directory, name).is_none().then_some(())?;
+        let actions = generator.actions(self.directory).into_iter().chain(generator.upkeep_actions());
+        actions
+            .map(|(known, ..)| known)
+            .find(|known| name == known)
+            .map(|name| generator.in_directory(self.directory, name))
+    }
+}
+
 impl<'a> Generator<'a> {
     fn in_directory(&self, directory: DirectoryId, name: &str) -> Value {
         self.qualified(self.short(&path::join(&self.model[directory].binary_dir, name)), ":")
@@ -81,12 +94,7 @@ impl<'a> Generator<'a> {
     pub fn upkeep_steps(&self, manifests: Vec<Value>, read: Vec<Value>, made: &mut FxHashSet<Value>) -> Vec<Step> {
         let mut steps = Vec::new();
         for directory in self.model.directory_ids() {
-            let no_dialog = "No interactive CMake dialog available.";
-            let actions = vec![
-                ("edit_cache", no_dialog, self.tool().text("-E echo").word(no_dialog).clone(), false),
-                ("rebuild_cache", "Running CMake to regenerate build system...", self.regenerate_command(), false),
-            ];
-            self.add_commands(directory, actions, made, &mut steps);
+            self.add_commands(directory, self.upkeep_actions(), made, &mut steps);
         }
         let help = if self.build_tool == BuildTool::Make {
             let targets = self.units().filter(Unit::is_in_build).map(|unit| unit.name.clone());
@@ -97,6 +105,14 @@ impl<'a> Generator<'a> {
         steps.push(always(self.local("help"), "All primary targets available:", help));
         self.add_regeneration(manifests, read, made, &mut steps);
         steps
+    }
+
+    fn upkeep_actions(&self) -> Vec<Action> {
+        let no_dialog = "No interactive CMake dialog available.";
+        vec![
+            ("edit_cache", no_dialog, self.tool().text("-E echo").word(no_dialog).clone(), false),
+            ("rebuild_cache", "Running CMake to regenerate build system...", self.regenerate_command(), false),
+        ]
     }
 
     pub fn build_program(&self) -> Line {

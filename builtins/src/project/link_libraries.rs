@@ -49,7 +49,12 @@ impl Command for TargetLinkLibraries {
             };
             if !items.is_empty() {
                 check_form(cx, id, keyword)?;
-                items.iter().try_for_each(|item| link(cx, id, visibility, item))?;
+                for item in &items {
+                    if visibility.for_self() {
+                        check_linkable(cx, &item.1)?;
+                    }
+                    link(cx, id, visibility, item)?;
+                }
             }
         }
         Ok(())
@@ -160,7 +165,6 @@ fn link(cx: &mut Context, id: TargetId, visibility: Visibility, item @ (specifie
     let mut entry = entry_for(cx, library);
     let origin = cx.backtrace();
     if visibility.for_self() {
-        check_linkable(cx, library)?;
         record_dependency(cx, id, item);
         let is_built = || cx.model.find_target(cx.directory_id, library).is_some_and(|other| !cx.model[other].imported);
         let marked =

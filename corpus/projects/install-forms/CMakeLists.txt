@@ -37,3 +37,6 @@ install(TARGETS linked LIBRARY DESTINATION link-only NAMELINK_ONLY PUBLIC_HEADER
 add_library(nested MODULE part.c)
 set_target_properties(nested PROPERTIES PREFIX "" OUTPUT_NAME package/nested)
 file(GENERATE OUTPUT nested.txt CONTENT "$<TARGET_FILE_DIR:nested> $<TARGET_FILE_NAME:nested>")
+
+add_custom_target(once_installed COMMAND tool)
+add_dependencies(once_installed install)

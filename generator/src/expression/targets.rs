@@ -44,7 +44,15 @@ fn existing<'a>(scope: &Scope<'a>, expression: &str, name: &Value) -> Outcome<Op
     if !is_target_name(name) {
         return Err(cat!("$<", expression, form, "> expression requires a non-empty valid target name."));
     }
-    Ok(scope.find_target(name))
+    let model = scope.generator.model;
+    if expression == "TARGET_GENEX_EVAL" || matches!(scope.purpose, Purpose::Libraries(_)) {
+        return Ok(scope.find_target(name));
+    }
+    // The user of an interface asks in its own directory, which may not see an imported target.
+    if !model.target_names.contains_key(name) {
+        scope.mark_varying();
+    }
+    Ok(model.find_target(scope.directory, name).map(|id| scope.generator.unit(id)))
 }
 
 fn named<'a>(scope: &Scope<'a>, name: &Value) -> Outcome<Unit<'a>> {

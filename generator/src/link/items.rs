@@ -116,7 +116,7 @@ impl<'a> Unit<'a> {
             return items.clone();
         }
         let (mut items, is_fixed) = self.read_items("INTERFACE_LINK_LIBRARIES", scope);
-        if self.properties.get("INTERFACE_LINK_LIBRARIES").is_none() {
+        if self.properties.get("INTERFACE_LINK_LIBRARIES").is_none() && self.kind != TargetKind::Interface {
             items = self.imported_items("IMPORTED_LINK_INTERFACE_LIBRARIES");
         }
         let items: Arc<[Item]> = items.into();
