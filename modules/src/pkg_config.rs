@@ -36,6 +36,7 @@ pub fn find(cx: &mut Context) -> Result {
             cx.set("PkgConfig_VERSION", &version);
             cx.set("PKG_CONFIG_VERSION_STRING", version);
         } else {
+            let program = list::join_with(program.elements(), " ");
             reason = cat!("The command\n      \"", program, "\" --version\n    failed with output that is no version");
             cx.remove_cache("PKG_CONFIG_EXECUTABLE");
             cx.set("PKG_CONFIG_EXECUTABLE", "");
@@ -49,8 +50,9 @@ pub fn find(cx: &mut Context) -> Result {
     Ok(())
 }
 
+/// Projects append options such as `--static` to the program's own variable.
 fn command(cx: &Context) -> Vec<Value> {
-    words![cx.value("PKG_CONFIG_EXECUTABLE"), cx.elements("PKG_CONFIG_ARGN")]
+    words![cx.elements("PKG_CONFIG_EXECUTABLE"), cx.elements("PKG_CONFIG_ARGN")]
 }
 
 /// pkg-config, with the prefixes that CMake searches on its path.
@@ -64,7 +66,9 @@ impl Tool {
         let mut prefixes = Vec::new();
         let names = ["CMAKE_PREFIX_PATH", "CMAKE_FRAMEWORK_PATH", "CMAKE_APPBUNDLE_PATH"];
         let split = |name: &str| cx.env(name).into_iter().flat_map(|value| value.split_str(":")).map(path::tidy);
-        if cx.get("PKG_CONFIG_USE_CMAKE_PREFIX_PATH").is_none_or(|value| !text::is_off(value)) {
+        let is_old = |version: Value| !toolchain::at_least(&version, "3.1");
+        let by_default = !cx.non_empty("CMAKE_MINIMUM_REQUIRED_VERSION").is_some_and(is_old);
+        if cx.get("PKG_CONFIG_USE_CMAKE_PREFIX_PATH").map_or(by_default, |value| !text::is_off(value)) {
             prefixes.extend(names.iter().filter(|_| use_variables).flat_map(|name| cx.elements(name)));
             prefixes.extend(names.iter().filter(|_| use_environment).flat_map(|name| split(name)));
         }
@@ -250,14 +254,14 @@ impl Modules {
         }
         for stem in [self.variable(""), self.variable("STATIC_")] {
             let [link, compile] = [(); 2].map(|()| answers.next().unwrap_or_default());
-            let ([libraries, library_dirs], other_link) = sort_flags(&link, [&["-l"], &["-L"]]);
-            let ([include_dirs], other_compile) = sort_flags(&compile, [&["-I", "-isystem"]]);
+            let ([libraries, library_dirs], other_link) = sort_flags(&link, ["-l", "-L"]);
+            let (include_dirs, other_compile) = sort_flags(&compile, ["-I", "-isystem"]);
             let results = [
                 ("LIBRARIES", libraries),
                 ("LIBRARY_DIRS", library_dirs),
                 ("LDFLAGS", link),
                 ("LDFLAGS_OTHER", other_link),
-                ("INCLUDE_DIRS", include_dirs),
+                ("INCLUDE_DIRS", include_dirs.concat()),
                 ("CFLAGS", compile),
                 ("CFLAGS_OTHER", other_compile),
             ];
@@ -298,12 +302,15 @@ impl Modules {
     }
 }
 
-/// The values of each group of options, attached or in the next word, and then the remaining flags.
-fn sort_flags<const N: usize>(flags: &[Value], groups: [&[&str]; N]) -> ([Vec<Value>; N], Vec<Value>) {
+/// The values of each option, attached or in the next word, and then the remaining flags.
+fn sort_flags<const N: usize>(flags: &[Value], options: [&str; N]) -> ([Vec<Value>; N], Vec<Value>) {
     let (mut sorted, mut others, mut flags) = ([(); N].map(|()| Vec::new()), Vec::new(), flags.iter());
     while let Some(flag) = flags.next() {
-        let value_in = |options: &[&str]| options.iter().find_map(|option| flag.strip_prefix(option.as_bytes()));
-        match groups.iter().enumerate().find_map(|(group, options)| Some((group, value_in(options)?))) {
+        match options
+            .iter()
+            .enumerate()
+            .find_map(|(group, option)| Some((group, flag.strip_prefix(option.as_bytes())?)))
+        {
             Some((group, [])) => sorted[group].extend(flags.next().cloned()),
             Some((group, value)) => sorted[group].push(value.into()),
             None => others.push(flag.clone()),

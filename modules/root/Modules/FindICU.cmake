@@ -26,7 +26,7 @@ endforeach()
 
 set(_icu_alias_dt data)
 set(_icu_alias_in i18n)
-set(ICU_LIBRARY "")
+# A later search adds its components to those of an earlier one.
 foreach(_icu_part IN LISTS ICU_FIND_COMPONENTS)
   string(TOUPPER ICU_${_icu_part} _icu)
   if(NOT ${_icu}_LIBRARY)

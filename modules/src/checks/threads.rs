@@ -41,11 +41,15 @@ pub fn find(cx: &mut Context) -> Result {
         cx.set("CMAKE_REQUIRED_QUIET", cx.value("Threads_FIND_QUIETLY"));
         search(cx, extension)
     })?;
-    cx.set("Threads_FOUND", text::boolean(library.is_some()));
-    if let Some(library) = library {
-        cx.set("CMAKE_THREAD_LIBS_INIT", library);
-        cx.set("CMAKE_USE_PTHREADS_INIT", "1");
+    let is_windows = cx.value("CMAKE_SYSTEM_NAME") == "Windows";
+    for (kind, is_present) in [("PTHREADS", library.is_some()), ("WIN32_THREADS", is_windows)] {
+        if is_present {
+            cx.set(cat!("CMAKE_USE_", kind, "_INIT"), "1");
+        }
     }
+    let library = library.or(is_windows.then_some(""));
+    cx.set("Threads_FOUND", text::boolean(library.is_some()));
+    library.into_iter().for_each(|library| cx.set("CMAKE_THREAD_LIBS_INIT", library));
     invoke!(cx, "include", "FindPackageHandleStandardArgs")?;
     invoke!(cx, "find_package_handle_standard_args", "Threads", "DEFAULT_MSG", "Threads_FOUND")?;
     if let Some(library) = library {

@@ -17,7 +17,7 @@ pub const ROWS: &[Row] = &[
         .header_as("@PSPELL_INCLUDE_DIR", "pspell/pspell.h").run(aspell_components).with_components()
         .requires("${_aspell_needs}").version(Output("@EXECUTABLE", "--version", "Aspell ([0-9.]+)"))
         .target("ASPELL::ASPELL").executable("ASPELL::Executable", "@EXECUTABLE")),
-    ("BZip2", |p| p.header("bzlib.h").builds("bz2 bzip2 libbz2 libbzip2", "bz2d bzip2d libbz2d libbzip2d")
+    ("BZip2", |p| p.library_may_be_given().header("bzlib.h").builds("bz2 bzip2 libbz2 libbzip2", "bz2d bzip2d libbz2d libbzip2d")
         .set("@LIBRARIES", "${@LIBRARY}").requires("@LIBRARIES @INCLUDE_DIR")
         .version(Pattern("${@INCLUDE_DIR}/bzlib.h", "bzip2/libbzip2 version ([0-9]+\\.[^ ]+) of"))
         .version_also("@VERSION @VERSION_STRING").includes("CMakePushCheckState").target("BZip2::BZip2").finally(bzip2_prefix)),
@@ -62,7 +62,8 @@ pub const ROWS: &[Row] = &[
         .version_also("@VERSION @VERSION_STRING").version_parts("@VERSION_MAJOR @VERSION_MINOR @VERSION_PATCH")
         .check(lzma_functions).requires("@LIBRARY @INCLUDE_DIR @HAS_AUTO_DECODER @HAS_EASY_ENCODER @HAS_LZMA_PRESET")
         .target("LibLZMA::LibLZMA").in_language("C")),
-    ("LibXml2", |p| p.pkg_config_as("PC_LIBXML").pkg_config("libxml-2.0").header("libxml/xpath.h").under("libxml2").library("xml2 libxml2 libxml2_a")
+    ("LibXml2", |p| p.pkg_config_as("PC_LIBXML").pkg_config("libxml-2.0").header("libxml/xpath.h").under("libxml2")
+        .library_may_be_given().library("xml2 libxml2 libxml2_a")
         .program_as("@XMLLINT_EXECUTABLE", "xmllint").set("XMLLINT_EXECUTABLE", "${@XMLLINT_EXECUTABLE}")
         .version(Macros("${@INCLUDE_DIR}/libxml/xmlversion.h", "LIBXML_DOTTED_VERSION")).version_also("@VERSION_STRING")
         .target("LibXml2::LibXml2").property("INTERFACE_COMPILE_OPTIONS", "${@DEFINITIONS}").finally(libxml2_flags)

@@ -22,6 +22,8 @@ pub enum Step {
     Find(Item),
     /// A library with a release and a debug build.
     Builds(Item, Text),
+    /// Gives a variable that has no value that of an older one.
+    Adopt(Text, Text),
     Set(Text, Text),
     Run(Hook),
 }
@@ -185,6 +187,11 @@ impl Package {
 
     pub fn set(self, variable: Text, value: Text) -> Package {
         self.step(Step::Set(variable, value))
+    }
+
+    /// The user may name the library in the variable of the result.
+    pub fn library_may_be_given(self) -> Package {
+        self.step(Step::Adopt("@LIBRARY", "@LIBRARIES"))
     }
 
     pub fn run(self, hook: Hook) -> Package {

@@ -41,9 +41,11 @@ pub fn backtrace_library(cx: &mut Context) -> Result {
     cx.default_cache("Backtrace_HEADER", "execinfo.h", CacheType::String, "The header that declares backtrace()");
     cx.mark_advanced("Backtrace_HEADER");
     if cx.get("Backtrace_LIBRARY").is_none() {
-        let headers = [("INCLUDES", found(cx, "Backtrace_INCLUDE_DIR").unwrap_or_default())];
+        let mut settings =
+            ["FLAGS", "DEFINITIONS", "LIBRARIES", "LINK_OPTIONS"].map(|name| (name, Value::EMPTY)).to_vec();
+        settings.push(("INCLUDES", found(cx, "Backtrace_INCLUDE_DIR").unwrap_or_default()));
         let call = words!["check_symbol_exists", "backtrace", cx.value("Backtrace_HEADER"), "_Backtrace_SYM_FOUND"];
-        probe(cx, "Backtrace", "CheckSymbolExists", &headers, call)?;
+        probe(cx, "Backtrace", "CheckSymbolExists", &settings, call)?;
         if cx.is_true("_Backtrace_SYM_FOUND") {
             cx.default_cache("Backtrace_LIBRARY", "", CacheType::FilePath, "The library that defines backtrace()");
             if !cx.is_true("Backtrace_FIND_QUIETLY") {
@@ -160,14 +162,18 @@ pub fn lua51_libraries(cx: &mut Context) -> Result {
 pub fn openssl_libraries(cx: &mut Context) -> Result {
     let (mut files, mut links) = (Vec::new(), Vec::new());
     if cx.value("OPENSSL_CRYPTO_LIBRARY").ends_with(b".a") {
-        if cx.value("PC_OPENSSL_STATIC_LIBRARIES").has_element("z") {
+        let kind = if cx.is_true("OPENSSL_USE_STATIC_LIBS") { "STATIC_" } else { "" };
+        let stated = cx.value(cat!("PC_OPENSSL_", kind, "LIBRARIES"));
+        let needs_loader = stated.is_empty() || stated.has_element("dl");
+        let loader = needs_loader.then(|| cx.elements("CMAKE_DL_LIBS"));
+        if stated.has_element("z") {
             call!(cx, "find_package", "ZLIB")?;
             files.extend(cx.elements("ZLIB_LIBRARY"));
             links.extend(words!["ZLIB::ZLIB"]);
         }
         call!(cx, "find_package", "Threads")?;
-        files.extend(words![cx.elements("CMAKE_THREAD_LIBS_INIT"), cx.elements("CMAKE_DL_LIBS")]);
-        links.extend(words!["Threads::Threads", cx.elements("CMAKE_DL_LIBS")]);
+        files.extend(words![cx.elements("CMAKE_THREAD_LIBS_INIT"), loader]);
+        links.extend(words!["Threads::Threads", loader]);
     }
     cx.set("_openssl_links", list::join(links));
     let [ssl, crypto] = ["SSL", "CRYPTO"].map(|name| cx.value(cat!("OPENSSL_", name, "_LIBRARY")));

@@ -111,6 +111,11 @@ impl Package {
                     select_build(cx, &variable);
                 }
             }
+            Step::Adopt(variable, older) => {
+                if let Some(value) = found(cx, self.variable(older)).filter(|_| !cx.is_true(self.variable(variable))) {
+                    cx.set(self.variable(variable), value);
+                }
+            }
             Step::Set(variable, value) => cx.set(self.variable(variable), self.expand(cx, value)),
             Step::Run(hook) => hook(cx)?,
         }
@@ -134,10 +139,16 @@ impl Package {
         }
         let order = (item.command == "find_library").then_some("NAMES_PER_DIR");
         let options = words!["NAMES", names, order, "PATH_SUFFIXES", self.words(cx, item.suffixes), "HINTS", roots];
-        if self.roots_lead && !roots.is_empty() {
-            search(cx, item.command, &variable, words![options, "NO_DEFAULT_PATH"])?;
-        }
-        search(cx, item.command, &variable, words![options, from_pkg_config])?;
+        // A library that is named by its file is found whatever suffixes the project allows.
+        let suffix =
+            [".so", ".a"].into_iter().find(|suffix| names.iter().all(|name| name.ends_with(suffix.as_bytes())));
+        let suffixes = Vec::from_iter(suffix.map(|suffix| ("CMAKE_FIND_LIBRARY_SUFFIXES".into(), suffix.into())));
+        builtins::find::package::with_variables(cx, suffixes, |cx| {
+            if self.roots_lead && !roots.is_empty() {
+                search(cx, item.command, &variable, words![options, "NO_DEFAULT_PATH"])?;
+            }
+            search(cx, item.command, &variable, words![options, from_pkg_config])
+        })?;
         if let Some(entry) = cx.model.cache_entry_mut(variable).filter(|_| !self.advanced) {
             entry.properties.remove("ADVANCED");
         }
