@@ -15,6 +15,9 @@ add_custom_target(portable ALL DEPENDS ${ptx})
 cuda_add_library(shared SHARED kernels/check.cu)
 target_compile_definitions(shared PRIVATE FROM_TARGET)
 
+set_source_files_properties(kernels/disguised.cpp PROPERTIES CUDA_SOURCE_PROPERTY_FORMAT OBJ)
+cuda_add_library(disguised STATIC kernels/disguised.cpp)
+
 set(CUDA_SEPARABLE_COMPILATION ON)
 cuda_add_executable(separable main.cu kernels/check.cu OPTIONS -DFROM_TARGET)
 

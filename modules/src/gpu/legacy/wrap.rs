@@ -56,7 +56,7 @@ set(common ${host_compiler} @FIXED@ ${definitions} ${host_flags} ${nvcc_flags} -
 "#;
 
 fn is_cuda(cx: &Context, file: &Value) -> Option<Value> {
-    let properties = cx.directory().sources.get(&cx.source_path(file)).map(|source| &source.properties);
+    let properties = cx.directory().source(&cx.source_path(file)).map(|source| &source.properties);
     let stated = properties.and_then(|properties| properties.non_empty("CUDA_SOURCE_PROPERTY_FORMAT")).cloned();
     let is_header = properties.is_some_and(|properties| properties.is_on("HEADER_FILE_ONLY"));
     ((file.ends_with(b".cu") || stated.is_some()) && !is_header).then(|| stated.unwrap_or_default())
