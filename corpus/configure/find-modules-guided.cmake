@@ -83,12 +83,26 @@ block()
 #define MPI_MAX_LIBRARY_VERSION_STRING 99
 int MPI_Init(int *, char ***), MPI_Finalize(void), MPI_Get_library_version(char *, int *);
 ]])
-  make_script(mpi/bin/mpicc "echo cc -I${top}/mpi/include -L${top}/mpi/lib -lown")
+  make_script(mpi/bin/mpicc "echo cc -I${top}/mpi/include -pthread -O2 -fPIC -fno-common -Wl,-z,relro -Wl,--as-needed -L${top}/mpi/lib -lown")
   set(MPI_COMPILER "${top}/mpi/bin/mpicc")
   set(MPI_C_COMPILE_FLAGS -DOWN)
   set(MPI_DETERMINE_LIBRARY_VERSION ON)
   find_package(MPI QUIET)
+  show(MPI_C_COMPILE_OPTIONS MPI_C_LINK_FLAGS)
   show(MPI_C_COMPILER MPI_C_LIBRARIES MPI_C_COMPILE_DEFINITIONS MPI_C_LIBRARY_VERSION_STRING)
+endblock()
+
+block()
+  make_script(doxygen/doxygen [[
+case $1 in --version) echo 1.9.8; exit;; esac
+[ "$3" = - ] || exec > "$3"
+printf '# Settings\nWARN_LOGFILE           =\n']])
+  set(DOXYGEN_EXECUTABLE "${top}/doxygen/doxygen")
+  find_package(Doxygen QUIET)
+  set(DOXYGEN_WARN_LOGFILE warnings.log)
+  doxygen_add_docs(manual)
+  file(STRINGS "${CMAKE_CURRENT_BINARY_DIR}/Doxyfile.manual" log_setting REGEX "^WARN_LOGFILE")
+  show(log_setting)
 endblock()
 
 block()
@@ -155,6 +169,16 @@ block()
   set(CMAKE_SYSTEM_NAME Windows)
   find_package(Threads QUIET)
   show(CMAKE_USE_WIN32_THREADS_INIT)
+endblock()
+
+block()
+  set(CMAKE_MINIMUM_REQUIRED_VERSION 2.4)
+  include("${CMAKE_ROOT}/Modules/CMakeExportBuildSettings.cmake")
+  include(CMakeImportBuildSettings)
+  cmake_export_build_settings("${top}/settings.cmake")
+  cmake_import_build_settings("${top}/settings.cmake")
+  file(GLOB settings "${top}/settings.*")
+  show(settings)
 endblock()
 
 find_file(beside ../include/hdf5.h PATHS "${top}/h5/lib" NO_DEFAULT_PATH)

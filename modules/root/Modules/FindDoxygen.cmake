@@ -118,6 +118,9 @@ function(doxygen_add_docs _target)
     endif()
   endforeach()
   get_filename_component(DOXYGEN_OUTPUT_DIRECTORY "${DOXYGEN_OUTPUT_DIRECTORY}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}")
+  if(DOXYGEN_WARN_LOGFILE)
+    get_filename_component(DOXYGEN_WARN_LOGFILE "${DOXYGEN_WARN_LOGFILE}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}")
+  endif()
   list(APPEND DOXYGEN_EXCLUDE_PATTERNS */.git/* */.svn/* */.hg/* */CMakeFiles/* */_CPack_Packages/*
     DartConfiguration.tcl CMakeLists.txt CMakeCache.txt)
 

@@ -199,6 +199,7 @@ pub fn postgresql_server(cx: &mut Context) -> Result {
         versioned,
         "postgresql/server",
         "pgsql/server",
+        "server",
         "postgresql"
     ];
     let headers = search(cx, "find_path", "PostgreSQL_TYPE_INCLUDE_DIR", options)?;
