@@ -29,7 +29,23 @@ impl<'a> Unit<'a> {
 
     /// The full path of the object for a source.
     pub fn object_of(&self, source: &Value, language: &str) -> Value {
-        cat!(self.private_dir(), "/", self.object_name(source, language, self.generator.has_short_paths()))
+        let (folder, name) = (self.private_dir(), self.object_name(source, language, self.generator.has_short_paths()));
+        cat!(folder, "/", self.fitted(name, folder.len() + 1))
+    }
+
+    /// The name, with a digest for as many of its leading folders as it takes to keep to `CMAKE_OBJECT_PATH_MAX`.
+    fn fitted(&self, name: Value, taken: usize) -> Value {
+        const USUAL: usize = 1000;
+        const LEAST: usize = 128;
+        const DIGEST: usize = 32;
+        let limit = || {
+            let given = text::integer(self.generator.model.variable(self.directory, "CMAKE_OBJECT_PATH_MAX")?)?;
+            usize::try_from(given).ok().filter(|&limit| limit >= LEAST)
+        };
+        let length = taken + name.len();
+        let excess = if length > LEAST { length.saturating_sub(limit().unwrap_or(USUAL)) } else { 0 };
+        let cut = (excess > 0).then(|| Some(excess + DIGEST + name.get(excess + DIGEST..)?.find_byte(b'/')?)).flatten();
+        cut.map_or_else(|| name.clone(), |cut| cat!(crate::digest(&name[..cut]), name[cut..]))
     }
 
     fn object_name(&self, source: &Value, language: &str, is_short: bool) -> Value {

@@ -28,3 +28,9 @@ file(GENERATE OUTPUT facts.txt CONTENT "$<SOURCE_EXISTS:first.c> $<SOURCE_EXISTS
 $<SOURCE_PROPERTY:first.c,OBJECT_NAME> $<FILE_SET_EXISTS:extra,TARGET:offered> \
 $<FILE_SET_PROPERTY:extra,TARGET:offered,SCOPE>" NEWLINE_STYLE UNIX)
 install(TARGETS parts hashed OBJECTS DESTINATION objects)
+
+# An object's path keeps to the limit by a digest of its leading folders.
+set(CMAKE_OBJECT_PATH_MAX 200)
+string(REPEAT "a-rather-long-folder/" 12 deep)
+file(CONFIGURE OUTPUT ${deep}deep.c CONTENT "int deep(void) { return 0; }\n")
+add_library(deep OBJECT ${CMAKE_BINARY_DIR}/${deep}deep.c)
