@@ -333,3 +333,14 @@ fn make_runs_a_command_again_when_a_header_of_its_implicit_dependency_changes() 
     header.set_modified(std::time::SystemTime::now()).unwrap();
     assert!(makes());
 }
+
+#[test]
+fn make_takes_a_command_that_is_aware_of_the_job_server_for_a_make() {
+    for (is_aware, runs) in [("TRUE", true), ("FALSE", false)] {
+        let project = Project::new("NONE", &format!("add_custom_target(t ALL touch ran JOB_SERVER_AWARE {is_aware})"));
+        assert_eq!(project.configure().0, 0);
+        // Only such a command gets the job server, and only such a one runs under -n.
+        assert_eq!(project.run("make", &["-C", "build", "-n"]).0, 0);
+        assert_eq!(project.0.path("build/ran").exists(), runs);
+    }
+}

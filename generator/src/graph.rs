@@ -55,6 +55,8 @@ pub struct Recipe {
     /// The command for `compile_commands.json`.
     pub listed: Option<Line>,
     pub pool: Option<Value>,
+    /// The command takes its turns from make's job server.
+    pub shares_job_server: bool,
     /// The command may leave its outputs untouched, and then nothing after it has to run.
     pub may_keep_outputs: bool,
     /// The command writes the build files.

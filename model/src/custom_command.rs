@@ -18,6 +18,7 @@ pub struct CustomCommand {
     pub job_pool: Option<Value>,
     pub verbatim: bool,
     pub uses_terminal: bool,
+    pub shares_job_server: bool,
     pub expands_lists: bool,
     pub depends_explicit_only: bool,
     pub codegen: bool,

@@ -2,6 +2,11 @@
 
 use crate::Value;
 
+/// Whether a word of a project's command is left for the shell to act on.
+pub fn is_operator(word: &Value) -> bool {
+    ["<", ">", "<<", ">>", "|", "||", "&&", "&>", "1>", "2>", "2>&1", "1>&2"].contains(&word.keyword())
+}
+
 fn needs_quotes(word: &[u8]) -> bool {
     const SPECIAL: [bool; 256] = {
         let (mut table, bytes, mut at) = ([false; 256], b" \t'`;#&$()~<>|*^\\", 0);

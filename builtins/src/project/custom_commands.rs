@@ -30,8 +30,7 @@ pub struct AddCustomCommand {
     comment: Vec<Value>,
     depfile: Vec<Value>,
     job_pool: Vec<Value>,
-    #[keyword("JOB_SERVER_AWARE")]
-    _job_server_aware: Option<Value>,
+    job_server_aware: Option<Value>,
     source: Option<Value>,
     append: bool,
     verbatim: bool,
@@ -150,6 +149,7 @@ impl AddCustomCommand {
             job_pool: self.job_pool.pop(),
             verbatim: self.verbatim,
             uses_terminal: self.uses_terminal,
+            shares_job_server: self.job_server_aware.as_ref().is_some_and(|truth| text::is_on(truth)),
             expands_lists: self.command_expand_lists,
             depends_explicit_only: self.depends_explicit_only
                 || cx.is_on("CMAKE_ADD_CUSTOM_COMMAND_DEPENDS_EXPLICIT_ONLY"),
@@ -283,8 +283,7 @@ pub struct AddCustomTarget {
     working_directory: Vec<Value>,
     comment: Vec<Value>,
     job_pool: Vec<Value>,
-    #[keyword("JOB_SERVER_AWARE")]
-    _job_server_aware: Option<Value>,
+    job_server_aware: Option<Value>,
     verbatim: bool,
     uses_terminal: bool,
     command_expand_lists: bool,
@@ -304,6 +303,7 @@ impl Command for AddCustomTarget {
             job_pool: self.job_pool.pop(),
             verbatim: self.verbatim,
             uses_terminal: self.uses_terminal,
+            shares_job_server: self.job_server_aware.as_ref().is_some_and(|truth| text::is_on(truth)),
             expands_lists: self.command_expand_lists,
             policies: *cx.policies(),
             origin: cx.backtrace(),

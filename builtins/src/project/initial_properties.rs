@@ -101,12 +101,6 @@ fn each_property(configurations: &Value, mut visit: impl FnMut(Applies, &Value, 
     }
 }
 
-pub fn initial_property_names() -> Vec<Value> {
-    let mut names = Vec::new();
-    each_property(&"Debug;Release".into(), |_, name, _| names.push(name.clone()));
-    names
-}
-
 /// The properties for some build types, with each variable interned.
 #[derive(Default)]
 struct Table {

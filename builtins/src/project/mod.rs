@@ -23,7 +23,6 @@ mod tests;
 pub use custom_commands::add_custom_rule;
 pub use directories::{complete_targets, configure_root};
 pub use export::note_package;
-pub use initial_properties::initial_property_names;
 use interpreter::Builtin;
 pub use missing::MISSING;
 pub use qt::add_qt_steps;

@@ -11,12 +11,10 @@ use crate::link::LONGEST_COMMAND;
 use crate::session::Generator;
 use crate::unit::Unit;
 
-const OPERATORS: [&str; 12] = ["<", ">", "<<", ">>", "|", "||", "&&", "&>", "1>", "2>", "2>&1", "1>&2"];
-
 fn add_words(line: &mut Line, words: &[Value], is_verbatim: bool) {
     for (position, word) in words.iter().enumerate() {
         match () {
-            () if OPERATORS.contains(&word.keyword()) => line.text(word),
+            () if model::shell::is_operator(word) => line.text(word),
             () if is_verbatim || position == 0 => line.word(word),
             // A dollar at the end escapes the space after it.
             () => line.build_text(&cat!(word.replace(" ", "\\ "), if word.ends_with(b"$") { " " } else { "" })),
@@ -128,6 +126,7 @@ impl<'a> Generator<'a> {
         recipe.description =
             Line::of(comment.unwrap_or_else(|| if command.outputs.is_empty() { Value::EMPTY } else { shown() }));
         recipe.may_keep_outputs = !named_outputs.iter().any(is_symbolic) || !command.byproducts.is_empty();
+        recipe.shares_job_server = command.shares_job_server;
         recipe.pool = if command.uses_terminal { Some("console".into()) } else { command.job_pool.clone() };
         if let Some(given) =
             command.depfile.as_ref().map(|depfile| scope.evaluate(depfile)).filter(|depfile| !depfile.is_empty())

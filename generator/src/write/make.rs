@@ -196,8 +196,9 @@ impl<'a> Run<'a> {
         if !preparation.is_empty() {
             put!(*out, "\t@", list::join_with(preparation, " && ").replace("$", "$$").replace("\n", " "), "\n");
         }
+        let lead = if recipe.shares_job_server { "\t+$(quiet)" } else { "\t$(quiet)" };
         for command in recipe.command.commands() {
-            put!(*out, "\t$(quiet)", escaped_command(&command.fill(step)), "\n");
+            put!(*out, lead, escaped_command(&command.fill(step)), "\n");
         }
         if !self.variables.is_empty() {
             let notes = self.variables.iter().map(|name| cat!("echo ", name, " = ", self.digest, " >> ", log_of(name)));

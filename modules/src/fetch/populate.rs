@@ -34,8 +34,7 @@ impl Stamp {
 
 /// Before CMP0168 the commands were those of a build step, in which the shell's operators work.
 fn through_shell(lines: &[Vec<Value>]) -> Vec<Value> {
-    const OPERATORS: [&str; 12] = ["<", ">", "<<", ">>", "|", "||", "&&", "&>", "1>", "2>", "2>&1", "1>&2"];
-    let spelled = |word: &Value| if OPERATORS.contains(&word.keyword()) { word.clone() } else { shell::word(word) };
+    let spelled = |word: &Value| if shell::is_operator(word) { word.clone() } else { shell::word(word) };
     let lines = lines.iter().map(|line| list::join_with(line.iter().map(spelled), " "));
     words!["/bin/sh", "-c", list::join_with(lines, " && ")]
 }

@@ -213,6 +213,9 @@ pub struct SetTestsProperties {
 impl Command for SetTestsProperties {
     fn run(self, cx: &mut Context) -> Result {
         let Objects { names, directory: directories, .. } = Objects::parse(&self.tests)?;
+        if directories.as_ref().is_some_and(Vec::is_empty) {
+            return Err(Error::message("Error after keyword \"DIRECTORY\":\n  missing required value\n"));
+        }
         let directory = Places { directories, ..Places::default() }.resolve(cx)?[0];
         if let Some(name) = names
             .iter()
