@@ -276,3 +276,13 @@ fn a_superbuild_can_tell_the_projects_definitions_by_their_help() {
     let output = Folder::with_project("NONE", body).succeed(RMAKE, arguments);
     assert!(output.contains("<MINE=1;CMAKE_INSTALL_LIBDIR=3>"), "{output}");
 }
+
+#[test]
+fn an_empty_install_option_is_as_if_it_were_absent() {
+    let folder = Folder::with_project(
+        "NONE",
+        "install(CODE [[message(\"<${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_CONFIG_NAME}>\")]])",
+    );
+    folder.succeed(RMAKE, "-B build -DCMAKE_INSTALL_PREFIX=/chosen -DCMAKE_BUILD_TYPE=Debug");
+    assert!(folder.succeed(RMAKE, "--install build --prefix= --config= --component=").contains("</chosen Debug>"));
+}

@@ -29,7 +29,7 @@ impl Install {
     /// The one that was asked for, or else the folder's `CMAKE_DEFAULT_CONFIGS`. `None` leaves it to the script.
     fn configurations(&self, host: &dyn Host) -> Vec<Option<Value>> {
         let mut model = Model::default();
-        let asks = self.configuration.is_none()
+        let asks = self.configuration.as_ref().is_none_or(|name| name.is_empty())
             && cache_file::load(host, &self.binary_dir, &mut model).is_ok_and(|_| model.is_multi_config());
         let lists = ["CMAKE_DEFAULT_CONFIGS", "CMAKE_CROSS_CONFIGS", "CMAKE_CONFIGURATION_TYPES"];
         let mut lists =
@@ -56,6 +56,8 @@ impl Install {
                 ("CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS", self.directory_permissions.clone()),
                 ("CMAKE_INSTALL_DO_STRIP", self.strip.then(|| "1".into())),
             ];
+            // An empty prefix, as from a shell variable that is not set, would install into the root of the machine.
+            let definitions = definitions.map(|(name, value)| (name, value.filter(|value| !value.is_empty())));
             if let Some(status) = parallel::run(&**host, self, &definitions) {
                 return status;
             }

@@ -178,7 +178,8 @@ pub fn rm(cx: &mut Context, words: &[Value]) -> Outcome {
         }
         paths += 1;
         let removed = match cx.host.link_metadata(word).map(|found| found.kind) {
-            Err(_) if is_forced && !word.is_empty() => Ok(()),
+            Err(_) if word.is_empty() => Err("CMake Error: Missing file/directory to remove".into()),
+            Err(_) if is_forced => Ok(()),
             Err(_) => Err(cat!("CMake Error: File to remove does not exist and force is not set: ", word)),
             Ok(FileKind::Directory) if recurses => remove_directory(cx, word),
             Ok(FileKind::Directory) => Err(cat!("Error removing directory \"", word, "\" without recursive option.")),
