@@ -29,12 +29,12 @@ pub fn as_file_name(name: &Value) -> Value {
 impl Job<'_> {
     /// The components of a project whose entry in `CPACK_INSTALL_CMAKE_PROJECTS` names `selection`.
     pub fn components_of(&self, selection: &Value) -> Vec<Value> {
-        let switch = if self.format.family == Family::Debian {
-            "CPACK_DEB_COMPONENT_INSTALL"
-        } else {
-            "CPACK_ARCHIVE_COMPONENT_INSTALL"
+        let is_wanted = match self.format.family {
+            Family::Archive | Family::Script => self.cx.is_on("CPACK_ARCHIVE_COMPONENT_INSTALL"),
+            Family::Debian => self.cx.is_on("CPACK_DEB_COMPONENT_INSTALL"),
+            Family::External => true,
         };
-        let is_split = self.cx.is_on(switch) && !self.cx.is_on("CPACK_MONOLITHIC_INSTALL");
+        let is_split = is_wanted && !self.cx.is_on("CPACK_MONOLITHIC_INSTALL");
         if is_split { self.cx.elements(cat!("CPACK_COMPONENTS_", selection.upper())) } else { Vec::new() }
     }
 

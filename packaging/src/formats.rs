@@ -12,6 +12,8 @@ pub enum Family {
     /// An archive behind a shell script that unpacks it.
     Script,
     Debian,
+    /// A description of the project, for another tool.
+    External,
 }
 
 #[derive(Clone, Copy)]
@@ -37,6 +39,7 @@ const FORMATS: &[Format] = &[
     plain("7Z_STORE", ".7z", SevenZip, Compression::None),
     plain("7Z_ZSTD", ".7z", SevenZip, Zstd),
     Format { family: Family::Debian, ..plain("DEB", ".deb", Container::GnuTar, Deflate) },
+    Format { family: Family::External, ..plain("External", ".json", Container::GnuTar, Compression::None) },
     Format { family: Family::Script, ..plain("STGZ", ".sh", RestrictedPax, Deflate) },
     plain("TAR", ".tar", Container::GnuTar, Compression::None),
     plain("TBZ2", ".tar.bz2", RestrictedPax, Bzip2),
@@ -51,7 +54,7 @@ const FORMATS: &[Format] = &[
     plain("ZIP_ZSTD", ".zip", Zip, Zstd),
 ];
 
-const UNIMPLEMENTED: &str = "AppImage Bundle CygwinBinary CygwinSource DragNDrop External FreeBSD IFW INNOSETUP NSIS NSIS64 \
+const UNIMPLEMENTED: &str = "AppImage Bundle CygwinBinary CygwinSource DragNDrop FreeBSD IFW INNOSETUP NSIS NSIS64 \
     NuGet RPM WIX ZIP_LZMA ZIP_LZMA2 productbuild";
 
 pub fn names() -> impl Iterator<Item = &'static str> {

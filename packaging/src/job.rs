@@ -99,10 +99,12 @@ impl<'a> Job<'a> {
             "/",
             self.format.name
         ));
-        self.stage = path::join(
-            &self.top,
-            self.cx.non_empty("CPACK_PACKAGE_FILE_NAME").ok_or("CPACK_PACKAGE_FILE_NAME not specified")?,
-        );
+        let stem = self.cx.non_empty("CPACK_PACKAGE_FILE_NAME").ok_or("CPACK_PACKAGE_FILE_NAME not specified")?;
+        let name = cat!(stem, self.format.extension);
+        self.stage = path::join(&self.top, stem);
+        self.cx.set("CPACK_TEMPORARY_PACKAGE_FILE_NAME", path::join(&self.top, &name));
+        self.cx.set("CPACK_OUTPUT_FILE_PATH", path::join(&self.cx.value("CPACK_OUTPUT_FILE_PREFIX"), &name));
+        self.cx.set("CPACK_OUTPUT_FILE_NAME", name);
         self.cx.set("CPACK_TOPLEVEL_DIRECTORY", &self.top);
         ["CPACK_TEMPORARY_DIRECTORY", "CPACK_TEMPORARY_INSTALL_DIRECTORY"]
             .iter()
@@ -125,21 +127,24 @@ impl<'a> Job<'a> {
         self.install(&parts)?;
         self.run_scripts("CPACK_PRE_BUILD_SCRIPTS", "Executing pre-build script")?;
         self.say("Create package");
-        let mut packages = Vec::new();
-        for part in &parts {
-            packages.extend(if self.format.family == Family::Debian {
-                self.debian(part, &parts)?
-            } else {
-                vec![self.archive(part)?]
-            });
-        }
+        let packages = match self.format.family {
+            Family::Archive | Family::Script => parts.iter().map(|part| self.archive(part)).collect::<Fallible<_>>()?,
+            Family::Debian => {
+                parts.iter().map(|part| self.debian(part, &parts)).collect::<Fallible<Vec<_>>>()?.concat()
+            }
+            Family::External => self.external()?,
+        };
         self.cx.set("CPACK_PACKAGE_FILES", list::join(&packages));
         self.run_scripts("CPACK_POST_BUILD_SCRIPTS", "Executing post-build script")?;
         let (host, folder) = (&self.cx.host, self.cx.source_path(&self.cx.value("CPACK_OUTPUT_FILE_PREFIX")));
         host.create_directories(&folder).map_err(failed("create", &folder))?;
         for made in &packages {
             let package = path::join(&folder, path::name(made));
-            host.copy(made, &package).map_err(failed("write", &package))?;
+            // A script may have built its package where it belongs, and a copy onto itself would empty it.
+            let identity = |file| host.metadata(file).ok().map(|found| found.identity);
+            if identity(made).is_none() || identity(made) != identity(&package) {
+                host.copy(made, &package).map_err(failed("copy", made))?;
+            }
             self.say(cat!("- package: ", package, " generated."));
             for (extension, algorithm) in &checksums {
                 let (sum, file) =

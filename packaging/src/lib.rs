@@ -5,6 +5,7 @@
 mod archives;
 mod components;
 mod deb;
+mod external;
 mod formats;
 mod job;
 mod staging;

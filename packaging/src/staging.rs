@@ -39,6 +39,9 @@ impl Job<'_> {
     pub fn install(&mut self, parts: &[Part]) -> Fallible {
         self.say("Install projects");
         self.create(&self.stage)?;
+        if self.format.family == Family::External && !self.cx.is_on("CPACK_EXTERNAL_ENABLE_STAGING") {
+            return Ok(());
+        }
         let (root, prefix) = self.destination(&self.stage);
         self.cx.environment.insert("DESTDIR".into(), root.clone());
         let place = path::normalize(&cat!(root, prefix));
@@ -78,23 +81,29 @@ impl Job<'_> {
         let ignored: Vec<_> =
             self.cx.elements("CPACK_IGNORE_FILES").into_iter().map(compile).collect::<Fallible<_>>()?;
         let (host, own) = (&*self.cx.host, cat!(self.cx.value("CPACK_PACKAGE_DIRECTORY"), "/_CPack_Packages"));
-        let is_ignored = |file: &Value, kind: FileKind| {
-            let spelled = if kind == FileKind::Directory { cat!(file, "/") } else { file.clone() };
-            ignored.iter().any(|pattern| pattern.is_match(&spelled))
-        };
         // What is below an ignored directory is ignored too, unless the pattern is tied to the end of the path.
-        let may_hold_more = ignored.iter().any(|pattern| pattern.source().contains_str("/$"));
+        let (tied, loose): (Vec<_>, Vec<_>) = ignored.into_iter().partition(|pattern| pattern.source().contains(&b'$'));
+        let matches = |patterns: &[pattern::Pattern], file: &Value, kind: FileKind| {
+            let spelled = if kind == FileKind::Directory { cat!(file, "/") } else { file.clone() };
+            patterns.iter().any(|pattern| pattern.is_match(&spelled))
+        };
+        let mut lacks_folders = false;
         self.create(to)?;
-        for member in tree::walk(host, from, &|file, kind| *file != own && (may_hold_more || !is_ignored(file, kind)))?
-        {
+        for member in tree::walk(host, from, &|file, kind| *file != own && !matches(&loose, file, kind))? {
+            if matches(&tied, &member.file, member.metadata.kind) {
+                lacks_folders |= member.metadata.kind == FileKind::Directory;
+                continue;
+            }
             let copy = path::join(to, &member.name);
+            if lacks_folders {
+                host.create_directories(path::parent(&copy)).map_err(failed("copy", &member.file))?;
+            }
             let copied = match member.metadata.kind {
-                kind if may_hold_more && is_ignored(&member.file, kind) => continue,
                 FileKind::Directory => host.create_directories(&copy),
                 FileKind::Symlink => host.read_link(&member.file).and_then(|target| host.symlink(&target, &copy)),
-                FileKind::File => (if may_hold_more { host.create_directories(path::parent(&copy)) } else { Ok(()) })
-                    .and_then(|()| host.copy(&member.file, &copy))
-                    .and_then(|()| host.set_modified(&copy, member.metadata.modified)),
+                FileKind::File => {
+                    host.copy(&member.file, &copy).and_then(|()| host.set_modified(&copy, member.metadata.modified))
+                }
                 FileKind::Other => Ok(()),
             };
             copied.map_err(failed("copy", &member.file))?;

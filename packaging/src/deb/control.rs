@@ -57,9 +57,16 @@ impl Package<'_> {
         let is_made_of = |text: &Value, others: &str| {
             text.iter().all(|byte| byte.is_ascii_alphanumeric() || others.as_bytes().contains(byte))
         };
-        let others = if epoch.is_none() && release.is_none() { ".+~-:" } else { ".+~-" };
+        let is_version = |others| upstream.first().is_some_and(u8::is_ascii_digit) && is_made_of(&upstream, others);
         let invalid = match (&epoch, &release) {
-            _ if !upstream.first().is_some_and(u8::is_ascii_digit) || !is_made_of(&upstream, others) => {
+            // cpack only warns of a version that stands alone, such as `v1.2`.
+            (None, None) if !upstream.is_empty() && !upstream.iter().any(u8::is_ascii_whitespace) => {
+                if !is_version(".+~-:") {
+                    self.job.warn(cat!("CPackDeb: The Debian package version \"", upstream, "\" is not valid."));
+                }
+                return Ok(upstream);
+            }
+            _ if !is_version(".+~-") => {
                 cat!("version \"", upstream)
             }
             (Some(epoch), _) if !epoch.iter().all(u8::is_ascii_digit) => cat!("epoch \"", epoch),
@@ -94,13 +101,13 @@ impl Package<'_> {
             cx.non_empty(cat!("CPACK_", name)).filter(|value| cx.value(cat!("CPACK_DEFAULT_", name)) != value)
         };
         let of_component = || job.component_setting(self.part.name.as_ref()?, "DESCRIPTION");
+        let of_whole = || cx.non_empty("CPACK_PACKAGE_DESCRIPTION").filter(|_| self.part.name.is_none());
         let given =
-            self.own("DESCRIPTION").or_else(|| cx.non_empty("CPACK_DEBIAN_PACKAGE_DESCRIPTION")).or_else(of_component);
-        let body =
-            match (given.or_else(|| cx.non_empty("CPACK_PACKAGE_DESCRIPTION")), chosen("PACKAGE_DESCRIPTION_FILE")) {
-                (None, Some(file)) => Some(cx.host.read(&file).map_err(failed("read", &file))?.into()),
-                (given, _) => given,
-            };
+            self.own("DESCRIPTION").or_else(of_component).or_else(|| cx.non_empty("CPACK_DEBIAN_PACKAGE_DESCRIPTION"));
+        let body = match (given.or_else(of_whole), chosen("PACKAGE_DESCRIPTION_FILE")) {
+            (None, Some(file)) => Some(cx.host.read(&file).map_err(failed("read", &file))?.into()),
+            (given, _) => given,
+        };
         let summary = if body.is_some() {
             chosen("PACKAGE_DESCRIPTION_SUMMARY")
         } else {
@@ -117,7 +124,7 @@ impl Package<'_> {
     }
 
     pub fn control(&self) -> Fallible<Control> {
-        let maintainer = self.setting("PACKAGE_MAINTAINER").or_else(|| self.job.cx.non_empty("CPACK_PACKAGE_CONTACT"));
+        let maintainer = self.job.first(["CPACK_DEBIAN_PACKAGE_MAINTAINER", "CPACK_PACKAGE_CONTACT"]);
         let mut control = Control::from([
             ("Package", self.name()),
             ("Version", self.version()?),
@@ -141,8 +148,8 @@ impl Package<'_> {
     }
 
     /// Puts the packages of the components that it needs before the stated dependencies, and `libraries` after them.
-    pub fn add_dependencies(&self, control: &mut Control, all: &[Part], libraries: Value) -> Fallible {
-        let (job, version) = (self.job, self.version()?);
+    pub fn add_dependencies(&self, control: &mut Control, all: &[Part], libraries: Value) {
+        let (job, version) = (self.job, &control["Version"]);
         let components = self.part.components.iter().filter(|_| job.cx.is_on("CPACK_DEBIAN_ENABLE_COMPONENT_DEPENDS"));
         let needed = list::join(components.filter_map(|(component, _)| job.component_setting(component, "DEPENDS")));
         let is_needed = |part: &&Part| {
@@ -161,7 +168,6 @@ impl Package<'_> {
             );
         }
         control.insert("Depends", whole);
-        Ok(())
     }
 
     /// Those of the package and of its debug symbols.

@@ -38,21 +38,20 @@ impl Job<'_> {
         let (mut control, programs) = (package.control()?, self.programs(root)?);
         let needed =
             if package.is_on("PACKAGE_SHLIBDEPS") { self.library_dependencies(root, &programs)? } else { Value::EMPTY };
-        package.add_dependencies(&mut control, all, needed)?;
+        package.add_dependencies(&mut control, all, needed);
         let mut extras = self.extras(&package, root)?;
-        if self.cx.is_on("CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS") {
-            let policy = self.cx.non_empty("CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY").unwrap_or("=".into());
-            let libraries =
-                programs::shlibs(&programs, &cat!(control["Package"], " (", policy, " ", control["Version"], ")"));
-            let generated = [("shlibs", libraries.clone()), ("triggers", b"activate-noawait ldconfig\n".to_vec())];
-            extras.splice(
-                ..0,
-                generated
-                    .into_iter()
-                    .filter(|_| !libraries.is_empty())
-                    .map(|(name, content)| (name.into(), content, 0o644)),
-            );
-        }
+        let lists_libraries = self.cx.is_on("CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS");
+        let policy = self.cx.non_empty("CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY").unwrap_or("=".into());
+        let libraries =
+            programs::shlibs(&programs, &cat!(control["Package"], " (", policy, " ", control["Version"], ")"));
+        // cpack notices libraries only when one of these options makes it look at the files.
+        let looks = lists_libraries || package.is_on("PACKAGE_SHLIBDEPS") || package.is_on("DEBUGINFO_PACKAGE");
+        let generated = [
+            (lists_libraries && !libraries.is_empty(), "shlibs", libraries),
+            (looks && programs::need_ldconfig(&programs, root), "triggers", b"activate-noawait ldconfig\n".to_vec()),
+        ];
+        let wanted = generated.into_iter().filter(|(is_wanted, ..)| *is_wanted);
+        extras.splice(..0, wanted.map(|(_, name, content)| (name.into(), content, 0o644)));
         let symbols = cat!(root, "-dbgsym");
         let ids =
             if package.is_on("DEBUGINFO_PACKAGE") { self.split_symbols(&programs, &symbols)? } else { Vec::new() };

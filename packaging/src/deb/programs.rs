@@ -21,6 +21,15 @@ pub fn shlibs(programs: &[Program], provider: &Value) -> Vec<u8> {
     list::join_with(lines, "").to_vec()
 }
 
+/// Whether a library lies in `/lib` or `/usr/lib`, or in a folder right below, where the loader's cache covers it.
+pub fn need_ldconfig(programs: &[Program], root: &Value) -> bool {
+    let cached = ["lib", "usr/lib"].map(|folder| path::join(root, folder));
+    let libraries = programs.iter().filter(|(file, elf)| elf.soname.is_some() || file.ends_with(b".so"));
+    libraries
+        .map(|(file, _)| path::parent(file))
+        .any(|folder| cached.iter().any(|known| *known == folder || *known == path::parent(folder)))
+}
+
 impl Job<'_> {
     pub(super) fn programs(&self, root: &Value) -> Fallible<Vec<Program>> {
         let files = self.members(root, b"")?.into_iter().filter(|member| member.metadata.kind == FileKind::File);
