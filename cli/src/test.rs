@@ -106,6 +106,10 @@ static OPTIONS: &[Row<Request>] = &[
     setting("-T --test-action", "<test|memcheck>", "Write a dashboard's XML; memcheck runs the memory checker.", Request::act),
     setting("-M --test-model", "", "", |to, name| put(&mut to.run.model, name)),
     setting("-D --dashboard", "", "", |to, name| {
+        // A definition is only for dashboard scripts.
+        if name.contains(&b'=') {
+            return Ok(());
+        }
         let model = ["Experimental", "Nightly", "Continuous"].into_iter().find(|model| name.starts_with(model.as_bytes()) && name != model);
         let model = model.ok_or_else(|| cat!("rmake does not implement the dashboard ", name, "."))?;
         to.run.model = Some(model.into());
@@ -172,9 +176,14 @@ fn number<T: FromStr>(option: &str, value: &Value) -> Result<T, Value> {
     value.keyword().parse().map_err(|_| invalid(option, value))
 }
 
-fn seconds(option: &str, value: &Value) -> Result<Duration, Value> {
+/// An empty value, as from a shell variable that is not set, gives no limit.
+fn seconds(option: &str, value: &Value) -> Result<Option<Duration>, Value> {
+    if value.is_empty() {
+        return Ok(None);
+    }
     text::leading_number(value)
         .and_then(|(seconds, _)| Duration::try_from_secs_f64(seconds).ok())
+        .map(Some)
         .ok_or_else(|| invalid(option, value))
 }
 

@@ -42,14 +42,17 @@ fn fixtures_are_added_and_ordered_and_a_failed_one_stops_its_users() {
 fn tests_are_chosen_by_number_label_file_and_last_failure() {
     let folder = with_tests(&[("a", "true", "LABELS x"), ("b", "test -e mended", ""), ("c", "true", "LABELS x")]);
     folder.fail(RTEST, "", "2 - b (Failed)");
+    assert_eq!(folder.run(RTEST, "-Q"), (8, String::new()));
     folder.write("mended", "");
     folder.write("list", "c\r\n");
+    assert_eq!(started(&folder.succeed(RTEST, "-R c -U ON")).concat(), "abc");
     for (options, names) in [
         ("--rerun-failed", "b"),
         ("-I 1,,2", "ac"),
         ("-LE x", "b"),
         ("--exclude-from-file list", "ab"),
         ("-R c -I 1,1 -U", "ac"),
+        ("-L x -I 3 --timeout= -D A=1", "ac"),
     ] {
         assert_eq!(started(&folder.succeed(RTEST, options)).concat(), names, "{options}");
     }
@@ -155,4 +158,45 @@ fn tests_take_their_turns_from_the_job_server_of_make() {
     folder.write("Makefile", &format!("all:\n\t+{RTEST} -j 5\n"));
     let output = folder.succeed("make", "-j2");
     assert!(output.contains("100% tests passed out of 5") && !output.contains("jobserver"), "{output}");
+}
+
+#[test]
+fn a_test_belongs_to_its_working_directory() {
+    let folder = Folder::new();
+    folder.write("CTestTestfile.cmake", "subdirs(sub)");
+    folder.write(
+        "sub/CTestTestfile.cmake",
+        "add_test(away ./run)\nset_tests_properties(away PROPERTIES WORKING_DIRECTORY scripts)\nadd_test(home true)\n\
+         set_directory_properties(PROPERTIES LABELS x)",
+    );
+    folder.write("scripts/run", "#!/bin/sh\n");
+    // A program that cannot start is a failure, where JUnit has a missing one as skipped.
+    folder.fail(RTEST, "--output-junit out.xml", "away (BAD_COMMAND)");
+    assert!(folder.read("out.xml").contains("<failure message=\"BAD_COMMAND\"/>"));
+    folder.succeed("chmod", "+x scripts/run");
+    assert_eq!(started(&folder.succeed(RTEST, "-LE x")), ["away"]);
+}
+
+#[test]
+fn gpus_are_given_in_the_order_of_their_ids() {
+    let folder = with_tests(&[
+        ("one", "test $CTEST_RESOURCE_GROUP_0_GPUS = id:0,slots:1", "RESOURCE_GROUPS gpus:1"),
+        ("none", "test $CTEST_RESOURCE_GROUP_COUNT = 0", ""),
+    ]);
+    folder.write(
+        "gpus.json",
+        r#"{"version": {"major": 1, "minor": 0}, "local": [{"gpus": [{"id": "1"}, {"id": "0"}]}]}"#,
+    );
+    folder.succeed(RTEST, "--resource-spec-file gpus.json");
+}
+
+#[test]
+fn a_test_prints_its_own_labels_details_and_measurements() {
+    let printed = r#"echo 'a<CTestLabel>late</CTestLabel><CTestDetails>Fine</CTestDetails>b</CTestLabel><CTestMeasurement type="numeric/double" name="speed">3.5</CTestMeasurement>c'"#;
+    let folder = with_tests(&[("t", printed, "")]);
+    assert!(folder.succeed(RTEST, "-T test --output-junit out.xml").contains("Label Time Summary:\nlate "));
+    let junit = folder.read("out.xml");
+    assert!(junit.contains("value=\"late\"") && junit.contains("<system-out>ab&lt;/CTestLabel&gt;c\n<"), "{junit}");
+    let (_, xml) = folder.shell("cat Testing/*/Test.xml");
+    assert!(["name=\"speed\"", "<Value>3.5<", "<Value>Fine<"].iter().all(|part| xml.contains(part)), "{xml}");
 }

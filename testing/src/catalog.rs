@@ -129,6 +129,13 @@ pub fn load(host: &Arc<dyn Host>, top: &Value, run: &TestRun) -> Option<Catalog>
     custom.find(|file| host.exists(file)).map_or(Ok(()), |file| cx.include_file(&file, false)).ok()?;
     read_directories(&mut cx, std::slice::from_ref(top)).ok().filter(|()| !cx.failed)?;
     let mut catalog = std::mem::take(cx.state::<Catalog>());
+    // ctest stands in the top folder when it starts a test, wherever that was declared.
+    for test in &mut catalog.tests {
+        if let Some(given) = test.properties.non_empty("WORKING_DIRECTORY") {
+            let full = path::absolute(given, top);
+            test.properties.set("WORKING_DIRECTORY", full);
+        }
+    }
     cx.variables()
         .filter(|(name, _)| name.starts_with(b"CTEST_"))
         .for_each(|(name, value)| catalog.variables.set(name, value));
@@ -178,7 +185,8 @@ fn set_tests_properties(cx: &mut Context, arguments: &[Value]) -> Result {
 fn set_directory_properties(cx: &mut Context, arguments: &[Value]) -> Result {
     let catalog = cx.state::<Catalog>();
     let directory = catalog.directory();
-    let own = catalog.tests[catalog.first..].iter_mut().filter(|test| test.directory == directory);
+    // For ctest, a test belongs to the directory in which it runs.
+    let own = catalog.tests[catalog.first..].iter_mut().filter(|test| test.working_directory() == directory);
     own.for_each(|test| test.set(arguments.get(1..).unwrap_or_default()));
     Ok(())
 }

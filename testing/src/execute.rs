@@ -119,7 +119,11 @@ impl Session<'_> {
         let start = self.host.now();
         let mut finished = match self.host.run(&process) {
             Ok(finished) => finished,
-            Err(error) => return refuse(cat!("Process not started\n ", launch.command[0], "\n[", reason(&error), "]")),
+            Err(error) => {
+                let problem =
+                    cat!("Process not started\n ", launch.command[0], "\n[", reason(&error).to_lowercase(), "]");
+                return Outcome { verdict: Verdict::BadCommand, ..refuse(problem) };
+            }
         };
         let time = self.host.now().duration_since(start).unwrap_or_default();
         if finished.output.last().is_some_and(|&last| last != b'\n') {

@@ -23,7 +23,8 @@ enum Form {
 /// The properties that ctest knows, in its order. `DEPENDS` also has what fixtures imply.
 #[rustfmt::skip]
 const KNOWN: &[(&str, Form)] = &[
-    ("ATTACHED_FILES_ON_FAIL", Form::List), ("ATTACHED_FILES", Form::List), ("COST", Form::Real), ("DEPENDS", Form::List),
+    ("ATTACHED_FILES_ON_FAIL", Form::List), ("ATTACHED_FILES", Form::List),
+    ("COST", Form::Own(|test| test.number("COST").filter(|&cost| cost != 0.0).map(Json::from))), ("DEPENDS", Form::List),
     ("DISABLED", Form::Truth), ("ENVIRONMENT", Form::List), ("ENVIRONMENT_MODIFICATION", Form::List),
     ("FAIL_REGULAR_EXPRESSION", Form::List), ("SKIP_REGULAR_EXPRESSION", Form::List), ("FIXTURES_CLEANUP", Form::Sorted),
     ("FIXTURES_REQUIRED", Form::Sorted), ("FIXTURES_SETUP", Form::Sorted), ("GENERATED_RESOURCE_SPEC_FILE", Form::Text),
@@ -31,7 +32,7 @@ const KNOWN: &[(&str, Form)] = &[
     ("RESOURCE_GROUPS", Form::Own(resource_groups)), ("PROCESSOR_AFFINITY", Form::Truth),
     ("PROCESSORS", Form::Own(|test| (test.processors() > 1).then(|| test.processors().into()))),
     ("REQUIRED_FILES", Form::List), ("RESOURCE_LOCK", Form::Sorted), ("RUN_SERIAL", Form::Truth),
-    ("SKIP_RETURN_CODE", Form::Own(|test| text::integer(test.properties.value("SKIP_RETURN_CODE")).map(Json::from))),
+    ("SKIP_RETURN_CODE", Form::Own(|test| text::integer(test.properties.value("SKIP_RETURN_CODE")).filter(|&code| code >= 0).map(Json::from))),
     ("TIMEOUT", Form::Real), ("TIMEOUT_SIGNAL_NAME", Form::Text), ("TIMEOUT_SIGNAL_GRACE_PERIOD", Form::Real),
     ("TIMEOUT_AFTER_MATCH", Form::Own(timeout_after_match)), ("WILL_FAIL", Form::Truth),
     ("WORKING_DIRECTORY", Form::Own(|test| Some(test.working_directory().to_string().into()))),

@@ -30,7 +30,8 @@ pub fn find_program(
             .chain(folders.clone().map(within))
             .chain(Some(path::join(configuration, given)).filter(|_| !configuration.is_empty()))
     };
-    let local = places().map(|place| path::absolute(&place, &test.directory)).find(|file| host.is_file(file));
+    let directory = test.working_directory();
+    let local = places().map(|place| path::absolute(&place, &directory)).find(|file| host.is_file(file));
     local.or_else(|| host.find_program(environment.get(&b"PATH"[..]), given)).ok_or_else(|| places().collect())
 }
 

@@ -9,6 +9,7 @@ mod discovery;
 mod execute;
 mod json;
 mod launch;
+mod markup;
 mod memcheck;
 mod order;
 mod outcome;

@@ -1,5 +1,6 @@
 //! How a test ended.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime};
 
 use builtins::script::process::ending;
@@ -8,6 +9,7 @@ use model::{Value, cat, list, text};
 use pattern::Pattern;
 
 use crate::catalog::Test;
+use crate::markup::Markup;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Verdict {
@@ -16,8 +18,10 @@ pub enum Verdict {
     Failed,
     Timeout,
     Signal(i32),
-    /// It could not be started, or its fixture failed.
+    /// Something that it needs is missing, or its fixture failed.
     NotRun,
+    /// Its program is there, but the system refuses to start it.
+    BadCommand,
     Skipped,
     Disabled,
 }
@@ -35,6 +39,7 @@ impl Verdict {
             Verdict::Signal(2) => "INTERRUPT",
             Verdict::Signal(number) => return ending(Exit::Signal(number)).err().unwrap_or_default(),
             Verdict::NotRun => "Not Run",
+            Verdict::BadCommand => "BAD_COMMAND",
             Verdict::Skipped => "Skipped",
             Verdict::Disabled => "Disabled",
         })
@@ -51,6 +56,7 @@ pub struct Outcome {
     pub command: Vec<Value>,
     pub exit: Option<Exit>,
     pub output: Vec<u8>,
+    pub markup: Markup,
     pub start: Option<SystemTime>,
     pub time: Duration,
 }
@@ -69,9 +75,14 @@ impl Outcome {
         !matches!(self.verdict, Verdict::Passed | Verdict::Skipped | Verdict::Disabled)
     }
 
+    /// The test's own and those that it has printed, in order and with no repeats.
+    pub fn labels(&self, test: &Test) -> BTreeSet<Value> {
+        test.list("LABELS").chain(self.markup.labels.iter().cloned()).collect()
+    }
+
     /// Gives the verdict from the exit and the output.
     pub fn judge(&mut self, test: &Test, exit: Exit) {
-        self.exit = Some(exit);
+        (self.exit, self.markup) = (Some(exit), Markup::read(&self.output));
         let code = match exit {
             Exit::Code(code) => code,
             Exit::Signal(signal) => return self.verdict = Verdict::Signal(signal),

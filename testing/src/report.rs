@@ -202,7 +202,8 @@ impl<'a> Report<'a> {
             Verdict::Signal(2) => "***Exception: Interrupt".into(),
             Verdict::Signal(_) => cat!(outcome.verdict.name(), "***Exception: "),
             Verdict::Disabled => "***Not Run (Disabled) ".into(),
-            Verdict::NotRun | Verdict::Skipped => cat!("***", outcome.verdict.name(), " "),
+            Verdict::NotRun | Verdict::BadCommand => "***Not Run ".into(),
+            Verdict::Skipped => "***Skipped ".into(),
         };
         let progress = count.map(|count| format!("{count}/{}", self.layout().count)).unwrap_or_default();
         let progress = format!("{progress:>0$} ", 2 * self.layout().count_width + 1);
@@ -249,7 +250,7 @@ impl<'a> Report<'a> {
                 .filter(|(_, outcome)| outcome.verdict != Verdict::Passed && outcome.is_failure() == is_failure);
             let line = |(test, outcome): &(&Test, Outcome)| {
                 let (name, labels) =
-                    (cat!(test.name, " (", outcome.verdict.name(), ")"), list::join_with(test.sorted("LABELS"), " "));
+                    (cat!(test.name, " (", outcome.verdict.name(), ")"), list::join_with(outcome.labels(test), " "));
                 let gap = " ".repeat(50usize.saturating_sub(name.len()).max(1));
                 let labels = if is_failure && !labels.is_empty() { cat!(gap, labels) } else { Value::EMPTY };
                 let color = match outcome.verdict {
@@ -269,7 +270,7 @@ impl<'a> Report<'a> {
     fn label_times(&self, heading: &str, results: &Results, is_wanted: impl Fn(&Value) -> bool) {
         let mut labels = BTreeMap::<Value, (f64, usize)>::new();
         for (test, outcome) in results {
-            for label in test.sorted("LABELS").into_iter().filter(&is_wanted) {
+            for label in outcome.labels(test).into_iter().filter(&is_wanted) {
                 let (time, count) = labels.entry(label).or_default();
                 (*time, *count) = (*time + outcome.time.as_secs_f64() * test.processors() as f64, *count + 1);
             }

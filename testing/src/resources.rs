@@ -78,7 +78,11 @@ impl Pool {
             .into_iter()
             .filter(|(kind, _)| is_name(kind))
             .filter_map(|(kind, units)| Some((kind, units.as_array()?)));
-        let units = kinds.map(|(kind, units)| Some((kind.clone(), units.iter().map(unit).collect::<Option<_>>()?)));
+        let units = kinds.map(|(kind, units)| {
+            let mut units: Vec<_> = units.iter().map(unit).collect::<Option<_>>()?;
+            units.sort_by(|left, right| left.id.cmp(&right.id));
+            Some((kind.clone(), units))
+        });
         Ok(Pool {
             file: file.clone(),
             units: units.collect::<Option<_>>().ok_or_else(|| unusable("Invalid resource"))?,
@@ -122,6 +126,7 @@ impl Pool {
 
     /// Why the groups could not be served even with every slot free.
     pub fn shortage(&self, groups: &[Vec<Need>]) -> Option<String> {
+        groups.first()?;
         let mut idle = self.clone();
         idle.units.values_mut().flatten().for_each(|unit| unit.free = unit.slots);
         let kind = idle.take(groups).err()?;

@@ -231,7 +231,7 @@ impl Scheduler<'_> {
             );
         }
         let groups = resources::groups(test.properties.value("RESOURCE_GROUPS")).unwrap_or_default();
-        let pool = self.plan.pool.as_ref().filter(|_| !groups.is_empty() && !test.is_disabled());
+        let pool = self.plan.pool.as_ref().filter(|_| !test.is_disabled());
         if let Some((pool, shortage)) = pool.and_then(|pool| Some((pool, pool.shortage(&groups)?))) {
             let text = cat!(
                 "Insufficient resources for test ",

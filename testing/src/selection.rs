@@ -89,7 +89,8 @@ impl Session<'_> {
     fn range(&self, given: &Value) -> Result<Range, Value> {
         let content = self.host.read(&path::absolute(given, &self.top)).unwrap_or_else(|_| given.to_vec());
         let text = text::of_file(&content).map_err(|cause| cat!("Cannot read ", given, ": ", cause))?;
-        let parts = text.lines().next().unwrap_or_default().split_str(",");
+        // Without a comma, ctest reads no number and so runs every test.
+        let parts = text.lines().next().filter(|line| line.contains(&b',')).unwrap_or_default().split_str(",");
         Ok(Range(parts.map(|part| text::integer(part.trim_ascii())).collect()))
     }
 
@@ -110,7 +111,7 @@ impl Session<'_> {
                 && (unwanted_labels.is_empty() || !has_all(&unwanted_labels));
             matched += usize::from(matches);
             let is_in = match &range {
-                Some(range) if selection.is_union => matches || range.has(test.number),
+                range if selection.is_union => matches || range.as_ref().is_none_or(|range| range.has(test.number)),
                 range => matches && range.as_ref().is_none_or(|range| range.has(matched)),
             };
             is_in

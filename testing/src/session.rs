@@ -58,8 +58,10 @@ pub fn run(host: &Arc<dyn Host>, run: &TestRun, action: Option<Action>) -> i32 {
     }
     let problem = outcome.err().flatten();
     problem.iter().chain(unwritten).for_each(|problem| session.report.complain(cat!(problem, "\n")));
-    session.report.complain("Errors while running CTest\n");
-    if !run.display.output_on_failure {
+    if !run.display.quiet {
+        session.report.complain("Errors while running CTest\n");
+    }
+    if !run.display.quiet && !run.display.output_on_failure {
         let advice = "Use \"--rerun-failed --output-on-failure\" to re-run the failed cases verbosely.\n";
         session.report.complain(cat!("Output from these tests are in: ", session.top, "/", records::LOG, "\n", advice));
     }

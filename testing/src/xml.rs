@@ -8,6 +8,7 @@ use interpreter::host::Exit;
 use model::{ByteSlice, CMAKE_VERSION, Value, cat, list, path};
 
 use crate::catalog::Test;
+use crate::markup::Measurement;
 use crate::memcheck::Findings;
 use crate::outcome::{Outcome, Verdict};
 use crate::report::Results;
@@ -72,7 +73,7 @@ impl Document {
         let _ = writeln!(self.text, "{}</{name}>", "\t".repeat(self.depth));
     }
 
-    fn measurement(&mut self, kind: &str, name: impl Into<Value>, value: impl AsRef<[u8]>) {
+    fn measurement(&mut self, kind: impl Into<Value>, name: impl Into<Value>, value: impl AsRef<[u8]>) {
         self.element("NamedMeasurement", &[("type", kind.into()), ("name", name.into())], |xml| {
             xml.leaf("Value", &[], value)
         });
@@ -85,7 +86,10 @@ fn seconds(time: Duration) -> Value {
 
 impl Session<'_> {
     fn kept_output<'o>(&self, outcome: &'o Outcome) -> Cow<'o, [u8]> {
-        let (output, limit) = (&outcome.output, self.output_limits[usize::from(outcome.is_failure())]);
+        let (output, limit) = (
+            outcome.markup.rest.as_ref().unwrap_or(&outcome.output),
+            self.output_limits[usize::from(outcome.is_failure())],
+        );
         if limit == 0 || output.len() <= limit || output.contains_str("CTEST_FULL_OUTPUT") {
             return output.into();
         }
@@ -138,7 +142,7 @@ impl Session<'_> {
                         "fail" => xml.empty("failure", &[("message", outcome.verdict.name())]),
                         _ => {}
                     }
-                    match list::join(test.sorted("LABELS")) {
+                    match list::join(outcome.labels(test)) {
                         labels if labels.is_empty() => xml.empty("properties", &[]),
                         labels => xml.element("properties", &[], |xml| {
                             xml.empty("property", &[("name", "cmake_labels".into()), ("value", labels)])
@@ -231,13 +235,16 @@ impl Session<'_> {
                 None => self.measurements(xml, test, outcome),
             });
             findings.iter().for_each(|findings| xml.leaf("Log", &[], &findings.log));
-            if let Some(labels) = Some(test.sorted("LABELS")).filter(|labels| !labels.is_empty()) {
+            if let Some(labels) = Some(outcome.labels(test)).filter(|labels| !labels.is_empty()) {
                 xml.element("Labels", &[], |xml| labels.iter().for_each(|label| xml.leaf("Label", &[], label)));
             }
         });
     }
 
     fn measurements(&self, xml: &mut Document, test: &Test, outcome: &Outcome) {
+        for Measurement { kind, name, value } in &outcome.markup.measurements {
+            xml.measurement(kind, name, value);
+        }
         if let Some(exit) = outcome.exit {
             if outcome.is_failure() {
                 xml.measurement("text/string", "Exit Code", outcome.verdict.name());
@@ -256,7 +263,13 @@ impl Session<'_> {
         xml.measurement(
             "text/string",
             "Completion Status",
-            if outcome.status.is_empty() { b"Completed" } else { outcome.status.bytes() },
+            outcome
+                .markup
+                .details
+                .iter()
+                .chain([&outcome.status])
+                .find(|text| !text.is_empty())
+                .map_or(&b"Completed"[..], |text| text),
         );
         xml.measurement("text/string", "Command Line", launch::shown(&outcome.command));
         for measurement in test.list("MEASUREMENT") {
