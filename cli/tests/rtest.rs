@@ -200,3 +200,15 @@ fn a_test_prints_its_own_labels_details_and_measurements() {
     let (_, xml) = folder.shell("cat Testing/*/Test.xml");
     assert!(["name=\"speed\"", "<Value>3.5<", "<Value>Fine<"].iter().all(|part| xml.contains(part)), "{xml}");
 }
+
+#[test]
+fn a_process_that_keeps_the_output_open_runs_into_the_timeout() {
+    with_tests(&[("server", "sleep 5 &", "TIMEOUT 0.2")]).fail(RTEST, "", "server (Timeout)");
+}
+
+#[test]
+fn an_ignored_test_has_no_number_and_sets_up_nothing() {
+    let folder = with_tests(&[("setup", "false", "FIXTURES_SETUP f"), ("user", "true", "FIXTURES_REQUIRED f")]);
+    folder.write("CTestCustom.cmake", "set(CTEST_CUSTOM_TESTS_IGNORE setup)");
+    assert!(folder.succeed(RTEST, "").contains("1/1 Test #1: user"));
+}

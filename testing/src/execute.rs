@@ -1,7 +1,7 @@
 //! Starts one test and waits for it.
 
 use std::cell::{Cell, RefCell};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use builtins::script::forms::reason;
 use interpreter::host::{Exit, Process, Redirect, Supervision};
@@ -94,14 +94,14 @@ impl Session<'_> {
     pub fn execute(&self, test: &Test, launch: Launch) -> Outcome {
         let refuse = |problem: Value| {
             self.report.complain(cat!(problem, "\n"));
-            Outcome::not_run("Failed to start", problem)
+            Outcome { verdict: Verdict::BadCommand, ..Outcome::not_run("Failed to start", problem) }
         };
         let mut environment = match launch::environment(test, &self.environment) {
             Ok(environment) => environment,
             Err(problem) => return refuse(problem),
         };
         launch.variables.into_iter().for_each(|(name, value)| drop(environment.to_mut().insert(name, value)));
-        let watch = Watch::new(self, test);
+        let watch = Watch::new(self, test, launch.timeout);
         let grace = test.seconds("TIMEOUT_SIGNAL_GRACE_PERIOD").unwrap_or(Duration::from_secs(1));
         let supervision = Supervision {
             on_output: &|chunk| watch.take(chunk),
@@ -122,10 +122,13 @@ impl Session<'_> {
             Err(error) => {
                 let problem =
                     cat!("Process not started\n ", launch.command[0], "\n[", reason(&error).to_lowercase(), "]");
-                return Outcome { verdict: Verdict::BadCommand, ..refuse(problem) };
+                return refuse(problem);
             }
         };
         let time = self.host.now().duration_since(start).unwrap_or_default();
+        // A test lasts until the processes that it has left behind have closed its output too.
+        let is_late = watch.deadline.get().is_some_and(|deadline| Instant::now() >= deadline);
+        let exit = if is_late { Exit::TimedOut } else { finished.exits.last().copied().unwrap_or(Exit::Code(1)) };
         if finished.output.last().is_some_and(|&last| last != b'\n') {
             finished.output.push(b'\n');
             watch.take(b"\n");
@@ -134,7 +137,7 @@ impl Session<'_> {
         let output =
             if finished.output.contains(&b'\r') { finished.output.replace("\r\n", "\n") } else { finished.output };
         let mut outcome = Outcome { command: launch.command, output, start: Some(start), time, ..Outcome::default() };
-        outcome.judge(test, finished.exits.last().copied().unwrap_or(Exit::Code(1)));
+        outcome.judge(test, exit);
         outcome
     }
 }
@@ -146,17 +149,19 @@ struct Watch<'a> {
     patterns: Vec<Pattern>,
     /// The new limit, until a pattern has matched.
     limit: Cell<Option<Duration>>,
+    deadline: Cell<Option<Instant>>,
     /// The start of a line whose end has not come.
     pending: RefCell<Vec<u8>>,
 }
 
 impl<'a> Watch<'a> {
-    fn new(session: &'a Session<'a>, test: &'a Test) -> Self {
+    fn new(session: &'a Session<'a>, test: &'a Test, timeout: Option<Duration>) -> Self {
         let mut words = test.list("TIMEOUT_AFTER_MATCH");
         let limit =
             words.next().and_then(|seconds| Duration::try_from_secs_f64(text::leading_number(&seconds)?.0).ok());
         let patterns = words.flat_map(|source| Pattern::new(&source)).collect();
-        Watch { session, test, patterns, limit: limit.into(), pending: RefCell::default() }
+        let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout)).into();
+        Watch { session, test, patterns, deadline, limit: limit.into(), pending: RefCell::default() }
     }
 
     fn take(&self, chunk: &[u8]) -> Option<Duration> {
@@ -170,6 +175,7 @@ impl<'a> Watch<'a> {
         report.detail(|| list::join_with(whole.lines().map(|line| cat!(number, ": ", line, "\n")), ""));
         let limit = self.patterns.iter().any(|pattern| pattern.is_match(&whole)).then(|| self.limit.take())??;
         report.detail(|| cat!(number, ": Test timeout changed to ", limit.as_secs(), "\n"));
+        self.deadline.set(Instant::now().checked_add(limit));
         Some(limit)
     }
 }

@@ -20,7 +20,7 @@ pub enum Verdict {
     Signal(i32),
     /// Something that it needs is missing, or its fixture failed.
     NotRun,
-    /// Its program is there, but the system refuses to start it.
+    /// Its program is there, but the system refuses to start it or its environment is invalid.
     BadCommand,
     Skipped,
     Disabled,

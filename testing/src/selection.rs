@@ -36,13 +36,12 @@ fn any_matches(patterns: &[Pattern], text: &[u8]) -> bool {
 }
 
 impl Selection {
-    /// With `-E` and no `-R`, the tests that are left out get no number.
-    pub(crate) fn renumber(&self, tests: &mut Vec<Test>) -> Result<(), Value> {
-        if self.names.0.is_none() && !self.only_failed {
-            let unwanted = compile(&self.names.1)?;
-            tests.retain(|test| !any_matches(&unwanted, &test.name));
-            tests.iter_mut().zip(1..).for_each(|(test, number)| test.number = number);
-        }
+    /// Ignored tests get no number and serve no fixture. With `-E` and no `-R`, neither do those that it leaves out.
+    pub(crate) fn renumber(&self, tests: &mut Vec<Test>, ignored: &Value) -> Result<(), Value> {
+        let unwanted = compile(self.names.1.iter().filter(|_| self.names.0.is_none() && !self.only_failed))?;
+        let ignored: OrderedSet<_> = ignored.elements().collect();
+        tests.retain(|test| !ignored.contains(&test.name) && !any_matches(&unwanted, &test.name));
+        tests.iter_mut().zip(1..).for_each(|(test, number)| test.number = number);
         Ok(())
     }
 }
@@ -62,7 +61,7 @@ impl Range {
 
 impl Session<'_> {
     /// The tests that the filters leave, with those that set up and clean up their fixtures.
-    pub fn choose<'t>(&self, all: &'t [Test], ignored: &Value) -> Result<Vec<&'t Test>, Value> {
+    pub fn choose<'t>(&self, all: &'t [Test]) -> Result<Vec<&'t Test>, Value> {
         self.report.detail(|| "Constructing a list of tests\nDone constructing a list of tests\n".into());
         let log =
             self.run.selection.only_failed.then(|| self.host.read(&path::join(&self.top, FAILED_LOG)).ok()).flatten();
@@ -71,7 +70,7 @@ impl Session<'_> {
                 let failed: OrderedSet<_> = log.lines().filter_map(|line| Some(line.split_once_str(":")?.1)).collect();
                 all.iter().map(|test| failed.contains(test.name.bytes())).collect()
             }
-            None => self.filter(all, ignored)?,
+            None => self.filter(all)?,
         };
         self.add_fixtures(all, &mut is_chosen)?;
         Ok(all.iter().zip(is_chosen).filter_map(|(test, is_chosen)| is_chosen.then_some(test)).collect())
@@ -94,7 +93,7 @@ impl Session<'_> {
         Ok(Range(parts.map(|part| text::integer(part.trim_ascii())).collect()))
     }
 
-    fn filter(&self, all: &[Test], ignored: &Value) -> Result<Vec<bool>, Value> {
+    fn filter(&self, all: &[Test]) -> Result<Vec<bool>, Value> {
         let selection = &self.run.selection;
         let (wanted, unwanted) = (compile(&selection.names.0)?, compile(&selection.names.1)?);
         let (wanted_labels, unwanted_labels) = (compile(&selection.labels.0)?, compile(&selection.labels.1)?);
@@ -115,7 +114,6 @@ impl Session<'_> {
                 range => matches && range.as_ref().is_none_or(|range| range.has(matched)),
             };
             is_in
-                && !ignored.has_element(&test.name)
                 && listed.as_ref().is_none_or(|names| names.contains(&test.name))
                 && struck.as_ref().is_none_or(|names| !names.contains(&test.name))
         };

@@ -143,15 +143,9 @@ impl<'a> Session<'a> {
             let limit = run.display.output_limits[position].or(custom.map(|limit| limit.max(0) as usize));
             self.output_limits[position] = limit.unwrap_or(self.output_limits[position]);
         }
-        run.selection.renumber(&mut all)?;
-        let mut chosen = self.choose(
-            &all,
-            variables.value(if self.checker.is_some() {
-                "CTEST_CUSTOM_MEMCHECK_IGNORE"
-            } else {
-                "CTEST_CUSTOM_TESTS_IGNORE"
-            }),
-        )?;
+        let ignored = if self.checker.is_some() { "CTEST_CUSTOM_MEMCHECK_IGNORE" } else { "CTEST_CUSTOM_TESTS_IGNORE" };
+        run.selection.renumber(&mut all, variables.value(ignored))?;
+        let mut chosen = self.choose(&all)?;
         let done = if run.resumes { Journal::finished_before(self) } else { OrderedSet::default() };
         chosen.retain(|test| !done.contains(&test.number));
         self.report.measure(&chosen);
