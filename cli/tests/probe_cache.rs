@@ -148,6 +148,22 @@ fn a_library_is_added_edited_shadowed_and_removed() {
 }
 
 #[test]
+fn what_a_library_needs_appears_on_its_run_path() {
+    let machine = Machine::new("check_library_exists(outer outer \"\" ANSWER)");
+    machine.library("built/libinner.so", "inner");
+    machine.write("outer.c", "int inner(void);\nint outer(void) { return inner(); }\n");
+    let mut compiler = Command::new("cc");
+    compiler.args(["-shared", "-fPIC", "outer.c", "-o", "second/libouter.so", "-Lbuilt", "-linner"]);
+    compiler.arg(format!("-Wl,-rpath,{}", machine.path("private").display())).current_dir(machine.path(""));
+    assert!(compiler.status().unwrap().success());
+    assert_eq!([machine.configure().0, machine.configure().0], ["", ""]);
+    machine.library("private/libinner.so", "inner");
+    machine.expect("1");
+    fs::remove_file(machine.path("private/libinner.so")).unwrap();
+    assert_eq!(machine.configure().0, "");
+}
+
+#[test]
 fn the_search_path_in_the_environment_changes() {
     let mut machine = Machine::new("check_include_file(x.h ANSWER)");
     machine.expect("");
@@ -157,6 +173,19 @@ fn the_search_path_in_the_environment_changes() {
     machine.expect("1");
     machine.environment.clear();
     machine.expect("");
+}
+
+#[test]
+fn a_library_appears_on_the_search_path_in_the_environment() {
+    for compiler in ["cc", "clang"].into_iter().filter(|compiler| *compiler == "cc" || is_installed(compiler)) {
+        let mut machine = Machine::new("check_library_exists(x wanted \"\" ANSWER)");
+        machine.write("extra/unrelated", "");
+        let folder = machine.path("extra").display().to_string();
+        machine.environment = vec![("CC", compiler.into()), ("LIBRARY_PATH", folder)];
+        machine.expect("");
+        machine.library("extra/libx.so", "wanted");
+        machine.expect("1");
+    }
 }
 
 #[test]

@@ -88,6 +88,10 @@ impl Surveyor<'_> {
         self.environment.get(name.as_bytes()).map_or(&[], Value::bytes)
     }
 
+    fn folders_in(&self, variable: &str) -> impl Iterator<Item = Value> {
+        self.variable(variable).split_str(":").filter(|folder| !folder.is_empty()).map(Value::new)
+    }
+
     /// `compiler` is the program and its selectors. `log` is one that they have printed, which may save asking.
     pub fn survey(&self, kind: Kind, compiler: &[Value], language: &str, log: &[u8]) -> Option<Survey> {
         let mut survey = match kind {
@@ -98,9 +102,8 @@ impl Surveyor<'_> {
         };
         let file = self.host.canonicalize(&compiler[0]).ok()?;
         let beside = path::parent(&file);
-        let loaded = self.variable("LD_LIBRARY_PATH").split_str(":").filter(|folder| !folder.is_empty());
         let folders = [beside.into(), cat!(path::parent(beside), "/lib"), LOADER_CACHE.into(), compiler[0].clone()];
-        survey.tools.extend(loaded.map(Value::new).chain(folders).map(Watch::Entry));
+        survey.tools.extend(self.folders_in("LD_LIBRARY_PATH").chain(folders).map(Watch::Entry));
         let paths = survey.tools.iter().map(Watch::path).chain(&survey.headers).chain(&survey.libraries);
         paths.into_iter().all(|path| path::is_absolute(path)).then_some(survey)
     }
@@ -125,6 +128,8 @@ impl Surveyor<'_> {
             line.split_str(":").filter(|folder| !folder.is_empty()).map(|folder| self.nearest(folder)).collect()
         };
         let (programs, mut libraries) = (folders("programs: ="), folders("libraries: ="));
+        // Clang searches these without listing them.
+        libraries.extend(self.folders_in("LIBRARY_PATH"));
         let target = after("Target: ").next().unwrap_or_default();
         let search = cat!(model::list::join_with(&programs, ":"), ":", self.variable("PATH"));
         let mut chosen =

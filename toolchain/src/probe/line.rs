@@ -205,7 +205,7 @@ impl Line {
     }
 
     fn take_simple(&mut self, word: Value) -> Option<()> {
-        if word.ends_with(b"native") {
+        if word.ends_with(b"native") || word.contains_str("=native") {
             self.depends_on_processor = true;
             // Any other option that says so asks about a GPU.
             return word.starts_with(b"-m").then_some(());
@@ -262,6 +262,12 @@ mod tests {
         let line = read("a.o -o out -L/a -Wl,-rpath,/b:/c -Xlinker -L -Xlinker /d -lm /e/libz.so.1").unwrap();
         assert_eq!(line.library_folders, ["/a", "/b", "/c", "/d"]);
         assert_eq!(line.files, ["a.o", "/e/libz.so.1"]);
+    }
+
+    #[test]
+    fn the_processor_counts_with_any_modifier() {
+        assert!(read("-mcpu=native+sve -c a.c").unwrap().depends_on_processor);
+        assert!(read("--compiler-options=-march=native,-O3 -c a.cu").is_none());
     }
 
     #[test]

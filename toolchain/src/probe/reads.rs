@@ -132,6 +132,10 @@ impl Tracker<'_> {
         if has_failed && (run.log.is_empty() || has_mishap(&run.log)) {
             return None;
         }
+        // The linker sought what a library needs on that library's run path, which no command line shows.
+        if line.action == Action::Link && run.log.contains_str(", needed by ") {
+            return None;
+        }
         let reads = run.reads.as_deref().or((has_failed && is_refusal(&run.log)).then_some(&[]))?;
         let full =
             |name: &Value| if path::is_absolute(name) { name.clone() } else { path::join(&site.actual.folder, name) };
