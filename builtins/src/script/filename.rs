@@ -10,14 +10,26 @@ pub const GET_FILENAME_COMPONENT: Builtin =
 
 #[derive(Arguments)]
 struct Options {
-    base_dir: Option<Value>,
     program_args: Option<Value>,
     #[unparsed]
     _ignored: Vec<Value>,
 }
 
+/// Each `[HKEY...]` becomes `/registry`, by which find modules tell that Windows has no such key.
+fn without_registry_keys(file: &Value) -> Value {
+    let (mut done, mut rest) = (Vec::new(), file.bytes());
+    while let Some(start) = text::find(rest, b"[HKEY")
+        && let Some((_, after)) = rest[start..].split_once_str("]")
+    {
+        put!(done, rest[..start], "/registry");
+        rest = after;
+    }
+    if done.is_empty() { file.clone() } else { cat!(done, rest) }
+}
+
 fn get_filename_component(cx: &mut Context, arguments: &[Value]) -> Result {
     let [out, file, component, options @ ..] = arguments else { return Err(Error::wrong_count().fatal()) };
+    let file = &without_registry_keys(file);
     let is_cached = options.last().is_some_and(|last| last == "CACHE");
     if is_cached && cx.get(out).is_some_and(|earlier| !text::is_not_found(earlier)) {
         return Ok(());
@@ -42,8 +54,8 @@ fn get_filename_component(cx: &mut Context, arguments: &[Value]) -> Result {
         b"NAME_WLE" => path::stem(file).into(),
         b"LAST_EXT" => path::extension(file).into(),
         b"ABSOLUTE" | b"REALPATH" => {
-            let base = Options::parse(options)?.base_dir;
-            let full = paths::collapse(cx, file, base.as_ref().unwrap_or(&cx.directory().source_dir));
+            let base = options.iter().skip_while(|option| *option != "BASE_DIR").nth(1);
+            let full = paths::collapse(cx, file, base.unwrap_or(&cx.directory().source_dir));
             if component == "REALPATH" { paths::resolved(cx, &full) } else { full }
         }
         b"PROGRAM" => {

@@ -145,7 +145,9 @@ fn set_cache(cx: &mut Context, name: Symbol, values: &[Value], kind: &Value, hel
 }
 
 fn store(cx: &mut Context, name: &[u8], value: Value, kind: CacheType, help: Value, force: bool) {
-    if force || kind == CacheType::Internal {
+    // What the command line gave without a type outlasts even the first internal value.
+    let is_typed = |cx: &Context| cx.model.cache_entry(name).is_none_or(|entry| entry.kind != CacheType::Uninitialized);
+    if force || kind == CacheType::Internal && is_typed(cx) {
         cx.force_cache(name, value, kind, help);
     } else {
         cx.default_cache(name, value, kind, help);
