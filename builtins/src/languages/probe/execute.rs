@@ -1,11 +1,12 @@
 //! Runs a probe's program, or asks the user what it would do on the target system.
 
-use interpreter::host::{Exit, Process, Redirect};
+use interpreter::host::{Process, Redirect};
 use interpreter::prelude::*;
 use model::{CacheType, Diagnostic, shell};
 
 use super::Built;
 use crate::languages::{true_value, write_file};
+use crate::script::process::ending;
 
 /// How to run a program, and what is wanted of it.
 #[derive(Default)]
@@ -14,6 +15,7 @@ pub struct Execution {
     pub variable: Value,
     pub cached: bool,
     pub arguments: Vec<Value>,
+    /// `None` is the one that rmake was started in.
     pub directory: Option<Value>,
     pub wants_output: bool,
     /// Whether standard error is wanted apart from standard output.
@@ -35,19 +37,22 @@ struct Asked(Vec<u8>);
 impl Execution {
     /// Runs the program and stores its exit status.
     pub fn run(&self, cx: &mut Context, built: &Built) -> Result<Streams> {
-        let is_cross = cx.is_on("CMAKE_CROSSCOMPILING");
-        if is_cross && true_value(cx, "CMAKE_CROSSCOMPILING_EMULATOR").is_none() {
+        let emulator: Vec<Value> =
+            true_value(cx, "CMAKE_CROSSCOMPILING_EMULATOR").unwrap_or_default().elements().collect();
+        if emulator.is_empty() && cx.is_on("CMAKE_CROSSCOMPILING") {
             return self.ask_user(cx, built);
         }
-        let emulator = if is_cross { cx.elements("CMAKE_CROSSCOMPILING_EMULATOR") } else { Vec::new() };
         let words = [emulator, vec![built.file(cx)?], shell::split(&list::join_with(&self.arguments, " "))].concat();
-        let directory = Some(cx.binary_path(self.directory.as_ref().unwrap_or(Value::empty())));
         let error = if self.wants_apart { Redirect::Capture } else { Redirect::WithOutput };
-        let finished =
-            cx.host.run(&Process { directory, error, ..Process::new(words, &cx.environment) }).unwrap_or_default();
-        let status = match finished.exits.last() {
-            Some(Exit::Code(code)) => cat!(code),
-            _ => "FAILED_TO_RUN".into(),
+        let process = Process { directory: self.directory.clone(), error, ..Process::new(words, &cx.environment) };
+        let mut finished = cx.host.run(&process).unwrap_or_default();
+        let status = match finished.exits.last().map(|&exit| ending(exit)) {
+            Some(Ok(code)) => cat!(code),
+            other => {
+                let cause = other.and_then(std::result::Result::err).unwrap_or_default();
+                put!(*if self.wants_apart { &mut finished.error } else { &mut finished.output }, cause);
+                "FAILED_TO_RUN".into()
+            }
         };
         if self.cached {
             cx.force_cache(&self.variable, &status, CacheType::Internal, "Result of try_run()");

@@ -149,7 +149,9 @@ impl Probe {
                 || cat!("Parse error in command line argument: ", definition, "\n Should be: VAR:type=value");
             let (name, value) = definition.split_once_str("=").ok_or_else(|| Error::message(malformed()).fatal())?;
             let name = name.split_once_str(":").map_or(name, |(name, _)| name);
-            self.settings.push((name.into(), value.trim_ascii_end().into()));
+            let value = value.trim_ascii_end();
+            let unquoted = value.strip_prefix(b"'").and_then(|inner| inner.strip_suffix(b"'"));
+            self.settings.push((name.into(), unquoted.unwrap_or(value).into()));
         }
         Ok(())
     }

@@ -24,6 +24,18 @@ pub fn configure_apart(cx: &Context, folder: &Value, settings: &[(Value, Value)]
     capture(&*cx.host, &cx.environment, folder, command(cx, folder, folder, settings))
 }
 
+/// The options that fill the cache or choose warnings. Any other word could be taken for the source folder.
+fn cache_options(flags: &[Value]) -> Vec<Value> {
+    let (mut flags, mut options) = (flags.iter().cloned(), Vec::new());
+    while let Some(flag) = flags.next() {
+        if let [b'-', b'D' | b'U' | b'C' | b'W', joined @ ..] = flag.bytes() {
+            let value = joined.is_empty().then(|| flags.next()).flatten();
+            options.extend([flag].into_iter().chain(value));
+        }
+    }
+    options
+}
+
 /// Configures a project with the caller's compilers, and builds one target of it or all.
 pub(super) fn build(
     cx: &mut Context,
@@ -53,8 +65,7 @@ pub(super) fn build(
                 .map(|files| ("CMAKE_PROJECT_TOP_LEVEL_INCLUDES".into(), files)),
         );
     }
-    let options = flags.iter().filter(|flag| !flag.is_empty()).cloned();
-    let words = command(cx, source, &folder.path, &settings).into_iter().chain(options).collect();
+    let words = command(cx, source, &folder.path, &settings).into_iter().chain(cache_options(flags)).collect();
     let configure = Process { output: Redirect::Discard, ..Process::new(words, &cx.environment) };
     let configured = cx.host.run(&configure).unwrap_or_default();
     cx.host.print(Stream::Error, &configured.error);

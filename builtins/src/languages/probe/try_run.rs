@@ -34,7 +34,7 @@ pub(in crate::languages) fn run(cx: &mut Context, arguments: &[Value]) -> Result
             "You cannot use RUN_OUTPUT_STDOUT_VARIABLE or RUN_OUTPUT_STDERR_VARIABLE together with RUN_OUTPUT_VARIABLE.",
         ));
     }
-    let directory = option("WORKING_DIRECTORY").map(|directory| cx.binary_path(directory));
+    let directory = option("WORKING_DIRECTORY").map(|given| path::absolute(given, &cx.host.current_directory()));
     if let Some(directory) = &directory {
         let failure = |_| Error::message(cat!("Error creating working directory \"", directory, "\"."));
         cx.host.create_directories(directory).map_err(failure)?;
