@@ -19,12 +19,16 @@ const HOST_COMPILER: &str = "CMAKE_CUDA_HOST_COMPILER";
 /// Makes nvcc list the commands that would build a program, without reading the source.
 const DRY_RUN: [&str; 2] = ["--dryrun", "empty.cu"];
 
+/// Settles what nvcc gets as `-ccbin`: a compiler, or the folder that holds one. The environment has the last word.
 pub(super) fn choose_host_compiler(cx: &mut Context) -> Result {
-    let program = match true_value(cx, HOST_COMPILER) {
-        Some(name) => locate::on_path(cx, &name).filter(|_| !path::is_absolute(&name)),
-        None => locate::from_environment(cx, "CUDAHOSTCXX")?.map(|(program, _)| program),
-    };
-    if let Some(program) = program {
+    const FROM_ENVIRONMENT: &str = "CUDAHOSTCXX";
+    if let Some(given) = environment_value(cx, FROM_ENVIRONMENT) {
+        let program = if cx.host.is_directory(&given) { None } else { locate::from_environment(cx, FROM_ENVIRONMENT)? };
+        cx.set(HOST_COMPILER, program.map_or(given, |(program, _)| program));
+    } else if let Some(given) = true_value(cx, HOST_COMPILER).filter(|it| !path::is_absolute(it) || !cx.host.exists(it))
+    {
+        let missing = || cat!("Could not find the compiler specified in the variable ", HOST_COMPILER, ":\n ", given);
+        let program = locate::on_path(cx, &given).ok_or_else(|| Error::message(missing()))?;
         cx.model.cache_entry_mut(HOST_COMPILER).into_iter().for_each(|entry| entry.value = program.clone());
         cx.set(HOST_COMPILER, program);
     }
@@ -177,9 +181,6 @@ pub(super) fn describe_toolkit(cx: &mut Context, facts: &mut Seeder) -> Result {
     facts.set("CMAKE_CUDA_ARCHITECTURES_ALL_MAJOR", cuda::architecture_list(&cuda::majors(&all)));
     facts.set("CMAKE_CUDA_HOST_COMPILER_ENV_VAR", "CUDAHOSTCXX");
     facts.set(HOST_COMPILER, cx.value(HOST_COMPILER));
-    if let Some(host_compiler) = true_value(cx, HOST_COMPILER).filter(|_| is_nvcc) {
-        facts.set("CMAKE_CUDA_HOST_LINK_LAUNCHER", host_compiler);
-    }
     if let Some(wanted) = environment_value(cx, "CUDAARCHS").filter(|_| cx.get(ARCHITECTURES).is_none()) {
         cx.default_cache(ARCHITECTURES, wanted, CacheType::String, "CUDA architectures");
     }
