@@ -9,6 +9,9 @@ use crate::standards::level_of;
 /// The output of `-E -dM`.
 pub struct Macros<'a>(pub &'a [u8]);
 
+/// The fact that is there if the compiler makes ELF files.
+pub const TARGETS_ELF: &str = "_CMAKE_{L}_TARGETS_ELF";
+
 const SYSTEMS: &[(&str, &str)] =
     &[("__linux__", "Linux"), ("__MINGW32__", "MinGW"), ("__APPLE__", "Darwin"), ("__FreeBSD__", "FreeBSD")];
 
@@ -75,6 +78,7 @@ impl Macros<'_> {
         facts.set("CMAKE_{L}_PLATFORM_ID", self.first_defined(SYSTEMS));
         facts.set("CMAKE_{L}_COMPILER_ARCHITECTURE_ID", self.architecture());
         facts.set("CMAKE_{L}_SIZEOF_DATA_PTR", self.get("__SIZEOF_POINTER__").unwrap_or_default());
+        self.get("__ELF__").into_iter().for_each(|mark| facts.set(TARGETS_ELF, mark));
         let order = self.get("__BYTE_ORDER__").and_then(|name| name.strip_prefix(b"__ORDER_")?.strip_suffix(b"__"));
         facts.set("CMAKE_{L}_BYTE_ORDER", order.unwrap_or_default());
         let date = self.number("__cplusplus").or_else(|| self.number("__STDC_VERSION__")).unwrap_or(0);

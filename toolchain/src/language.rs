@@ -97,6 +97,15 @@ pub static LANGUAGES: &[Language] = &[
         facts: &[NOT_SOURCES, set(PREFERENCE, "0")],
     },
     Language {
+        name: "ASM-ATT",
+        family: Family::Assembly,
+        compiler_variable: "ASM-ATT",
+        flags_variable: "ASM-ATTFLAGS",
+        compilers: &["gas", "as"],
+        extension: "s",
+        facts: &[NOT_SOURCES, set(PREFERENCE, "0")],
+    },
+    Language {
         name: "ASM_NASM",
         family: Family::Assembly,
         compiler_variable: "ASM_NASM",
@@ -109,7 +118,7 @@ pub static LANGUAGES: &[Language] = &[
 
 /// Languages that CMake knows and rmake does not implement.
 pub const UNIMPLEMENTED_LANGUAGES: &[&str] =
-    &["ASM-ATT", "ASM_MARMASM", "ASM_MASM", "ASM_POASM", "CSharp", "ISPC", "Java", "OBJC", "OBJCXX", "Rust", "Swift"];
+    &["ASM_MARMASM", "ASM_MASM", "ASM_POASM", "CSharp", "ISPC", "Java", "OBJC", "OBJCXX", "Rust", "Swift"];
 
 impl Language {
     pub fn named(name: &[u8]) -> Option<&'static Language> {
@@ -125,4 +134,4 @@ impl Language {
 pub(crate) const C_AND_CXX: &[&str] = &["C", "CXX"];
 /// The languages whose compiler also drives the linker.
 pub(crate) const DRIVERS: &[&str] = &["C", "CXX", "CUDA", "HIP", "Fortran"];
-pub(crate) const ASSEMBLY: &[&str] = &["ASM", "ASM_NASM"];
+pub(crate) const ASSEMBLY: &[&str] = &["ASM", "ASM-ATT", "ASM_NASM"];

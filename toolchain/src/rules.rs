@@ -32,6 +32,10 @@ pub const FROM_C: &[Row] = &[
 const COMPILE: &str = "CMAKE_{L}_COMPILE_OBJECT";
 const LINK: &str = "CMAKE_{L}_LINK_EXECUTABLE";
 
+/// For an assembler that cannot run the linker.
+pub const LINK_WITHOUT_DRIVER: Row =
+    fallback(LINK, "<CMAKE_LINKER> <FLAGS> <LINK_FLAGS> <OBJECTS> -o <TARGET> <LINK_LIBRARIES>");
+
 pub const COMMAND_LINES: &[Row] = &[
     fallback(COMPILE, "<CMAKE_{L}_COMPILER> <DEFINES> <INCLUDES> <FLAGS> -c <SOURCE> -o <OBJECT>").only(&["Fortran"]),
     fallback(
@@ -51,7 +55,9 @@ pub const COMMAND_LINES: &[Row] = &[
         "<CMAKE_{L}_COMPILER> <DEFINES> <INCLUDES> -f ${CMAKE_ASM_NASM_OBJECT_FORMAT} <FLAGS> -o <OBJECT> <SOURCE>",
     )
     .only(&["ASM_NASM"]),
+    fallback(COMPILE, "<CMAKE_{L}_COMPILER> <INCLUDES> <FLAGS> -o <OBJECT> <SOURCE>").only(&["ASM-ATT"]),
     fallback(COMPILE, "<CMAKE_{L}_COMPILER> <DEFINES> <INCLUDES> <FLAGS> -o <OBJECT> -c <SOURCE>"),
+    LINK_WITHOUT_DRIVER.only(&["ASM-ATT"]),
     fallback(LINK, "<CMAKE_{L}_COMPILER> <LINK_FLAGS> <FLAGS> <OBJECTS> -o <TARGET> <LINK_LIBRARIES>")
         .only(&["Fortran"]),
     fallback(LINK, "<CMAKE_LINKER> <LINK_FLAGS> <OBJECTS> -o <TARGET> <LINK_LIBRARIES>").only(&["ASM_NASM"]),
@@ -75,6 +81,7 @@ pub const COMMAND_LINES: &[Row] = &[
     )
     .only(ASSEMBLY),
     fallback("CMAKE_{L}_SOURCE_FILE_EXTENSIONS", "s;S;asm").only(&["ASM"]),
+    fallback("CMAKE_{L}_SOURCE_FILE_EXTENSIONS", "s;asm").only(&["ASM-ATT"]),
     fallback("CMAKE_{L}_SOURCE_FILE_EXTENSIONS", "nasm;asm").only(&["ASM_NASM"]),
     fallback("CMAKE_LINK_WHAT_YOU_USE_CHECK", "ldd;-u;-r").only(DRIVERS),
     set("CMAKE_{L}_USE_LINKER_INFORMATION", "TRUE"),

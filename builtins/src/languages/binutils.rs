@@ -48,8 +48,7 @@ pub(super) fn note_names(cx: &mut Context, language: &Language) {
     }
     let is_for_host = !matches!(language.family, Family::Cuda | Family::Hip);
     if let Some([prefix, suffix, _]) = affixes(path::name(&compiler)).filter(|_| is_for_host && !cx.is_true(PREFIX)) {
-        let target = cx.non_empty(language.variable("COMPILER_TARGET")).filter(|_| prefix.is_empty());
-        cx.set(PREFIX, target.map_or(prefix, |target| cat!(target, "-")));
+        cx.set(PREFIX, prefix);
         cx.set(SUFFIX, suffix);
     }
 }

@@ -2,8 +2,8 @@
 
 use interpreter::Host;
 use interpreter::prelude::*;
-use model::shell;
-use toolchain::identify::{Macros, assembler, driver_option};
+use model::{CacheType, OrderedSet, shell};
+use toolchain::identify::{Macros, TARGETS_ELF, assembler, driver_option};
 use toolchain::probe::{Environment, Outcome, Prober, in_english};
 use toolchain::{Facts, Family, Language, Seeder};
 
@@ -19,8 +19,8 @@ pub(super) struct Question<'a> {
     folder: &'a Value,
     /// The program and the arguments that always follow it.
     compiler: Vec<Value>,
-    /// Tried first, and left out if the compiler rejects them.
-    flags: Vec<Value>,
+    /// The sets of flags to try, until the compiler accepts one.
+    attempts: OrderedSet<Vec<Value>>,
 }
 
 impl Question<'_> {
@@ -31,10 +31,14 @@ impl Question<'_> {
     }
 
     pub fn ask(&self, arguments: &[Value]) -> Outcome {
-        let attempt = |flags: &[Value]| self.run(&[&self.compiler, flags, arguments].concat());
-        Some(attempt(&self.flags))
-            .filter(|outcome| outcome.succeeded || self.flags.is_empty())
-            .unwrap_or_else(|| attempt(&[]))
+        let mut outcome = Outcome::default();
+        for flags in &self.attempts {
+            outcome = self.run(&[&self.compiler, flags, arguments].concat());
+            if outcome.succeeded {
+                break;
+            }
+        }
+        outcome
     }
 
     pub fn program(&self) -> Value {
@@ -61,7 +65,7 @@ impl Question<'_> {
                 let resources = driver_option(&log, "-resource-dir").filter(|_| is_clang);
                 seeder.set("CMAKE_{L}_COMPILER_CLANG_RESOURCE_DIR", resources.unwrap_or_default());
                 let is_own = seeder.value("CMAKE_{L}_COMPILER_ID") == "GNU"
-                    && !self.flags.iter().any(|flag| flag.contains_str("sysroot"));
+                    && !self.attempts.iter().flatten().any(|flag| flag.contains_str("sysroot"));
                 let sysroot = driver_option(&log, "-isysroot").filter(|_| is_own).map(|root| cat!(root, "/usr"));
                 if let Some(sysroot) = sysroot.filter(|folder| self.host.is_directory(folder)) {
                     seeder.set("CMAKE_{L}_COMPILER_SYSROOT", &sysroot);
@@ -88,15 +92,17 @@ impl Question<'_> {
     }
 }
 
-/// The flags that the user has chosen before the cache has any.
-fn early_flags(cx: &Context, language: &Language) -> Vec<Value> {
-    let chosen = cx.get(language.variable("FLAGS")).cloned().or_else(|| environment_value(cx, language.flags_variable));
-    let mut flags = shell::split(&chosen.unwrap_or_else(|| cx.value(language.variable("FLAGS_INIT"))));
-    flags.extend(cx.non_empty(language.variable("COMPILER_TARGET")).map(|target| cat!("--target=", target)));
-    if language.family == Family::Cuda {
-        flags.extend(cx.non_empty("CMAKE_CUDA_HOST_COMPILER").map(|host| cat!("-ccbin=", host)));
+/// The flags that the user has chosen before the cache has any, and those that only one make of compiler knows.
+fn attempts(cx: &Context, language: &Language) -> OrderedSet<Vec<Value>> {
+    if language.family == Family::Assembly {
+        return OrderedSet::from_iter([Vec::new()]);
     }
-    if language.family == Family::Assembly { Vec::new() } else { flags }
+    let chosen = cx.get(language.variable("FLAGS")).cloned().or_else(|| environment_value(cx, language.flags_variable));
+    let flags = shell::split(&chosen.unwrap_or_else(|| cx.value(language.variable("FLAGS_INIT"))));
+    let target = cx.non_empty(language.variable("COMPILER_TARGET")).map(|target| cat!("--target=", target));
+    let host = true_value(cx, "CMAKE_CUDA_HOST_COMPILER").filter(|_| language.family == Family::Cuda);
+    let selectors: Vec<Value> = target.into_iter().chain(host.map(|host| cat!("-ccbin=", host))).collect();
+    OrderedSet::from_iter([[&flags[..], &selectors].concat(), flags, selectors, Vec::new()])
 }
 
 /// Finds and identifies the compilers. Their variables are set, and returned for the record.
@@ -116,7 +122,6 @@ pub(super) fn identify(cx: &mut Context, languages: &[&'static Language]) -> Res
     let question = |language: &&'static Language| {
         let program = true_value(cx, language.variable("COMPILER")).unwrap_or_default();
         let compiler = [vec![program], shell::split(&cx.value(language.variable("COMPILER_ARG1")))].concat();
-        let flags = early_flags(cx, language);
         Question {
             language,
             host: &**prober.host(),
@@ -124,7 +129,7 @@ pub(super) fn identify(cx: &mut Context, languages: &[&'static Language]) -> Res
             environment: &environment,
             folder: &folder,
             compiler,
-            flags,
+            attempts: attempts(cx, language),
         }
     };
     let questions: Vec<Question> = languages.iter().map(question).collect();
@@ -139,9 +144,13 @@ fn adopt(cx: &mut Context, language: &Language, facts: &mut Facts) -> Result {
     let variable = |suffix| language.variable(suffix);
     let record = &mut Seeder::new(facts, language.name);
     // A toolchain file may state the identity itself.
-    let is_stated = cx.is_true(variable("COMPILER_ID_RUN")) || cx.is_true(variable("COMPILER_FORCED"));
+    let is_stated = cx.is_true(variable("COMPILER_ID_RUN"));
     for name in ["COMPILER_ID", "COMPILER_VERSION"].map(variable).iter().filter(|_| is_stated) {
         cx.non_empty(name).into_iter().for_each(|stated| record.set(name, stated));
+    }
+    // The compiler's test would tell too, but it may be skipped or fail.
+    if record.get(TARGETS_ELF).is_some() {
+        note_executable_format(cx, "ELF");
     }
     match language.family {
         Family::Cuda => cuda::describe_toolkit(cx, record)?,
@@ -176,6 +185,12 @@ fn adopt(cx: &mut Context, language: &Language, facts: &mut Facts) -> Result {
         Seeder::new(facts, language.name).set(&name, cx.value(&name));
     }
     Ok(())
+}
+
+pub(super) fn note_executable_format(cx: &mut Context, format: &'static str) {
+    if cx.get("CMAKE_EXECUTABLE_FORMAT").is_none() {
+        cx.force_cache("CMAKE_EXECUTABLE_FORMAT", format, CacheType::Internal, "Executable file format");
+    }
 }
 
 fn identity(language: &Language, facts: &Seeder) -> Value {

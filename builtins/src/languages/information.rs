@@ -1,7 +1,7 @@
 //! Seeds the flag and rule variables of a language whose compiler is known.
 
 use interpreter::prelude::*;
-use model::CacheType;
+use model::{CacheType, shell};
 use toolchain::platform::Platform;
 use toolchain::{Compiler, Family, Language, Seeder, rules};
 
@@ -54,23 +54,37 @@ fn seed_compiler(cx: &mut Context, language: &Language) -> Result {
     if language.name == "ASM" && cx.value("CMAKE_ASM_COMPILER_ID_VENDOR_MATCH") == "GNU assembler" {
         cx.set("CMAKE_ASM_DEFINE_FLAG", "--defsym ");
         cx.set("CMAKE_DEPFILE_FLAGS_ASM", "--MD <DEP_FILE>");
+        Seeder::new(cx, language.name).apply(&[rules::LINK_WITHOUT_DRIVER]);
     }
+    complete_predefines_command(cx, language);
     include_override(cx, &cat!("Platform/", system, "-", pair, "-", cx.value("CMAKE_SYSTEM_PROCESSOR")))?;
+    let is_dialect = language.family == Family::Assembly && language.name != "ASM";
     if !include_override(cx, &cat!("Platform/", system, "-", pair))?
-        && let Some(platform) = Platform::named(&system).filter(|_| !id.is_empty() && language.name != "ASM_NASM")
+        && let Some(platform) = Platform::named(&system).filter(|_| !id.is_empty() && !is_dialect)
     {
         Seeder::new(cx, language.name).apply(platform.for_gnu_drivers);
     }
     Ok(())
 }
 
+/// Adds the words that belong to the compiler, without which `ccache g++` or a cross Clang is another compiler.
+fn complete_predefines_command(cx: &mut Context, language: &Language) {
+    let name = language.variable("COMPILER_PREDEFINES_COMMAND");
+    let mut words = cx.elements(&name);
+    if words.first() != cx.get(language.variable("COMPILER")) || words.is_empty() {
+        return;
+    }
+    words.splice(1..1, shell::split(&cx.value(language.variable("COMPILER_ARG1"))));
+    let [option, target] = ["COMPILE_OPTIONS_TARGET", "COMPILER_TARGET"].map(|it| cx.non_empty(language.variable(it)));
+    words.extend(option.zip(target).map(|(option, target)| cat!(option, target)));
+    cx.set(name, list::join(words));
+}
+
 /// Puts the flag variables in the cache, starting from the environment and their `_INIT` variables.
 pub(super) fn offer_flags(cx: &mut Context, language: &Language) {
     let (flags, initial) = (language.variable("FLAGS"), language.variable("FLAGS_INIT"));
     cx.set(&initial, cat!(cx.env(language.flags_variable).unwrap_or(Value::empty()), " ", cx.value(&initial)));
-    if language.family != Family::Assembly {
-        offer_build_type(cx);
-    }
+    offer_build_type(cx);
     offer_per_configuration(cx, &flags, &format!("Flags used by the {} compiler", language.name));
     if language.family == Family::Assembly {
         return;

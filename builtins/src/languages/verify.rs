@@ -7,6 +7,7 @@ use toolchain::linker::Linker;
 use toolchain::probe::{Query, capture, embedded, in_english};
 use toolchain::{Facts, Family, Language, Seeder, cuda};
 
+use super::identify::note_executable_format;
 use super::probe::{Built, Planned, Probe, Usage, build_all};
 use super::{environment_value, true_value};
 use crate::invoke;
@@ -170,14 +171,7 @@ fn describe_product(cx: &mut Context, built: &Built, facts: &mut Seeder) {
         facts.set("CMAKE_{L}_COMPILER_ABI", if facts.language == "Fortran" { "" } else { "ELF" });
         facts.set("CMAKE_INTERNAL_PLATFORM_ABI", "ELF");
     }
-    if cx.get("CMAKE_EXECUTABLE_FORMAT").is_none() {
-        cx.force_cache(
-            "CMAKE_EXECUTABLE_FORMAT",
-            if is_elf { "ELF" } else { "Unknown" },
-            CacheType::Internal,
-            "Executable file format",
-        );
-    }
+    note_executable_format(cx, if is_elf { "ELF" } else { "Unknown" });
 }
 
 fn describe_search(cx: &Context, language: &Language, log: &[u8], facts: &mut Seeder) {

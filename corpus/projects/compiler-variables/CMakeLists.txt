@@ -1,5 +1,8 @@
 # What enabling a language tells a project about the compiler and the platform.
 cmake_minimum_required(VERSION 3.25)
+# GCC takes no target, and its flags still decide what its default standard is.
+set(CMAKE_C_COMPILER_TARGET x86_64-linux-gnu)
+set(CMAKE_C_FLAGS_INIT -std=c99)
 project(compiler_variables VERSION 1.02 DESCRIPTION "Facts" LANGUAGES C CXX ASM)
 
 set(names PROJECT_VERSION PROJECT_VERSION_MINOR CMAKE_PROJECT_DESCRIPTION CMAKE_SYSTEM CMAKE_CROSSCOMPILING

@@ -67,6 +67,7 @@ pub(crate) static COMPILERS: &[Compiler] = &[
     clang::CLANG,
     gnu::GNU,
     nvidia::NVIDIA,
+    Compiler { id: "GNU", languages: &["ASM-ATT"], archiver_prefix: gnu::GNU.archiver_prefix, ..BLANK },
     Compiler { id: "NASM", banners: &["NASM version"], languages: &["ASM_NASM"], tables: &[NASM], ..BLANK },
     Compiler { id: "YASM", banners: &["yasm"], languages: &["ASM_NASM"], ..BLANK },
 ];

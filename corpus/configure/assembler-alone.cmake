@@ -1,0 +1,10 @@
+# The assembler itself, with no compiler to drive it or the linker.
+cmake_minimum_required(VERSION 3.25)
+set(CMAKE_ASM_COMPILER as)
+project(assembler_alone NONE)
+block(PROPAGATE CMAKE_ASM_LINK_EXECUTABLE)
+  set(CMAKE_MESSAGE_LOG_LEVEL NOTICE)
+  enable_language(ASM)
+endblock()
+get_property(type CACHE CMAKE_BUILD_TYPE PROPERTY TYPE)
+message("${type} ${CMAKE_ASM_LINK_EXECUTABLE}")
