@@ -286,3 +286,11 @@ fn an_empty_install_option_is_as_if_it_were_absent() {
     folder.succeed(RMAKE, "-B build -DCMAKE_INSTALL_PREFIX=/chosen -DCMAKE_BUILD_TYPE=Debug");
     assert!(folder.succeed(RMAKE, "--install build --prefix= --config= --component=").contains("</chosen Debug>"));
 }
+
+#[test]
+fn a_script_with_no_interpreter_line_runs_in_the_shell() {
+    let folder = Folder::new();
+    folder.write("script", "echo ran $1\n");
+    folder.succeed("chmod", "+x script");
+    assert_eq!(folder.succeed(RMAKE, "-E env ./script well"), "ran well\n");
+}

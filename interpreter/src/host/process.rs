@@ -103,9 +103,15 @@ fn start(
 /// A program that has just been written stays busy while another thread's new child still shares its descriptor.
 fn spawn(command: &mut Command) -> io::Result<Child> {
     sweeper::wake();
-    let start = Instant::now();
+    let (start, mut forks) = (Instant::now(), false);
     loop {
         match command.spawn() {
+            // A hook makes the standard library use `execvp`, which hands a script with no `#!` line to the shell.
+            Err(error) if error.raw_os_error() == Some(rustix::io::Errno::NOEXEC.raw_os_error()) && !forks => {
+                // SAFETY: the hook does nothing.
+                unsafe { command.pre_exec(|| Ok(())) };
+                forks = true;
+            }
             Err(error) if error.kind() == io::ErrorKind::ExecutableFileBusy && start.elapsed().as_secs() < 2 => {
                 std::thread::sleep(Duration::from_millis(1));
             }
