@@ -16,6 +16,7 @@ if(EXISTS "${PROJECT_SOURCE_DIR}/CTestConfig.cmake")
     endif()
   endforeach()
 endif()
+include("${PROJECT_SOURCE_DIR}/DartConfig.cmake" OPTIONAL)
 
 macro(set_if_not_set _name _default)
   if(NOT DEFINED "${_name}")
