@@ -268,6 +268,17 @@ fn an_untrusted_project_has_no_effect_and_raises_no_false_error() {
 }
 
 #[test]
+fn a_preset_whose_compiler_is_missing_is_passed_over() {
+    let project = Project::new("message(${CMAKE_C_COMPILER_ID})\n");
+    let preset = |name: &str| json!({ "name": name, "cacheVariables": { "CMAKE_C_COMPILER": name } });
+    let presets = json!({ "version": 3, "configurePresets": [preset("absent-compiler")] });
+    project.write("CMakePresets.json", &presets.to_string());
+    let (mut editor, diagnostics) = Editor::open(&project, Json::Null);
+    assert!(diagnostics.iter().all(|one| one["severity"] != 1), "{diagnostics:?}");
+    assert!(editor.hover("${CMAKE_C_COMPILER_I").contains("\nGNU\n"));
+}
+
+#[test]
 fn settings_and_results_come_from_a_preset_and_its_build_folder() {
     let project = Project::new(&format!("{EFFECTS}message(${{MODE}})\n"));
     let preset = json!({ "name": "p", "binaryDir": "elsewhere", "cacheVariables": { "MODE": "fast" } });

@@ -17,7 +17,7 @@ use document::{Document, path_of, uri_of};
 use engine::analysis::Evaluation;
 use engine::{Host, Settings};
 use evaluator::Evaluator;
-use model::{OrderedMap, OrderedSet, Value};
+use model::{OrderedMap, OrderedSet, Severity, Value};
 use project::Workspace;
 use serde_json::{Value as Json, json};
 use subject::View;
@@ -43,6 +43,8 @@ struct Project {
     /// The files whose values the last evaluation has, and those that the running one will have.
     sampled: [Vec<Value>; 2],
     is_stale: bool,
+    /// Its first evaluation failed in `project()`, as under a preset for a compiler that this machine lacks.
+    has_false_start: bool,
     /// The files that show diagnostics of it.
     marked: OrderedSet<Value>,
 }
@@ -90,6 +92,12 @@ pub fn serve(
     }
     server.projects.values().filter_map(|project| project.running.as_ref()).for_each(|flag| flag.store(true, Relaxed));
     i32::from(!server.is_shut_down)
+}
+
+fn fails_to_start(evaluation: &Evaluation) -> bool {
+    let errors =
+        evaluation.findings.iter().map(|finding| &finding.diagnostic).filter(|it| it.severity == Severity::Error);
+    errors.filter_map(|error| error.origin.as_ref()?.top()).any(|place| place.command.eq_ignore_ascii_case(b"project"))
 }
 
 fn capabilities() -> Json {
@@ -233,7 +241,7 @@ impl<W: Write> Server<W> {
 
     fn start_evaluations(&mut self) {
         for (root, project) in self.projects.iter_mut().filter(|(_, project)| project.is_stale) {
-            let mut analysis = self.workspace.analysis(&*self.host, root);
+            let mut analysis = self.workspace.analysis(&*self.host, root, !project.has_false_start);
             let own = || self.documents.values().filter(|document| self.roots.get(&document.path) == Some(root));
             analysis.buffers = own().map(|document| (document.path.clone(), document.repaired())).collect();
             analysis.sampled_files = own().map(|document| document.path.clone()).collect();
@@ -246,6 +254,10 @@ impl<W: Write> Server<W> {
     fn adopt(&mut self, root: &Value, flag: &Arc<AtomicBool>, evaluation: Box<Evaluation>) {
         let is_current = |project: &&mut Project| project.running.as_ref().is_some_and(|own| Arc::ptr_eq(own, flag));
         let Some(project) = self.projects.get_mut(root).filter(is_current) else { return };
+        if project.evaluation.is_none() && !project.has_false_start && fails_to_start(&evaluation) {
+            (project.has_false_start, project.is_stale) = (true, true);
+            return;
+        }
         (project.running, project.sampled[0]) = (None, std::mem::take(&mut project.sampled[1]));
         let (old, marked) = (project.evaluation.replace(evaluation), std::mem::take(&mut project.marked));
         let (project, nowhere) = (&self.projects[root], Document::default());

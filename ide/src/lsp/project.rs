@@ -36,7 +36,8 @@ impl Workspace {
         named.or_else(|| inside.filter(is_project).last().map(Value::new)).unwrap_or_else(|| file.clone())
     }
 
-    pub fn analysis(&self, host: &dyn Host, root: &Value) -> Analysis {
+    /// With `may_guess`, the first preset stands in where neither the editor nor a build folder chooses one.
+    pub fn analysis(&self, host: &dyn Host, root: &Value, may_guess: bool) -> Analysis {
         let settings = self.settings.clone();
         if root.ends_with(b".cmake") && !host.is_directory(root) || host.is_file(root) {
             return Analysis::new(Subject::Script(Script { file: root.clone(), command_line: Vec::new(), settings }));
@@ -54,7 +55,8 @@ impl Workspace {
         let is_chosen = used.is_some() || self.options["preset"].is_string();
         let folder = self.folder_option("buildDir", root).or_else(|| (!is_chosen).then(|| find_build(host, root))?);
         // A build folder has the settings that it was made with, whatever a preset says.
-        let preset = used.or(usable.first()).filter(|_| folder.is_none() || self.options["preset"].is_string());
+        let first = usable.first().filter(|_| may_guess || is_chosen);
+        let preset = used.or(first).filter(|_| folder.is_none() || self.options["preset"].is_string());
         configure.binary_dir = folder;
         preset.iter().for_each(|preset| drop(configure.complete_from(preset)));
         configure.settings.reporting = Default::default();
